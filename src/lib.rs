@@ -1,0 +1,1 @@
+//! Scatter, gather and segment operations for the web.
