@@ -1,0 +1,27 @@
+// The published types: tsc's declarations, cut down to what each entry point exports.
+import { rollup } from "rollup";
+import { dts } from "rollup-plugin-dts";
+import { inRoot } from "../lib/paths.mjs";
+import { packageBin, run } from "../lib/process.mjs";
+
+const EMITTED = inRoot("build", "types");
+
+async function rollUp(entry, name) {
+  const bundle = await rollup({
+    input: `${EMITTED}/${entry}`,
+    external: (id) => id === "../index.js" || id.includes("/build/plain/") || id.includes("/build/threads/"),
+    makeAbsoluteExternalsRelative: false,
+    treeshake: { moduleSideEffects: false },
+    plugins: [dts()],
+  });
+  const { output } = await bundle.generate({ format: "es", paths: { "../index.js": "./index.js" } });
+  await bundle.close();
+  return [name, output[0].code];
+}
+
+/** Resolves to the files for dist/, each as [name, contents]. Type errors are left to `npm test`. */
+export async function buildDeclarations() {
+  const flags = ["--noCheck", "--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--outDir", EMITTED];
+  await run(...packageBin("typescript", "tsc", flags));
+  return [await rollUp("index.d.ts", "index.d.ts"), await rollUp("nn/index.d.ts", "nn.d.ts")];
+}

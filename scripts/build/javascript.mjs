@@ -1,0 +1,31 @@
+// Bundles one entry of src/js/.
+import { build } from "esbuild";
+import { inRoot } from "../lib/paths.mjs";
+import { Failure } from "../lib/process.mjs";
+
+/** Imports that stay imports, and what each is called in dist/. */
+const SIBLINGS = { "./threads.js": "./threads.js", "../index.js": "./index.js" };
+
+const keepSiblings = {
+  name: "keep-siblings",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, ({ path }) => SIBLINGS[path] && { path: SIBLINGS[path], external: true });
+  },
+};
+
+/** Resolves to the file for dist/, as [name, contents]. */
+export async function bundle(entry, name) {
+  const { outputFiles } = await build({
+    entryPoints: [inRoot("src/js", entry)],
+    bundle: true,
+    format: "esm",
+    target: "es2022",
+    supported: { "top-level-await": false },
+    minify: true,
+    write: false,
+    plugins: [keepSiblings],
+  }).catch(() => {
+    throw new Failure(`cannot bundle src/js/${entry}`);
+  });
+  return [name, outputFiles[0].contents];
+}

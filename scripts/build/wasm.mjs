@@ -1,0 +1,76 @@
+// Compiles the crate to one of its two .wasm files, with wasm-bindgen's glue in build/NAME/.
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { readFile, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { inRoot, ROOT } from "../lib/paths.mjs";
+import { packageBin, run } from "../lib/process.mjs";
+import { sysroot, WASM_TARGET } from "../tools/rust.mjs";
+
+const WASM_OPT_FLAGS = ["-O3", "--strip-debug", "--strip-producers"];
+const WASM_FEATURES = [
+  "simd",
+  "bulk-memory",
+  "nontrapping-float-to-int",
+  "sign-ext",
+  "mutable-globals",
+  "reference-types",
+  "multivalue",
+];
+const BINDGEN_FLAGS = ["--target", "web", "--omit-default-module-path", "--out-name", "strew"];
+const THREAD_EXPORTS = ["__wasm_init_tls", "__tls_size", "__tls_align", "__tls_base", "__heap_base"];
+
+export const PLAIN = { name: "plain", file: "strew.wasm", cargo: [], rustc: [], features: WASM_FEATURES };
+
+// The standard library ships without atomics, so it is compiled again. RUSTC_BOOTSTRAP lets a stable cargo do that.
+export const THREADS = {
+  name: "threads",
+  file: "strew-threads.wasm",
+  cargo: ["--features", "threads", "-Zbuild-std=std,panic_abort"],
+  env: { RUSTC_BOOTSTRAP: "1" },
+  rustc: [
+    "-Ctarget-feature=+simd128,+atomics,+bulk-memory",
+    ...["--shared-memory", "--import-memory", `--max-memory=${2 ** 32}`].map((flag) => `-Clink-arg=${flag}`),
+    ...THREAD_EXPORTS.map((name) => `-Clink-arg=--export=${name}`),
+  ],
+  features: [...WASM_FEATURES, "threads"],
+};
+
+/** Keeps the builder's folders out of the file names that panics carry. The last match wins. */
+function remapFlags() {
+  const cargoHome = process.env.CARGO_HOME ?? join(homedir(), ".cargo");
+  const names = { [ROOT]: "strew", [join(cargoHome, "registry", "src")]: "crates", [sysroot()]: "rust" };
+  return Object.entries(names).map(([from, to]) => `--remap-path-prefix=${from}=${to}`);
+}
+
+async function compile({ name, cargo, rustc, env }) {
+  const targetDir = inRoot("target", name);
+  // Flags given this way join those of .cargo/config.toml, which RUSTFLAGS would replace.
+  const config = `target.${WASM_TARGET}.rustflags=${JSON.stringify([...rustc, ...remapFlags()])}`;
+  const args = ["--release", "--lib", "--target", WASM_TARGET, "--target-dir", targetDir, "--config", config];
+  await run("cargo", ["build", ...args, ...cargo], {
+    env: { ...env, RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined },
+  });
+  return join(targetDir, WASM_TARGET, "release", "strew.wasm");
+}
+
+/** Resolves to the variant's file for dist/, as [name, contents]. */
+export async function buildWasm(variant) {
+  const compiled = await compile(variant);
+  const folder = inRoot("build", variant.name);
+  const [optimised, stamp] = [join(folder, "optimised.wasm"), join(folder, "stamp")];
+  const flags = [...WASM_OPT_FLAGS, ...variant.features.map((feature) => `--enable-${feature}`)];
+  const digest = createHash("sha256")
+    .update(await readFile(compiled))
+    .update([BINDGEN_FLAGS, flags].join())
+    .digest("hex");
+
+  if (!existsSync(stamp) || (await readFile(stamp, "utf8")) !== digest) {
+    await rm(stamp, { force: true });
+    await run("wasm-bindgen", [...BINDGEN_FLAGS, "--out-dir", folder, compiled]);
+    await run(...packageBin("binaryen", "wasm-opt", [join(folder, "strew_bg.wasm"), ...flags, "-o", optimised]));
+    await writeFile(stamp, digest);
+  }
+  return [variant.file, await readFile(optimised)];
+}

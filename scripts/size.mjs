@@ -1,0 +1,21 @@
+// Holds what one page downloads, gzipped, against the limit.
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { inRoot } from "./lib/paths.mjs";
+
+const LIMIT = 200_000;
+const DOWNLOADS = {
+  "one thread": ["index.js", "strew.wasm"],
+  threaded: ["index.js", "threads.js", "worker.js", "strew-threads.wasm"],
+};
+
+const gzipped = (file) => gzipSync(readFileSync(inRoot("dist", file)), { level: 9 }).length;
+
+for (const [name, files] of Object.entries(DOWNLOADS)) {
+  const sizes = files.map(gzipped);
+  const total = sizes.reduce((sum, size) => sum + size);
+  const parts = files.map((file, i) => `${file} ${sizes[i]}`).join(", ");
+  console.log(`${name}: ${total} bytes gzipped, ${total > LIMIT ? "OVER" : "within"} ${LIMIT} (${parts})`);
+  if (total > LIMIT) process.exitCode = 1;
+}
+console.log(`strew/nn adds ${gzipped("nn.js")}`);

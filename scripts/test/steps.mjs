@@ -1,0 +1,86 @@
+// What `npm test` and `npm run test:full` do. A step has a name, and a `run` that resolves to {passed, failed}.
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { sep } from "node:path";
+import { inRoot } from "../lib/paths.mjs";
+import { attempt, npm, packageBin, script } from "../lib/process.mjs";
+import { ensureRuff } from "../tools/conda.mjs";
+import { ensureWasmBindgen, ensureWasmPack, WASM_TARGET } from "../tools/rust.mjs";
+import { ensureChromedriver, ensureChromium } from "../tools/system.mjs";
+
+const show = process.stdout;
+const total = (text, pattern) => [...text.matchAll(pattern)].reduce((sum, [, count]) => sum + Number(count), 0);
+
+/** A runner that crashed, or ran no test, has failed whatever it counted. */
+const tally = (code, passed, failed) => ({ passed, failed: failed || (code !== 0 || passed === 0 ? 1 : 0) });
+
+/** A command that counts as one test. */
+const check = (name, commandLine) => ({
+  name,
+  async run() {
+    const { code } = await attempt(...(await commandLine()), { show });
+    return tally(code, code === 0 ? 1 : 0, 0);
+  },
+});
+
+const rustTests = (name, commandLine) => ({
+  name,
+  async run() {
+    const { code, output } = await attempt(...(await commandLine()), {
+      show,
+      env: { WASM_BINDGEN_TEST_TIMEOUT: "600" },
+    });
+    return tally(code, total(output, /test result:.* (\d+) passed/g), total(output, /test result:.* (\d+) failed/g));
+  },
+});
+
+const nodeTests = (file) => ({
+  name: file,
+  async run() {
+    const log = inRoot("build", `test-${process.pid}.tap`);
+    const reporter = (name, to) => [`--test-reporter=${name}`, `--test-reporter-destination=${to}`];
+    const args = ["--test", ...reporter("spec", "stdout"), ...reporter("tap", log), file];
+    const { code } = await attempt(process.execPath, args, { show });
+    const tap = readFileSync(log, "utf8");
+    rmSync(log);
+    return tally(code, total(tap, /^# pass (\d+)/gm), total(tap, /^# (?:fail|cancelled) (\d+)/gm));
+  },
+});
+
+function testFiles(ending) {
+  const files = readdirSync(inRoot("tests"), { recursive: true }).map((file) => `tests/${file.replaceAll(sep, "/")}`);
+  return files.filter((file) => file.endsWith(ending) && !file.includes("/node_modules/")).sort();
+}
+
+const clippy = (...args) => [
+  "cargo",
+  ["clippy", "--all-targets", "--features", "threads", ...args, "--", "-Dwarnings"],
+];
+
+async function wasmPackTest() {
+  await ensureWasmBindgen();
+  await ensureWasmPack();
+  await ensureChromium();
+  const driver = await ensureChromedriver();
+  return ["wasm-pack", ["test", "--headless", "--chrome", "--chromedriver", driver, "--mode", "no-install"]];
+}
+
+export const BUILD = check("build", () => script("scripts/build.mjs"));
+export const DEMO_BUILD = check("demo build", () => npm("--prefix", inRoot("www"), "run", "build"));
+
+export const quickSteps = () => [
+  check("lint: rustfmt", () => ["cargo", ["fmt", "--check"]]),
+  check("lint: clippy, native", () => clippy()),
+  check("lint: clippy, wasm32", () => clippy("--target", WASM_TARGET)),
+  check("lint: biome", () => packageBin("@biomejs/biome", "biome", ["ci", "--error-on-warnings"])),
+  check("lint: ruff check", async () => [await ensureRuff(), ["check"]]),
+  check("lint: ruff format", async () => [await ensureRuff(), ["format", "--check"]]),
+  check("lint: tsc", () => packageBin("typescript", "tsc", [])),
+  check("lint: demo types", () => npm("--prefix", inRoot("www"), "run", "typecheck")),
+  check("size", () => script("scripts/size.mjs")),
+  check("api report", () => script("scripts/api-report.mjs")),
+  rustTests("cargo test", () => ["cargo", ["test", "--features", "threads", "--no-fail-fast"]]),
+  rustTests("wasm-pack test", wasmPackTest),
+  ...testFiles(".test.mjs").map(nodeTests),
+];
+
+export const fullSteps = () => testFiles(".full.mjs").map(nodeTests);

@@ -1,0 +1,36 @@
+// Programs from conda-forge, each set in a folder of its own in the tool cache.
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { inCache } from "../lib/paths.mjs";
+import { Failure, prependToPath, run, say, which } from "../lib/process.mjs";
+
+const prefixOf = (packages) => inCache(packages[0].replace("=", "-"));
+const markerOf = (packages) => join(prefixOf(packages), ".complete");
+
+export const isCached = (packages) => existsSync(markerOf(packages));
+
+/** Puts `packages` on PATH, installing them first if need be. `remedy` is the command to name if that cannot be done. */
+export async function useConda(packages, remedy) {
+  const prefix = prefixOf(packages);
+  if (!isCached(packages)) {
+    const installer = which("micromamba", "mamba", "conda");
+    if (!installer) throw new Failure(`cannot install ${packages[0]} without micromamba or conda. Run: ${remedy}`);
+    say(`installing ${packages.join(", ")} from conda-forge into ${prefix}`);
+    rmSync(prefix, { recursive: true, force: true });
+    await run(installer, ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages]);
+    writeFileSync(markerOf(packages), "");
+  }
+  prependToPath(join(prefix, "bin"), join(prefix, "Library", "bin"));
+}
+
+export async function ensureDeno() {
+  if (!which("deno")) await useConda(["deno=2.8.0"], "npm install --global deno");
+  return which("deno");
+}
+
+/** Always the pinned version where one can be had, since each release formats a little differently. */
+export async function ensureRuff() {
+  const packages = ["ruff=0.16.9"];
+  if (isCached(packages) || !which("ruff")) await useConda(packages, "pip install ruff==0.16.9");
+  return which("ruff");
+}
