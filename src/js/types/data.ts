@@ -1,0 +1,123 @@
+// Arrays, in JavaScript memory and on an engine.
+import type { Float16Values, Usable, WebGpuBuffer } from "./platform.js";
+
+/** The typed array that holds each dtype. */
+interface ArrayClasses {
+  bool: Uint8Array;
+  uint8: Uint8Array;
+  int8: Int8Array;
+  uint16: Uint16Array;
+  int16: Int16Array;
+  uint32: Uint32Array;
+  int32: Int32Array;
+  int64: BigInt64Array;
+  float16: Uint16Array;
+  bfloat16: Uint16Array;
+  float32: Float32Array;
+  float64: Float64Array;
+  complex64: Float32Array;
+  complex128: Float64Array;
+}
+
+/** Complex values can be gathered and replaced, not added. */
+export type DType =
+  | "bool"
+  | "uint8"
+  | "int8"
+  | "uint16"
+  | "int16"
+  | "uint32"
+  | "int32"
+  | "int64"
+  | "float16"
+  | "bfloat16"
+  | "float32"
+  | "float64"
+  | "complex64"
+  | "complex128";
+
+/** The class of array that holds dtype `D`. */
+export type TypedArray<D extends DType = DType> = ArrayClasses[D];
+
+/**
+ * A row-major array in JavaScript memory, of rank 0 to 8. It never aliases wasm memory.
+ * bool is a Uint8Array of 0 and 1 (any non-zero input byte is 1); float16 and bfloat16 are Uint16Array
+ * bit patterns; complex is a Float32Array or Float64Array of (re, im) pairs.
+ */
+export interface NDArray<D extends DType = DType> {
+  data: TypedArray<D>;
+  shape: number[];
+  dtype: D;
+}
+
+type InputArray = TypedArray | Uint8ClampedArray | Float16Values;
+
+/**
+ * Inputs are copied during the call and never changed.
+ * - A bare typed array is 1-d. Float16Array and Uint8ClampedArray count too.
+ * - On a typed array, `dtype` says how to read the bits, and must fit the array's class.
+ * - Plain numbers, nested or not, are converted: to `dtype`, else to the dtype of the call's other values, else to
+ *   float32. Where an index is expected they become int32. A number that an integer dtype cannot hold is BAD_ARGUMENT,
+ *   and so is a safe integer (an id, a timestamp) that the float32 default would round. Ragged rows are SHAPE_MISMATCH.
+ * - `dims` and `type` let an onnxruntime-web tensor be passed as it is.
+ */
+export type HostInput =
+  | InputArray
+  | number
+  | readonly unknown[]
+  | { data: InputArray | readonly number[]; shape?: readonly number[]; dtype?: DType }
+  | { data: InputArray; dims: readonly number[]; type?: string };
+
+/** An index or offsets input has any integer dtype. A Tensor serves only the engine that made it. */
+export type Input = HostInput | Tensor;
+
+/**
+ * An immutable array held by an engine. What is learned about an index tensor (its range, its sort
+ * order) stays with it, so uploading an index once makes every later op on it cheaper.
+ * Each handle is disposed on its own; storage goes when its last handle does, or after garbage collection.
+ */
+export interface Tensor<D extends DType = DType> extends Usable {
+  readonly shape: readonly number[];
+  readonly dtype: D;
+  /** Copies the values out; into `out` when given, which must have the right class and length. */
+  read(out?: TypedArray<D>): Promise<NDArray<D>>;
+  /** WebGPU only. Submits a copy of the packed bytes, padded to 4, into a COPY_DST buffer made on the engine's device. */
+  copyTo(buffer: WebGpuBuffer, byteOffset?: number): void;
+  /** A second handle on the same storage; one dimension may be -1. */
+  reshape(shape: readonly number[]): Tensor<D>;
+  /** Safe to call twice, or while a read is pending. */
+  dispose(): void;
+}
+
+/** How a typed array is read when no dtype is named. */
+interface NaturalDType {
+  Uint8Array: "uint8";
+  Uint8ClampedArray: "uint8";
+  Int8Array: "int8";
+  Uint16Array: "uint16";
+  Int16Array: "int16";
+  Uint32Array: "uint32";
+  Int32Array: "int32";
+  BigInt64Array: "int64";
+  Float16Array: "float16";
+  Float32Array: "float32";
+  Float64Array: "float64";
+}
+
+type OfClass<A> = A extends { [Symbol.toStringTag]: infer Name extends keyof NaturalDType }
+  ? NaturalDType[Name]
+  : never;
+
+/** The dtypes that an input may have of itself: none, for plain numbers. */
+type OwnDType<I> = I extends { dtype: infer D extends DType }
+  ? D
+  : I extends { dims: unknown; type: infer D extends DType }
+    ? D
+    : I extends { data: infer Data }
+      ? [keyof I & ("dtype" | "type")] extends [never]
+        ? OfClass<Data>
+        : DType
+      : OfClass<I>;
+
+/** The dtype that the inputs `I`, a union, share. `Plain` is what they become if all are plain numbers. */
+export type DTypeOf<I, Plain extends DType = "float32"> = [OwnDType<I>] extends [never] ? Plain : OwnDType<I>;

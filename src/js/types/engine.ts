@@ -1,0 +1,66 @@
+// Engines, and the codes of the errors that they raise.
+import type { DType, DTypeOf, HostInput, Tensor } from "./data.js";
+import type { Graph, GraphSpec } from "./graph.js";
+import type { Ops } from "./ops.js";
+import type { Url, Usable, WebGpuBuffer, WebGpuDevice } from "./platform.js";
+
+export interface EngineOptions {
+  /**
+   * "auto" (default) takes WebGPU on a hardware adapter, else wasm. "webgpu" takes a software adapter too.
+   * WebGPU has no float64: only a "wasm" engine does more with it than gather, expand and replace. An "auto" engine
+   * refuses on every machine, so that code does not pass its tests and then fail on a user's GPU.
+   */
+  backend?: "auto" | "webgpu" | "wasm";
+  /** wasm threads, counting the caller's. "auto" (default) uses the cores. Without shared memory there is 1, whatever is asked. */
+  threads?: "auto" | number;
+  /** Where the .wasm files are, for hosts that move them. */
+  locateFile?: (name: string) => string | Url;
+}
+
+/**
+ * Works in pages and workers alike. Engines are independent: each asks for its own adapter and device.
+ * GPU work is submitted before control returns to the event loop.
+ */
+export interface Engine extends Ops, Usable {
+  readonly backend: "webgpu" | "wasm";
+  readonly threads: number;
+  /** Why "auto" passed over WebGPU, or null. */
+  readonly fallbackReason: string | null;
+  readonly device: WebGpuDevice | null;
+  /** Copies an input to the engine. */
+  tensor<X extends HostInput>(input: X, options?: { shape?: readonly number[]; dtype?: undefined }): Tensor<DTypeOf<X>>;
+  /** Copies an input to the engine, reading a typed array's bits as `dtype` or converting plain numbers to it. */
+  tensor<D extends DType>(input: HostInput, options?: { shape?: readonly number[]; dtype?: D }): Tensor<D>;
+  /** As `tensor`, for an index or offsets: plain numbers become int32. */
+  index<X extends HostInput>(input: X): Tensor<DTypeOf<X, "int32">>;
+  /** Copies, on the GPU, from a COPY_SRC buffer made on `device`. */
+  fromBuffer<D extends DType>(buffer: WebGpuBuffer, options: { shape: readonly number[]; dtype: D }): Tensor<D>;
+  /** Checks and sorts the edges, once. */
+  graph(spec: GraphSpec): Graph;
+  /**
+   * Runs `body`, then disposes the tensors and graphs made in it, except those kept or found in its result (through
+   * arrays, Maps and plain objects). A throw disposes all but the kept. A body that returns a promise is BAD_ARGUMENT.
+   */
+  scope<T>(body: () => T): T;
+  /** Lets a handle outlive the scopes around it. */
+  keep<T extends Tensor | Graph>(handle: T): T;
+  /** Resolves once all work so far is done. Rejects, once, with a fault that the GPU met; always, after device loss. */
+  sync(): Promise<void>;
+  /** `tensors` counts live Tensor handles. `bytes` is held by live tensors and graphs; `pooledBytes` is free for reuse. */
+  memory(): { tensors: number; bytes: number; pooledBytes: number };
+  dispose(): void;
+}
+
+/** The `code` of a StrewError. */
+export type ErrorCode =
+  | "INDEX_OUT_OF_RANGE"
+  | "BAD_OFFSETS"
+  | "SHAPE_MISMATCH"
+  | "UNSUPPORTED_DTYPE"
+  | "BAD_ARGUMENT"
+  | "BAD_FILE"
+  | "TOO_LARGE"
+  | "OUT_OF_MEMORY"
+  | "DISPOSED"
+  | "BACKEND_UNAVAILABLE"
+  | "DEVICE_LOST";

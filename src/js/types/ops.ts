@@ -1,0 +1,169 @@
+// The ops. Each is declared once, for both ways of calling it.
+import type { DType, DTypeOf, HostInput, Input, NDArray, Tensor } from "./data.js";
+import type { GraphInput, GraphSpec } from "./graph.js";
+import type {
+  Activation,
+  ActivationOptions,
+  AggregateOptions,
+  ArgOptions,
+  AxisOptions,
+  BaseOptions,
+  BoundsOptions,
+  EdgeOptions,
+  EdgeWinners,
+  FillOptions,
+  HeteroWinners,
+  MessageOptions,
+  Reduce,
+  ReduceOptions,
+  Relation,
+  ScatterOptions,
+  SizeOptions,
+  Winners,
+} from "./options.js";
+
+type Way = "engine" | "host";
+/** One array of a result. */
+type Held<W extends Way, D extends DType> = W extends "engine" ? Tensor<D> : NDArray<D>;
+/** A whole result. */
+type Given<W extends Way, Result> = W extends "engine" ? Result : Promise<Result>;
+/** A result that is one array, of the dtype of the inputs `I`. */
+type Like<W extends Way, I> = Given<W, Held<W, DTypeOf<I>>>;
+/** The edge values of the relations `R`. */
+type EdgeOf<R> = R extends unknown ? R[keyof R & "edge"] : never;
+
+/** `In` is an input and `G` a graph. The value inputs of one call share one dtype, which is the result's. */
+interface Signatures<W extends Way, In, G> {
+  /** Whole slices. Result shape: x.shape[:axis] + index.shape + x.shape[axis+1:]. Paddle and ONNX Gather. */
+  gather<X extends In>(x: X, index: In, options?: AxisOptions & BoundsOptions & FillOptions): Like<W, X>;
+  /** out[i][j] = x[index[i][j]][j] for axis 0. torch.gather, ONNX GatherElements. */
+  gatherElements<X extends In>(x: X, index: In, options?: AxisOptions & BoundsOptions & FillOptions): Like<W, X>;
+  /** ONNX GatherND. */
+  gatherND<X extends In>(x: X, index: In, options?: { batchDims?: number } & BoundsOptions & FillOptions): Like<W, X>;
+
+  /** Slice i of src goes to slice index[i]; index is 1-d and as long as src along `axis`. PyG scatter. */
+  scatter<X extends In, B extends In = never>(src: X, index: In, options?: ScatterOptions<B>): Like<W, X | B>;
+  /** A min or max `scatter`, with the position in src of each winner. */
+  scatterArg<X extends In>(
+    src: X,
+    index: In,
+    options: SizeOptions & BoundsOptions & ArgOptions,
+  ): Given<W, Winners<Held<W, DTypeOf<X>>, Held<W, "int32">>>;
+  /**
+   * out[index[i][j]][j] ← src[i][j] for axis 0. Shape rules are torch.scatter_reduce's: index may be smaller
+   * than src, and 0-d acts as length 1. Without `base` the result has index's shape, with `size` along `axis`.
+   */
+  scatterElements<X extends In, B extends In = never>(
+    src: X,
+    index: In,
+    options: ScatterOptions<B> & { reduce: Reduce },
+  ): Like<W, X | B>;
+  /** ONNX ScatterND. Takes `base` or `shape`. */
+  scatterND<X extends In, B extends In = never>(
+    src: X,
+    index: In,
+    options: ReduceOptions & BaseOptions<B> & BoundsOptions & { reduce: Reduce; shape?: readonly number[] },
+  ): Like<W, X | B>;
+
+  /** Segment s is slices offsets[s] to offsets[s+1]. Offsets run from 0 to src's length, and never fall. */
+  segmentReduce<X extends In>(src: X, offsets: In, options?: AxisOptions & ReduceOptions): Like<W, X>;
+  /** A min or max `segmentReduce`, with the position in src of each winner. */
+  segmentArg<X extends In>(
+    src: X,
+    offsets: In,
+    options: AxisOptions & ArgOptions,
+  ): Given<W, Winners<Held<W, DTypeOf<X>>, Held<W, "int32">>>;
+  /**
+   * Repeats slice s once for each element of segment s: torch_scatter's gather_csr. Offsets run from 0 to `size`,
+   * which Tensor offsets need and host offsets imply.
+   */
+  segmentExpand<X extends In>(x: X, offsets: In, options?: SizeOptions): Like<W, X>;
+
+  /**
+   * Softmax within each group, in src's shape; floats only. A group of only -Infinity gives 0 (-Infinity with `log`).
+   * A group with NaN or +Infinity gives NaN.
+   */
+  scatterSoftmax<X extends In>(src: X, index: In, options?: SizeOptions & { log?: boolean }): Like<W, X>;
+  /** As `scatterSoftmax`, for groups given by offsets. */
+  segmentSoftmax<X extends In>(src: X, offsets: In, options?: AxisOptions & { log?: boolean }): Like<W, X>;
+
+  /**
+   * out[v] = reduce over edges u → v of x[u] `combine` edge[e], with no per-edge tensor. x = null sends edge alone.
+   * A mean divides by the number of edges, whatever their weights. Floats only, as for every graph op.
+   */
+  aggregate<X extends In | null, E extends In = never>(
+    graph: G,
+    x: X,
+    options?: EdgeOptions<E> & AggregateOptions,
+  ): Like<W, X | E>;
+  /** A min or max `aggregate`, with each winning edge and its source node. */
+  aggregateArg<X extends In | null, E extends In = never>(
+    graph: G,
+    x: X,
+    options: EdgeOptions<E> & MessageOptions & ArgOptions,
+  ): Given<W, EdgeWinners<Held<W, DTypeOf<X | E>>, Held<W, "int32">>>;
+  /** out[e] = a[src[e]] `op` b[dst[e]]; a and b share a feature shape. "dot" sums over the last axis and drops it. */
+  edgeApply<A extends In, B extends In>(
+    graph: G,
+    a: A,
+    b: B,
+    options: { op: "add" | "sub" | "mul" | "div" | "dot" },
+  ): Like<W, A | B>;
+  /** Softmax of scores [E, ...] over each node's incoming edges. */
+  edgeSoftmax<X extends In>(graph: G, scores: X): Like<W, X>;
+  /**
+   * Divides weights [E] (null: float32 ones) by weighted degree; a degree of 0 gives 0. "dst": by in(v).
+   * "src": by out(u), as PageRank does. "symmetric": by √(in(u) · in(v)), as PyG's gcn_norm does; not for bipartite graphs.
+   */
+  edgeNormalize<X extends In | null>(graph: G, weights: X, options: { by: "dst" | "src" | "symmetric" }): Like<W, X>;
+
+  /** `aggregate` over all the edges that reach each destination type, as if they were one list. Keyed by that type. */
+  aggregateHetero<N extends Record<string, In> = never, R extends Relation<In, G> = never>(
+    relations: readonly R[],
+    nodes: N | null,
+    options?: AggregateOptions,
+  ): Given<W, Record<string, Held<W, DTypeOf<N[keyof N] | EdgeOf<R>>>>>;
+  /** A min or max `aggregateHetero`, with each winning edge, its source node and its relation. */
+  aggregateHeteroArg<N extends Record<string, In> = never, R extends Relation<In, G> = never>(
+    relations: readonly R[],
+    nodes: N | null,
+    options: MessageOptions & ArgOptions,
+  ): Given<W, Record<string, HeteroWinners<Held<W, DTypeOf<N[keyof N] | EdgeOf<R>>>, Held<W, "int32">>>>;
+
+  /** Gradient of min or max: out[arg[i][k]][k] += grad[i][k], passing over -1. `size` is the input's length. */
+  argBackward<X extends In>(grad: X, arg: In, options: AxisOptions & { size: number }): Like<W, X>;
+  /**
+   * Gradient of `aggregateHeteroArg` where messages were nodes alone, keyed by source type: each element of `grads`,
+   * which is keyed by destination type, is added to its winner.
+   */
+  heteroNodeBackward<N extends Record<string, In>>(
+    relations: readonly Relation<In, G>[],
+    grads: N,
+    winners: Record<string, { argNode: In; argRelation: In }>,
+  ): Given<W, Record<string, Held<W, DTypeOf<N[keyof N]>>>>;
+  /** As `heteroNodeBackward`, where messages were edges alone: one gradient for each relation. */
+  heteroEdgeBackward<N extends Record<string, In>>(
+    relations: readonly Relation<In, G>[],
+    grads: N,
+    winners: Record<string, { arg: In; argRelation: In }>,
+  ): Given<W, Held<W, DTypeOf<N[keyof N]>>[]>;
+
+  /** activation(x · weightᵀ + bias), with weight [out, in] as in torch. float32 only. */
+  linear(x: In, weight: In, options?: ActivationOptions & { bias?: In }): Given<W, Held<W, "float32">>;
+  /** With NumPy broadcasting. float32 only. */
+  elementwise(a: In, b: In, options: { op: "add" | "sub" | "mul" | "div" }): Given<W, Held<W, "float32">>;
+  /** float32 only. */
+  activate(x: In, options: ActivationOptions & { activation: Activation }): Given<W, Held<W, "float32">>;
+  /** From any real dtype to float32, and from float32 to float16 or bfloat16. */
+  cast<D extends DType>(x: In, dtype: D): Given<W, Held<W, D>>;
+}
+
+/** The ops of an engine: synchronous calls whose results stay in wasm or GPU memory. */
+export interface Ops extends Signatures<"engine", Input, GraphInput> {}
+
+/**
+ * The top-level functions. Each takes host inputs, and resolves to an engine's result with an NDArray in place of
+ * each Tensor. Under "auto" each call picks its back end: WebGPU on a hardware adapter, but wasm where WebGPU would be
+ * slower, cannot do the job (float64, size), or fails.
+ */
+export interface HostOps extends Signatures<"host", HostInput, GraphSpec> {}

@@ -1,0 +1,121 @@
+// The options and results of the ops. An option that is `undefined` or `null` is absent; one that is unknown,
+// or has no meaning in the call, is BAD_ARGUMENT.
+import type { Input } from "./data.js";
+import type { GraphInput } from "./graph.js";
+
+export interface AxisOptions {
+  /** Defaults to 0, and may be negative. */
+  axis?: number;
+}
+
+export interface BoundsOptions {
+  /**
+   * What an index outside [0, n) does.
+   * - "error" (default): INDEX_OUT_OF_RANGE.
+   * - "wrap": -n ≤ i < 0 means i + n, and anything else is an error. A scatter that wraps needs `size` or `base`.
+   * - "skip": a scatter passes over the element, and a gather yields `fill` (default 0).
+   */
+  bounds?: "error" | "wrap" | "skip";
+}
+
+export interface FillOptions {
+  /** The value of an empty group, or of a skipped gather. The dtype must be able to hold it. */
+  fill?: number | bigint;
+}
+
+/**
+ * - An empty group gives `fill`: by default 0, but 1 for prod and -Infinity for logsumexp.
+ * - replace: the last element in input order wins.
+ * - min, max: among equals (-0 equals +0) the first in input order wins. The first NaN beats every number; with
+ *   `nan: "ignore"` NaNs are passed over, and a group of nothing else is empty.
+ * - Integer sums and products wrap. An integer mean sums in 64 bits, then floors.
+ * - bool takes sum and max (OR), prod and min (AND), and replace.
+ * - var, std and logsumexp take floats only, and no `base`. var and std divide by n - `correction` (default 1),
+ *   give 0 when 0 < n ≤ correction, and stay accurate far from zero. logsumexp of only -Infinity is -Infinity, on
+ *   both back ends.
+ * - float16 and bfloat16 accumulate in float32 and round once, to nearest even.
+ *
+ * Moves, integers, min, max and every arg are exact on both back ends. Other float results are the same bits on
+ * every run of one back end on one device, at any thread count; between back ends they differ by rounding.
+ * On wasm a group of up to 65,536 is summed in input order, as PyTorch's CPU scatter does, and a longer one in blocks
+ * of that size. On WebGPU, subnormals may flush, and arithmetic that meets NaN or overflows is the device's.
+ */
+export type Reduce = "sum" | "mean" | "prod" | "min" | "max" | "replace" | "var" | "std" | "logsumexp";
+
+export interface NanOptions {
+  /** For min and max. Default "propagate". */
+  nan?: "propagate" | "ignore";
+}
+
+export interface ReduceOptions extends FillOptions, NanOptions {
+  /** Default "sum". */
+  reduce?: Reduce;
+  /** For var and std. Default 1. */
+  correction?: number;
+}
+
+/** The *Arg ops also return int32 positions of the winners: -1 for an empty group. */
+export interface ArgOptions extends FillOptions, NanOptions {
+  reduce: "min" | "max";
+}
+
+export interface Winners<Values, Positions = Values> {
+  values: Values;
+  arg: Positions;
+}
+
+/** `arg` is the winning edge and `argNode` its source node. */
+export interface EdgeWinners<Values, Positions = Values> extends Winners<Values, Positions> {
+  argNode: Positions;
+}
+
+/** `argRelation` is the winner's position in the relation list. The earlier relation wins a tie. */
+export interface HeteroWinners<Values, Positions = Values> extends EdgeWinners<Values, Positions> {
+  argRelation: Positions;
+}
+
+export interface BaseOptions<Base = Input> {
+  /** What the result starts from; it sets the shape. Slots that no index names keep its value. */
+  base?: Base;
+  /** Whether the other slots count `base` as their first element. Default true. */
+  includeSelf?: boolean;
+}
+
+export interface SizeOptions extends AxisOptions {
+  /**
+   * The result's length along `axis`. For a host index it defaults to the largest index + 1, or 0 if there
+   * is none. A Tensor index, whose values may exist only on the GPU, needs `size` or `base`.
+   */
+  size?: number;
+}
+
+export interface ScatterOptions<Base = Input> extends SizeOptions, BoundsOptions, ReduceOptions, BaseOptions<Base> {}
+
+export interface MessageOptions {
+  /** message = node `combine` edge. Default "mul". */
+  combine?: "mul" | "add" | "sub" | "div";
+}
+
+export interface AggregateOptions extends MessageOptions, FillOptions, NanOptions {
+  /** Default "sum". */
+  reduce?: "sum" | "mean" | "min" | "max";
+}
+
+export interface EdgeOptions<Edge = Input> {
+  /** Per-edge values: [E], or of x's rank with x's leading feature sizes and then 1s, as [E, H, 1] for [N, H, D]. */
+  edge?: Edge;
+}
+
+export interface Relation<Edge = Input, Edges = GraphInput> extends EdgeOptions<Edge> {
+  graph: Edges;
+  srcType: string;
+  dstType: string;
+}
+
+export type Activation = "relu" | "elu" | "leakyRelu" | "sigmoid" | "tanh";
+
+export interface ActivationOptions {
+  activation?: Activation;
+  /** For leakyRelu. Default 0.01. */
+  slope?: number;
+}
