@@ -1,0 +1,65 @@
+// Checks on what a JavaScript caller passes.
+import { StrewError } from "../index.js";
+
+export type Fail = (code: StrewError["code"], message: string) => never;
+
+/** Makes the function that throws for `op`. */
+export const failing =
+  (op: string): Fail =>
+  (code, message) => {
+    throw new StrewError(code, `${op}: ${message}`);
+  };
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const hasMethod = (value: unknown, name: string): boolean =>
+  isRecord(value) && typeof value[name] === "function";
+
+/** A short form of any value, for a message. It runs none of the value's own code. */
+export function show(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.length > 200 ? `${value.slice(0, 200)}…` : value);
+  if (typeof value === "function") return "a function";
+  if (Array.isArray(value)) {
+    const items = value.slice(0, 9).map((item) => (Array.isArray(item) ? "[…]" : show(item)));
+    return `[${items.join(", ")}${value.length > 9 ? ", …" : ""}]`;
+  }
+  return isRecord(value) ? "an object" : String(value);
+}
+
+/** What an option may be: a type, or a list of strings. */
+type Rule = "boolean" | "number" | "function" | readonly string[];
+
+/** Returns the options that are present, having checked each against its rule. */
+export function checkOptions<T extends object>(
+  fail: Fail,
+  options: T | undefined,
+  rules: Record<keyof T, Rule>,
+): Partial<T> {
+  if (options == null) return {};
+  if (!isRecord(options)) fail("BAD_ARGUMENT", `options is ${show(options)}, expected an object`);
+  const present = Object.entries(options).filter(([, value]) => value != null);
+  for (const [name, value] of present) {
+    if (!Object.hasOwn(rules, name)) {
+      fail("BAD_ARGUMENT", `unknown option ${show(name)}, expected one of ${Object.keys(rules).join(", ")}`);
+    }
+    const rule = rules[name as keyof T];
+    const fits =
+      typeof rule === "string" ? typeof value === rule && !Number.isNaN(value) : rule.includes(value as string);
+    const expected = typeof rule === "string" ? `a ${rule}` : `one of ${show(rule)}`;
+    if (!fits) fail("BAD_ARGUMENT", `${name} is ${show(value)}, expected ${expected}`);
+  }
+  return Object.fromEntries(present) as Partial<T>;
+}
+
+/** `expected` has a number for a size that is fixed, and a name for one that is free. */
+export function checkShape(
+  fail: Fail,
+  name: string,
+  shape: readonly number[],
+  expected: readonly (number | string)[],
+): void {
+  if (shape.length === expected.length && expected.every((size, i) => typeof size === "string" || size === shape[i]))
+    return;
+  fail("SHAPE_MISMATCH", `${name} has shape ${show(shape)}, expected [${expected.join(", ")}]`);
+}
