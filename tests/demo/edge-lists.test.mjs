@@ -1,0 +1,134 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { edgesOf, read } from "./support/reading.mjs";
+
+const utf16 = (text) => Buffer.from(text, "utf16le");
+const PLAIN = "a,b\nb,é\né,a";
+
+/** Each list of files is one graph. */
+const SAME = [
+  [
+    ["a>b", "b>é", "é>a"],
+    {
+      "no header": PLAIN,
+      semicolons: "a;b\nb;é\né;a\n",
+      tabs: "a\tb\nb\té\né\ta",
+      "aligned with spaces": "  a   b\n  b   é \n  é   a",
+      "tabs and spaces": "a\tb\nb é\né\ta",
+      CRLF: PLAIN.replaceAll("\n", "\r\n"),
+      "bare CR": PLAIN.replaceAll("\n", "\r"),
+      "a BOM": `\ufeffsource,target\n${PLAIN}`,
+      "UTF-16": utf16(`\ufeff${PLAIN}`),
+      "UTF-16, big-endian": utf16(`\ufeff${PLAIN}`).swap16(),
+      "UTF-16 with no BOM": utf16(PLAIN),
+      "Windows-1252": Buffer.from(PLAIN, "latin1"),
+      "an accent typed two ways": "a,b\nb,e\u0301\né,a",
+      "columns swapped": "TO,From\nb,a\né,b\na,é",
+      "longer titles": "id,dest_city,origin_city\n1,b,a\n2,é,b\n3,a,é",
+      "numbered titles": `Node 1,Node 2\n${PLAIN}`,
+      "comments and empty rows": "# it's \"open\n% more\n\na,b\n,\n  \nb,é\n# late\né,a\n,,",
+      "a header in a comment": "# Nodes: 3\n# ToNodeId\tFromNodeId\nb\ta\né\tb\na\té",
+      "a title": `Links, spring term\n\norigin,destination\n${PLAIN}`,
+      "a title and no header": `Who knows whom\n${PLAIN}`,
+      "a title above spaces": "Who knows whom\na b\nb é\né a",
+      "a title that says from and to": "Letters from home to abroad\nsource target\na b\nb é\né a",
+      "a title with quotes": `"Letters" of 1850\nsource,target\n${PLAIN}`,
+      "semicolons inside a column": "source,target,tags\na,b,x;y\nb,é,x;z\né,a,y;z",
+      "a repeated header": "from,to\na,b\nfrom,to\nb,é\né,a",
+      "quotes and padding": '"a", "b"\n b ,"é" \n"é",a,',
+      "single quotes": "'a' 'b'\n'b' 'é'\n'é' 'a'",
+      "Excel's separator line": "sep=;\na;b\nb;é\né;a",
+      "a Markdown fence": `\`\`\`csv\n${PLAIN}\n\`\`\``,
+      "NetworkX without data": "a b {}\nb é {}\né a {}",
+    },
+  ],
+  [
+    ["a>b 1.5", "b>c 2", "c>a 1200"],
+    {
+      "a third column": "a b 1.5\nb c 2\nc a 1.2e3",
+      "a weight first": "Weight,Target,Source\n1.5,b,a\n2,c,b\n1200,a,c",
+      "unknown titles": "who,whom,score\na,b,1.5\nb,c,2\nc,a,1200",
+      "decimal commas": "a;b;1,5\nb;c;2\nc;a;1.200",
+      "decimal commas among spaces": "a b 1,5\nb c 2,0\nc a 1200,0",
+      "quoted decimal commas": 'a,b,"1,5"\nb,c,2\nc,a,1200',
+      "thousands commas": 'a,b,1.5\nb,c,2\nc,a,"1,200"',
+      "thousands spaces": "a;b;1,5\nb;c;2\nc;a;1\u00a0200",
+      "units and a total": "from,to,cost\n,,EUR\na,b,1.5\nb,c,2\nc,a,1200\nTotal,,1203.5",
+      "NetworkX with data": "a b {'weight': 1.5}\nb c {'x': 1, 'weight': 2}\nc a {'weight': 1200}",
+    },
+  ],
+  [
+    ["10>9007199254740993", "9007199254740993>007", "007>7"],
+    {
+      "sparse numbers": "10 9007199254740993\n9007199254740993 007 # a remark\n007 7",
+      "numbers below unknown titles": "paper,cites\n10,9007199254740993\n9007199254740993,007\n007,7",
+      "numbers below a title": "2008 citation survey\n10 9007199254740993\n9007199254740993 007\n007 7",
+      "numbers from a spreadsheet": "1E+01,9007199254740993\n9007199254740993,007\n007,7.0",
+    },
+  ],
+  [
+    ['New York>Doe, "J"', 'Doe, "J">two\nlines'],
+    {
+      "quoted names": 'New York,"Doe, ""J"""\n"Doe, ""J""","two\nlines"',
+      "quoted names among spaces": '"New York"  "Doe, ""J"""\n"Doe, ""J""" "two\r\nlines"',
+    },
+  ],
+];
+
+for (const [expected, files] of SAME) {
+  for (const [name, file] of Object.entries(files)) {
+    test(`an edge list with ${name}`, () => assert.deepEqual(edgesOf(read(file)), expected));
+  }
+}
+
+const REFUSED = {
+  "": /The file is empty/,
+  "source,target\n": /Line 1: there are no edges/,
+  "a,b\r\rb,\rc,a": /Line 3: the target is missing/,
+  "1\t2\n#REF!\t3": /Line 2: the source is the spreadsheet error/,
+  'a,"b\nc"\nb,"c\nc,a': /Line 3: a quote opens here/,
+  "from,to,weight\na,b,1\nb,c,1,5": /Line 3: there are 4 fields where 3 were expected/,
+  "Rome Oslo\nOslo New York\nOslo Rome\nRome Bern": /Line 2: there are 3 fields/,
+  "from,to,weight\na,b,n/a": /Line 2: the weight “n\/a” is not a number/,
+  "a b 1\nb c 1e60": /Line 2: the weight “1e60” is too large/,
+  "a\tb\t7\nb\tc\t1,234": /Line 2: the weight “1,234” is ambiguous: it could be 1.234 or 1234/,
+  "source,target,from,to\na,b,c,d": /Line 1: the header is ambiguous/,
+  "origin,count\na,1": /Line 1: the header has “origin” but no target column/,
+  "0 1 0 0 1 1\n1 0 1 0 0 0": /Line 1: none of the 6 columns/,
+  '*Vertices 2\n1 "a"': /Line 1: this is Pajek/,
+  "PK\x03\x04": /zip archive or a workbook/,
+};
+
+for (const [file, message] of Object.entries(REFUSED)) {
+  test(`a refusal says ${message.source}`, () => assert.throws(() => read(file), message));
+}
+
+test("whatever is skipped or assumed is noted", () => {
+  assert.deepEqual(read("Trips\n# one\nfrom,to,cost\na,b,2\n#b,c,1\nb,A,\nTotal,,2").notes, [
+    "Skipped 1 title line (line 1).",
+    "Skipped 2 comment lines (the first on line 2).",
+    "Used weight 1 for 1 edge with none (line 6).",
+    "Skipped 1 total row (line 7).",
+    "“a” and “A” look alike, but are two nodes.",
+  ]);
+});
+
+test("many values with three digits after the mark are thousands", () => {
+  const reading = read(`a;b;850\n${"a;b;1.425\n".repeat(40)}`);
+  assert.equal(reading.graph.weights[1], 1425);
+  assert.match(reading.notes[0], /“1.425” on line 2 as 1425/);
+});
+
+test("the user's choices settle what is unclear", () => {
+  const file = "who,knows\na,b\nb,c";
+  assert.match(read(file).notes[0], /Line 1 was read as an edge/);
+  assert.deepEqual(edgesOf(read(file, { header: true })), ["a>b", "b>c"]);
+  assert.deepEqual(edgesOf(read("from,to\nto,a", { header: false })), ["from>to", "to>a"]);
+  assert.deepEqual(edgesOf(read("a\tb\t1,250", { decimal: "," })), ["a>b 1.25"]);
+  assert.deepEqual(edgesOf(read("5,a,b", { roles: { source: 2, target: 1, weight: 0 } })), ["b>a 5"]);
+});
+
+test("Gephi's Type column makes a graph undirected", () => {
+  assert.equal(read("Source,Target,Type\na,b,Undirected").graph.directed, false);
+  assert.equal(read("Source,Target,Type\na,b,Directed").graph.directed, true);
+});

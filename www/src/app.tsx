@@ -1,0 +1,60 @@
+import { signal } from "@preact/signals";
+import logo from "./logo.svg";
+import { loaded } from "./state/graph";
+import { BackendBadge } from "./ui/backend-badge";
+import { FileDrop } from "./ui/file-drop";
+import { GraphBar } from "./ui/graph-bar";
+import { ManyRoundsView } from "./views/many-rounds/view";
+import { ModelView } from "./views/model/view";
+import { OneRoundView } from "./views/one-round/view";
+import { RaceView } from "./views/race/view";
+
+const VIEWS = [
+  // The key gives each new graph a fresh view, with no node picked from the last.
+  {
+    hash: "#one-round",
+    title: "One round",
+    draw: () => loaded.value && <OneRoundView key={loaded.value.id} loaded={loaded.value} />,
+  },
+  {
+    hash: "#many-rounds",
+    title: "Many rounds",
+    draw: () => loaded.value && <ManyRoundsView key={loaded.value.id} loaded={loaded.value} />,
+  },
+  { hash: "#model", title: "A trained model", draw: () => <ModelView /> },
+  { hash: "#race", title: "Race", draw: () => <RaceView /> },
+] as const;
+
+const hash = signal(location.hash);
+window.addEventListener("hashchange", () => {
+  hash.value = location.hash;
+});
+
+export function App() {
+  const view = VIEWS.find((each) => each.hash === hash.value) ?? VIEWS[0];
+  return (
+    <>
+      <header class="masthead">
+        <h1>
+          <img src={logo} alt="" width={28} height={28} />
+          strew <span>message passing, made visible</span>
+        </h1>
+        <BackendBadge />
+        <nav aria-label="Views">
+          {VIEWS.map((each) => (
+            <a key={each.hash} href={each.hash} aria-current={each === view ? "page" : undefined}>
+              {each.title}
+            </a>
+          ))}
+        </nav>
+      </header>
+      <GraphBar idle={VIEWS.indexOf(view) >= 2} />
+      <main>{view.draw()}</main>
+      <footer>
+        Drop an edge list, Matrix Market, node-link JSON, GraphML or GEXF file anywhere on this page; it stays in your
+        browser. To compute the same in your own project: <code>npm install strew</code>
+      </footer>
+      <FileDrop />
+    </>
+  );
+}

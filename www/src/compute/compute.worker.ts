@@ -1,0 +1,67 @@
+// Holds the engine and the current graph, so that no size of graph stalls the page.
+import { expose } from "comlink";
+import type { Engine } from "strew";
+import { arcsOf } from "../graph/arcs";
+import type { Edges } from "../graph/types";
+import { type BackendChoice, openEngine } from "./backend";
+import { type ManyRoundsQuery, manyRounds, wholeFrame } from "./many-rounds";
+import { type ModelName, predict } from "./model";
+import { type OneRoundQuery, oneRound } from "./one-round";
+import type { Uploaded } from "./tensors";
+
+let engine: Engine | undefined;
+let edges: Edges | undefined;
+let uploaded: Uploaded | undefined;
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Calls run one after another, so that none loses its engine or its graph halfway. */
+function inTurn<T>(task: () => T | Promise<T>): Promise<T> {
+  const result = queue.then(task);
+  queue = result.catch(() => undefined);
+  return result;
+}
+
+function running(): Engine {
+  if (!engine) throw new Error("No back end is running.");
+  return engine;
+}
+
+function current(): Uploaded {
+  if (!edges) throw new Error("No graph is loaded.");
+  if (!uploaded) {
+    const { src, dst, numNodes, weights } = arcsOf(edges);
+    const graph = running().graph({ src, dst, numNodes });
+    uploaded = { engine: running(), graph, edge: weights ? running().tensor(weights) : undefined };
+  }
+  return uploaded;
+}
+
+function release(): void {
+  uploaded?.graph.dispose();
+  uploaded?.edge?.dispose();
+  uploaded = undefined;
+}
+
+const api = {
+  setBackend: (choice: BackendChoice) =>
+    inTurn(async () => {
+      release();
+      engine?.dispose();
+      engine = undefined;
+      const opened = await openEngine(choice);
+      engine = opened.engine;
+      return opened.info;
+    }),
+  setGraph: (next: Edges) =>
+    inTurn(() => {
+      release();
+      edges = next;
+    }),
+  oneRound: (query: OneRoundQuery) => inTurn(() => oneRound(current(), query)),
+  manyRounds: (query: ManyRoundsQuery, drawn: Int32Array) => inTurn(() => manyRounds(current(), query, drawn)),
+  wholeFrame: (query: ManyRoundsQuery, round: number) => inTurn(() => wholeFrame(current(), query, round)),
+  predict: (name: ModelName, club: Edges) => inTurn(() => predict(running(), name, club)),
+};
+
+export type ComputeApi = typeof api;
+expose(api);

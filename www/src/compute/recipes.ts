@@ -1,0 +1,92 @@
+// The strew code behind each view. The page shows the bodies of these functions as they stand here
+// (see snippet.ts), so they are plain JavaScript, kept narrow, and end in one `return`.
+import type { Engine, Graph, Tensor } from "strew";
+import type { Layer } from "strew/nn";
+
+export type Floats = Tensor<"float32">;
+
+export interface Inputs {
+  engine: Engine;
+  graph: Graph;
+  x: Floats;
+  /** The edges' weights, if they are in use. */
+  edge: Floats | undefined;
+}
+
+export interface Round {
+  out: Floats;
+  /** What each message was multiplied by. */
+  weight?: Floats;
+  /** Each node's winning edge. */
+  arg?: Tensor<"int32">;
+  /** The graph that the messages took, where it is not the one given. */
+  looped?: Graph;
+}
+
+export function sum({ engine, graph, x, edge }: Inputs): Round {
+  const out = engine.aggregate(graph, x, { reduce: "sum", edge });
+  return { out, weight: edge };
+}
+
+export function mean({ engine, graph, x, edge }: Inputs): Round {
+  const out = engine.aggregate(graph, x, { reduce: "mean", edge });
+  return { out, weight: edge };
+}
+
+export function max({ engine, graph, x, edge }: Inputs): Round {
+  // arg is each node's winning edge
+  const { values: out, arg } = engine.aggregateArg(graph, x, { reduce: "max", edge });
+  return { out, weight: edge, arg };
+}
+
+export function gcn({ engine, graph, x, edge }: Inputs): Round {
+  const { graph: looped, edgeMap } = graph.withSelfLoops();
+  // a new loop has weight 1
+  const raw = edge ? engine.gather(edge, edgeMap, { bounds: "skip", fill: 1 }) : null;
+  const weight = engine.edgeNormalize(looped, raw, { by: "symmetric" });
+  const out = engine.aggregate(looped, x, { edge: weight });
+  return { out, weight, looped };
+}
+
+export function attention({ engine, graph, x }: Inputs): Round {
+  const gap = engine.edgeApply(graph, x, x, { op: "sub" });
+  const half = engine.elementwise(gap, 0.5, { op: "mul" });
+  const score = engine.activate(half, { activation: "leakyRelu", slope: 0.2 });
+  const weight = engine.edgeSoftmax(graph, score);
+  const out = engine.aggregate(graph, x, { edge: weight });
+  return { out, weight };
+}
+
+export function spread({ engine, graph, x }: Inputs, painted: Tensor, labels: Floats): Floats {
+  const { graph: looped } = graph.withSelfLoops();
+  const mixed = engine.aggregate(looped, x, { reduce: "mean" });
+  // painted nodes keep their labels
+  const next = engine.scatter(labels, painted, { reduce: "replace", base: mixed });
+  return next;
+}
+
+export function pagerank({ engine, graph, x, edge }: Inputs): Floats {
+  const n = graph.numDst;
+  const share = engine.edgeNormalize(graph, edge ?? null, { by: "src" });
+  const got = engine.aggregate(graph, x, { edge: share });
+  const kept = engine.elementwise(got, 0.85, { op: "mul" });
+  // whatever is missing from 1 goes to all nodes alike
+  const average = engine.segmentReduce(kept, [0, n], { reduce: "mean" });
+  const bonus = engine.elementwise(1 / n, average, { op: "sub" });
+  const next = engine.elementwise(kept, bonus, { op: "add" });
+  return next;
+}
+
+export function blur({ engine, graph, x }: Inputs): Floats {
+  const { graph: looped } = graph.withSelfLoops();
+  const next = engine.aggregate(looped, x, { reduce: "mean" });
+  return next;
+}
+
+export function classify({ engine, graph, x }: Inputs, [conv1, conv2, conv3]: [Layer, Layer, Layer]): Floats[] {
+  const h1 = engine.activate(conv1.forward(x, graph), { activation: "tanh" });
+  const h2 = engine.activate(conv2.forward(h1, graph), { activation: "tanh" });
+  const scores = conv3.forward(h2, graph);
+  const chances = engine.segmentSoftmax(scores, [0, 2], { axis: 1 });
+  return [h1, h2, scores, chances];
+}

@@ -1,0 +1,20 @@
+import Papa from "papaparse";
+
+export type Column = [title: string, values: ArrayLike<number | string>];
+
+/** One row for each node. A name that a spreadsheet would run as a formula gets a leading apostrophe. */
+function toCsv(names: string[], columns: Column[]): string {
+  const cell = (value: number | string | undefined): number | string | undefined =>
+    typeof value === "number" ? Number(value.toPrecision(7)) : value;
+  const data = names.map((name, node) => [name, ...columns.map(([, values]) => cell(values[node]))]);
+  const fields = ["node", ...columns.map(([title]) => title)];
+  return Papa.unparse({ fields, data }, { escapeFormulae: /^[=+\-@\t\r]/ });
+}
+
+export function downloadCsv(fileName: string, names: string[], columns: Column[]): void {
+  // Without a byte-order mark, Excel does not read the names as UTF-8.
+  const blob = new Blob(["\ufeff", toCsv(names, columns), "\r\n"], { type: "text/csv" });
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: fileName });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

@@ -1,0 +1,77 @@
+// The nodes and names that are drawn as SVG, above the canvas.
+import { clip } from "../format";
+import { inkOn } from "./palette";
+import type { NodeLook, Scene } from "./scene";
+
+const MAX_NAMES = 40;
+const CHARACTER_WIDTH = 6.6;
+const LINE_HEIGHT = 14;
+
+interface Props {
+  scene: Scene;
+  nodes: number[];
+  look(node: number): NodeLook;
+  picked: number;
+}
+
+function radiusOf({ scene, look, picked }: Omit<Props, "nodes">, node: number): number {
+  const { scale = 1, ring } = look(node);
+  return Math.max(scene.radius * scale, node === picked ? 13 : ring ? 8 : 0);
+}
+
+export function NodeMarks(props: Props) {
+  return (
+    <g>
+      {props.nodes.map((node) => {
+        const at = props.scene.at(node);
+        if (!at) return null;
+        const { fill, text = "", ring, faded } = props.look(node);
+        const radius = radiusOf(props, node);
+        const fontSize = Math.min(radius * 0.95, 16, (radius * 3) / text.length);
+        return (
+          <g key={node} class={faded ? "node faded" : "node"} transform={`translate(${at.x} ${at.y})`}>
+            {node === props.picked && <circle class="picked" r={radius + 4.5} />}
+            <circle class="backing" r={radius} />
+            <circle class={ring ? "disc ringed" : "disc"} r={radius} style={{ fill }} />
+            {fontSize >= 7.5 && (
+              <text style={{ fontSize, fill: faded ? "var(--muted)" : inkOn(fill) }} dy="0.35em">
+                {text}
+              </text>
+            )}
+          </g>
+        );
+      })}
+    </g>
+  );
+}
+
+/** Names as many of `nodes` as fit, in the order given. */
+export function NameMarks(props: Props & { names: string[] }) {
+  const { scene, names, picked } = props;
+  const placed: { node: number; text: string; x: number; y: number; half: number }[] = [];
+  const discs = scene.radius < 8 ? [] : props.nodes.flatMap((node) => scene.at(node) ?? []);
+  for (const node of props.nodes) {
+    const at = scene.at(node);
+    if (!at || at.x < 0 || at.x > scene.size.width || placed.length === MAX_NAMES) continue;
+    const text = clip(names[node] ?? "", 22);
+    const half = (text.length * CHARACTER_WIDTH) / 2;
+    const x = Math.min(Math.max(at.x, half + 2), scene.size.width - half - 2);
+    const gap = radiusOf(props, node) + (node === picked ? 15 : 10);
+    const isFree = (y: number): boolean =>
+      !placed.some((other) => Math.abs(other.y - y) < LINE_HEIGHT && Math.abs(other.x - x) < other.half + half + 4) &&
+      !discs.some((disc) => Math.abs(disc.y - y) < scene.radius + 4 && Math.abs(disc.x - x) < scene.radius + half - 4);
+    // Messages travel toward the picked node, so a name stands on the far side.
+    const away = at.y < (scene.at(picked)?.y ?? 0) ? -gap : gap;
+    const y = [at.y + away, at.y - away].find(isFree) ?? (placed.length === 0 ? at.y + gap : undefined);
+    if (y !== undefined) placed.push({ node, text, x, y, half });
+  }
+  return (
+    <g class="names">
+      {placed.map(({ node, text, x, y }) => (
+        <text key={node} x={x} y={y} dy="0.35em" class={node === picked ? "strong" : undefined}>
+          {text}
+        </text>
+      ))}
+    </g>
+  );
+}

@@ -1,0 +1,24 @@
+/** Edges as their file lists them. An undirected edge appears once. */
+export interface Edges {
+  numNodes: number;
+  src: Int32Array;
+  dst: Int32Array;
+  weights: Float32Array | null;
+  directed: boolean;
+}
+
+export interface NamedGraph extends Edges {
+  names: string[];
+}
+
+/** The part of a graph that is drawn. A slot is a position in `nodes`. */
+export interface Part {
+  nodes: Int32Array;
+  /** Each node's slot, or -1. */
+  slotOf: Int32Array;
+  /** The drawn edges, as slots. */
+  src: Int32Array;
+  dst: Int32Array;
+  /** Drawn nodes, from the best connected down. */
+  hubs: Int32Array;
+}

@@ -1,0 +1,116 @@
+// GraphML and GEXF. They share a skeleton of node and edge elements, and differ in where they keep
+// names, weights and direction.
+import { SaxesParser } from "saxes";
+import { assemble, type DeclaredEdge, type DeclaredNode } from "./declared";
+import { type Progress, ReadError, type Reading } from "./types";
+
+const CHUNK = 1 << 20;
+const FORMATS = new Map([
+  ["graphml", "GraphML"],
+  ["gexf", "GEXF"],
+]);
+
+type Attributes = Record<string, string | undefined>;
+
+/** Takes a document's elements in order, and keeps its nodes and edges. */
+class Collector {
+  readonly nodes: DeclaredNode[] = [];
+  readonly edges: DeclaredEdge[] = [];
+  format: string | undefined;
+  defaultWeight: string | undefined;
+
+  /** The ids of the attributes that the file declares for weights and names. */
+  private readonly weightKeys = new Set<string | undefined>(["weight"]);
+  private readonly nameKeys = new Set<string | undefined>(["label", "name"]);
+  private readonly open: { tag: string; attributes: Attributes }[] = [];
+  private readonly openNodes: DeclaredNode[] = [];
+  private readonly directed: boolean[] = [];
+  private text = "";
+
+  start(tag: string, attributes: Attributes, line: number): void {
+    this.format ??= FORMATS.get(tag);
+    if (!this.format) throw new ReadError(line, `<${tag}> starts neither GraphML nor GEXF.`);
+    const { id, label, source, target, weight } = attributes;
+    if (tag === "graph") {
+      const kind = attributes.edgedefault ?? attributes.defaultedgetype;
+      this.directed.push(kind ? kind === "directed" : this.format === "GraphML");
+    } else if (tag === "key" || tag === "attribute") {
+      this.declare(attributes);
+    } else if (tag === "node") {
+      const node = { id, name: label, line: () => line };
+      this.nodes.push(node);
+      this.openNodes.push(node);
+    } else if (tag === "edge") {
+      const own = attributes.directed ?? attributes.type;
+      const directed = own ? /^(?:true|1|directed)$/.test(own) : this.directed.at(-1) === true;
+      this.edges.push({ source, target, weight, directed, line: () => line });
+    } else if (tag === "attvalue") {
+      this.assign(attributes.for ?? id, attributes.value);
+    } else if (tag === "hyperedge") {
+      throw new ReadError(line, "a hyperedge joins more than two nodes, which an edge cannot.");
+    }
+    this.open.push({ tag, attributes });
+    this.text = "";
+  }
+
+  characters(text: string): void {
+    this.text += text;
+  }
+
+  end(): void {
+    const { tag, attributes } = this.open.pop() ?? {};
+    const parent = this.open.at(-1);
+    const node = this.openNodes.at(-1);
+    if (tag === "graph") this.directed.pop();
+    else if (tag === "node") this.openNodes.pop();
+    else if (tag === "data") this.assign(attributes?.key, this.text);
+    else if (tag === "NodeLabel" && node) node.name ||= this.text;
+    else if (tag === "default" && this.declaresWeight(parent?.attributes ?? {})) {
+      this.defaultWeight = this.text;
+    }
+  }
+
+  private declaresWeight(attributes: Attributes): boolean {
+    const owner = attributes.for ?? this.open.findLast((e) => e.attributes.class)?.attributes.class;
+    const title = attributes["attr.name"] ?? attributes.title ?? "";
+    return owner !== "node" && /^(?:edge ?)?weight$|^value$/i.test(title);
+  }
+
+  private declare(attributes: Attributes): void {
+    if (this.declaresWeight(attributes)) this.weightKeys.add(attributes.id);
+    if (/^(?:label|name)$/i.test(attributes["attr.name"] ?? "")) this.nameKeys.add(attributes.id);
+  }
+
+  private assign(key: string | undefined, value: string | undefined): void {
+    const owner = this.open.findLast(({ tag }) => ["node", "edge", "graph"].includes(tag))?.tag;
+    const [node, edge] = [this.openNodes.at(-1), this.edges.at(-1)];
+    if (owner === "edge" && edge && this.weightKeys.has(key)) edge.weight ??= value;
+    if (owner === "node" && node && this.nameKeys.has(key)) node.name ??= value;
+  }
+}
+
+export function readXml(text: string, progress: Progress): Reading {
+  const collector = new Collector();
+  const parser = new SaxesParser();
+  parser.on("opentag", ({ name, attributes }) => {
+    collector.start(name.replace(/^.*:/, ""), attributes, parser.line);
+  });
+  parser.on("closetag", () => collector.end());
+  parser.on("text", (characters) => collector.characters(characters));
+  parser.on("cdata", (characters) => collector.characters(characters));
+  parser.on("error", ({ message }) => {
+    throw new ReadError(parser.line, `the XML is broken: ${message.replace(/^[\d:]+ /, "")}`);
+  });
+  // The text is decoded already, and a declaration below a blank line would be an error.
+  const body = text.replace(/^(\s*)<\?xml .*?\?>/, "$1");
+  for (let at = 0; at < body.length; at += CHUNK) {
+    progress(at / body.length);
+    parser.write(body.slice(at, at + CHUNK));
+  }
+  parser.close();
+
+  const { nodes, edges, format, defaultWeight } = collector;
+  for (const edge of edges) edge.weight ??= defaultWeight;
+  const weighted = edges.some((edge) => edge.weight !== undefined);
+  return assemble(nodes, edges, `${format}: source → target${weighted ? ", weighted" : ""}.`);
+}

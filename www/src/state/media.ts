@@ -1,0 +1,13 @@
+import { type ReadonlySignal, signal } from "@preact/signals";
+
+function matches(query: string): ReadonlySignal<boolean> {
+  const list = matchMedia(query);
+  const state = signal(list.matches);
+  list.addEventListener("change", () => {
+    state.value = list.matches;
+  });
+  return state;
+}
+
+export const dark = matches("(prefers-color-scheme: dark)");
+export const reducedMotion = matches("(prefers-reduced-motion: reduce)");

@@ -1,0 +1,34 @@
+import type { Remote } from "comlink";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { ComputeApi } from "../compute/compute.worker";
+import { messageOf } from "../format";
+import { backendChoice, compute } from "./engine";
+
+export interface Computed<T> {
+  /** The latest result. It stays while the next is computed. */
+  value?: T;
+  fault?: string;
+  busy: boolean;
+}
+
+/** Runs `task` in the engine's worker when `inputs` or the back end change. Requests that are overtaken never start. */
+export function useComputed<T>(task: (api: Remote<ComputeApi>) => Promise<T>, inputs: unknown[]): Computed<T> {
+  const request = useMemo(() => task, [...inputs, backendChoice.value]);
+  const [state, setState] = useState<{ request?: typeof task; value?: T; fault?: string }>({});
+  const previous = useRef<Promise<void>>(Promise.resolve());
+  useEffect(() => {
+    let wanted = true;
+    previous.current = previous.current.then(async () => {
+      if (!wanted) return;
+      const outcome = await compute.call(request).then(
+        (value) => ({ value }),
+        (error: unknown) => ({ fault: messageOf(error) }),
+      );
+      if (wanted) setState({ request, ...outcome });
+    });
+    return () => {
+      wanted = false;
+    };
+  }, [request]);
+  return { value: state.value, fault: state.fault, busy: state.request !== request };
+}

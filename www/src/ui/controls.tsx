@@ -1,0 +1,134 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useId, useState } from "preact/hooks";
+
+export type Option<T> = readonly [value: T, title: ComponentChildren];
+
+interface ChoiceProps<T> {
+  label: string;
+  options: readonly Option<T>[];
+  value: T;
+  onChange(value: NoInfer<T>): void;
+}
+
+/** Options from a table whose entries have titles. */
+export function optionsOf<K extends string>(table: Record<K, { title: string }>): Option<K>[] {
+  return (Object.keys(table) as K[]).map((key) => [key, table[key].title]);
+}
+
+/** Radio buttons, drawn as one bar. */
+export function Segmented<T extends string | number>({ label, options, value, onChange }: ChoiceProps<T>) {
+  const name = useId();
+  return (
+    <div class="segmented" role="radiogroup" aria-label={label}>
+      {options.map(([option, title]) => (
+        <label key={option}>
+          <input type="radio" name={name} checked={option === value} onChange={() => onChange(option)} />
+          <span>{title}</span>
+        </label>
+      ))}
+    </div>
+  );
+}
+
+export function Select<T extends string | number>({ label, options, value, onChange }: ChoiceProps<T>) {
+  const id = useId();
+  return (
+    <span class="field">
+      <label for={id}>{label}</label>
+      <select
+        id={id}
+        value={value}
+        onChange={(event) => onChange((options[event.currentTarget.selectedIndex] as Option<T>)[0])}
+      >
+        {options.map(([option, title]) => (
+          <option key={option} value={option}>
+            {title}
+          </option>
+        ))}
+      </select>
+    </span>
+  );
+}
+
+export function Checkbox(props: { label: string; checked: boolean; onChange(checked: boolean): void }) {
+  return (
+    <label class="field">
+      <input
+        type="checkbox"
+        checked={props.checked}
+        onChange={(event) => props.onChange(event.currentTarget.checked)}
+      />
+      {props.label}
+    </label>
+  );
+}
+
+export function Button(props: { children: ComponentChildren; primary?: boolean; disabled?: boolean; onClick(): void }) {
+  return (
+    <button
+      type="button"
+      class={props.primary ? "primary" : undefined}
+      disabled={props.disabled}
+      onClick={props.onClick}
+    >
+      {props.children}
+    </button>
+  );
+}
+
+export function PlayButton({ playing, onChange }: { playing: boolean; onChange(playing: boolean): void }) {
+  return (
+    <button type="button" class="play" onClick={() => onChange(!playing)}>
+      <svg viewBox="0 0 12 12" aria-hidden="true">
+        <path d={playing ? "M2 1h3v10H2zM7 1h3v10H7z" : "M2 1l9 5-9 5z"} />
+      </svg>
+      {playing ? "Pause" : "Play"}
+    </button>
+  );
+}
+
+export function CopyButton({ label, text }: { label: string; text(): string }) {
+  const [outcome, setOutcome] = useState("");
+  useEffect(() => {
+    const timer = setTimeout(() => setOutcome(""), 2500);
+    return () => clearTimeout(timer);
+  }, [outcome]);
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(text());
+      setOutcome("Copied");
+    } catch {
+      setOutcome("The browser refused the clipboard");
+    }
+  };
+  return (
+    <span class="field">
+      <span aria-live="polite">{outcome}</span>
+      <Button onClick={copy}>{label}</Button>
+    </span>
+  );
+}
+
+export function Progress(props: { label: string; share: number; onCancel?(): void }) {
+  return (
+    <div class="progress">
+      <label>
+        {props.label}…
+        <progress value={props.share} />
+      </label>
+      {props.onCancel && <Button onClick={props.onCancel}>Cancel</Button>}
+    </div>
+  );
+}
+
+export function Fault({ children }: { children: ComponentChildren }) {
+  return children ? (
+    <p class="fault" role="alert">
+      {children}
+    </p>
+  ) : null;
+}
+
+export function Swatch({ colour }: { colour: string }) {
+  return <span class="swatch" style={{ background: colour }} />;
+}

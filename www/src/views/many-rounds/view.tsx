@@ -1,0 +1,165 @@
+import { signal } from "@preact/signals";
+import { useMemo, useState } from "preact/hooks";
+import type { Frame, ManyRoundsQuery } from "../../compute/many-rounds";
+import { LABELS, type Process, ROUNDS } from "../../compute/processes";
+import { bodyOf } from "../../compute/snippet";
+import { type Column, downloadCsv } from "../../csv";
+import { GraphView } from "../../draw/graph-view";
+import { labelColour } from "../../draw/palette";
+import { messageOf, number } from "../../format";
+import type { Part } from "../../graph/types";
+import { compute } from "../../state/engine";
+import { type Loaded, positions } from "../../state/graph";
+import { dark, reducedMotion } from "../../state/media";
+import { useComputed } from "../../state/use-computed";
+import { useTicker } from "../../state/use-ticker";
+import { Code } from "../../ui/code";
+import { Button, type Option, optionsOf, PlayButton, Segmented, Swatch } from "../../ui/controls";
+import { NodePicker } from "../../ui/node-picker";
+import { Stage } from "../../ui/stage";
+import { lookOf } from "./looks";
+import { RoundsPlot } from "./plot";
+import { Standings } from "./standings";
+import { PROCESSES } from "./wording";
+
+const BRUSHES = LABELS.map((name, i): Option<number> => [i + 1, [<Swatch key={name} colour={labelColour(i)} />, name]]);
+
+const process = signal<Process>("spread");
+
+/** Something to watch before the user paints: the two best-connected nodes. */
+function firstPaint({ hubs }: Part): Map<number, number> {
+  return new Map(Array.from(hubs.subarray(0, 2), (node, i) => [node, i + 1]));
+}
+
+function readout({ values, labels }: Frame, slot: number, noun: string): string {
+  const value = values[slot];
+  if (value === undefined) return "not drawn: see the CSV";
+  if (!labels) return `${noun} ${number(value)}`;
+  const label = LABELS[(labels[slot] as number) - 1];
+  return label ? `label ${label}, ${noun} ${number(value)}` : "no label yet";
+}
+
+async function download(query: ManyRoundsQuery, round: number, names: string[]): Promise<void> {
+  const { values, labels } = await compute.call((api) => api.wholeFrame(query, round));
+  const columns: Column[] = [[PROCESSES[query.process].value, values]];
+  if (labels) columns.unshift(["label", Array.from(labels, (label) => LABELS[label - 1] ?? "")]);
+  downloadCsv(`strew-${query.process}-round-${round}.csv`, names, columns);
+}
+
+export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
+  const { graph, part } = loaded;
+  const [node, setNode] = useState(part.hubs[0] as number);
+  const [paint, setPaint] = useState(() => firstPaint(part));
+  const [brush, setBrush] = useState<number>(LABELS.length);
+  const [round, setRound] = useState(0);
+  const [wantsPlay, setPlaying] = useState(!reducedMotion.value);
+  const [downloadFault, setDownloadFault] = useState<string | undefined>(undefined);
+
+  const query = { process: process.value, seed: 1, paint };
+  const {
+    value: run,
+    busy,
+    fault,
+  } = useComputed((api) => api.manyRounds(query, part.nodes), [loaded, query.process, paint]);
+  const playing = wantsPlay && round < ROUNDS;
+  // Most happens in the first rounds, so they get longer.
+  useTicker(playing && !busy, round, round < 5 ? 900 : 300, () => setRound(round + 1));
+  const frame = run?.frames[round];
+  const look = useMemo(() => lookOf(run, frame, part, dark.value), [run, frame, part, dark.value]);
+  const painting = query.process === "spread";
+
+  const replay = (): void => {
+    if (wantsPlay) setRound(0);
+  };
+  const togglePaint = (target: number): void => {
+    const next = new Map(paint);
+    if (next.get(target) === brush) next.delete(target);
+    else next.set(target, brush);
+    setPaint(next);
+    replay();
+  };
+  const play = (on: boolean): void => {
+    if (on && round === ROUNDS) setRound(0);
+    setPlaying(on);
+  };
+  const scrub = (to: number): void => {
+    setPlaying(false);
+    setRound(to);
+  };
+  const choose = (next: Process): void => {
+    process.value = next;
+    replay();
+  };
+
+  const figure = (
+    <>
+      <GraphView
+        part={part}
+        positions={positions.value}
+        names={graph.names}
+        edges={graph.directed ? "directed" : "undirected"}
+        label={painting ? "The graph. Enter paints the picked node." : "The graph, coloured by each node's value."}
+        look={look}
+        picked={node}
+        featured={painting ? [...paint.keys()] : frame?.leaders?.map((leader) => leader.node)}
+        onPick={setNode}
+        onActivate={painting ? togglePaint : undefined}
+      />
+      <div class="row transport">
+        <PlayButton playing={playing} onChange={play} />
+        <input
+          type="range"
+          aria-label="Round"
+          min={0}
+          max={ROUNDS}
+          value={round}
+          onInput={(event) => scrub(event.currentTarget.valueAsNumber)}
+        />
+        <p class="round">Round {round}</p>
+      </div>
+    </>
+  );
+  return (
+    <Stage
+      title="Repeat it, and news travels"
+      lead={`Each round carries information one edge further. ${painting ? "Click nodes to paint them, and watch the labels compete." : "Drag the slider to go back and forth, and click a node to follow it."}`}
+      busy={busy}
+      fault={fault ?? downloadFault}
+      figure={figure}
+    >
+      <Segmented label="Process" options={optionsOf(PROCESSES)} value={query.process} onChange={choose} />
+      <p class="about">{PROCESSES[query.process].about}</p>
+      {painting && (
+        <div class="row spread">
+          <Segmented label="Label to paint" options={BRUSHES} value={brush} onChange={setBrush} />
+          <span class="field">
+            <Button onClick={() => togglePaint(node)}>
+              {paint.get(node) === brush ? "Unpaint node" : "Paint node"}
+            </Button>
+            <Button onClick={() => setPaint(new Map())}>Clear</Button>
+          </span>
+        </div>
+      )}
+      {run && frame && (
+        <>
+          <div class="row spread">
+            <NodePicker names={graph.names} picked={node} onPick={setNode} />
+            <p class="readout">{readout(frame, part.slotOf[node] as number, PROCESSES[run.process].value)}</p>
+          </div>
+          <RoundsPlot
+            title={PROCESSES[run.process].measure}
+            values={run.frames.map(({ measure }) => measure)}
+            round={round}
+          />
+          <Standings frame={frame} names={graph.names} />
+          <Code title="The code for each round" code={bodyOf(run.process)} />
+          <Button
+            onClick={() => download(query, round, graph.names).catch((error) => setDownloadFault(messageOf(error)))}
+          >
+            Download this round as CSV
+          </Button>
+        </>
+      )}
+    </Stage>
+  );
+}
