@@ -29,6 +29,7 @@ type Held<W extends Way, D extends DType> = W extends "engine" ? Tensor<D> : NDA
 type Given<W extends Way, Result> = W extends "engine" ? Result : Promise<Result>;
 /** A result that is one array, of the dtype of the inputs `I`. */
 type Like<W extends Way, I> = Given<W, Held<W, DTypeOf<I>>>;
+type ValueOf<N> = N extends object ? N[keyof N] : never;
 /** The edge values of the relations `R`. */
 type EdgeOf<R> = R extends unknown ? R[keyof R & "edge"] : never;
 
@@ -118,17 +119,17 @@ interface Signatures<W extends Way, In, G> {
   edgeNormalize<X extends In | null>(graph: G, weights: X, options: { by: "dst" | "src" | "symmetric" }): Like<W, X>;
 
   /** `aggregate` over all the edges that reach each destination type, as if they were one list. Keyed by that type. */
-  aggregateHetero<N extends Record<string, In> = never, R extends Relation<In, G> = never>(
+  aggregateHetero<N extends Record<string, In> | null, R extends Relation<In, G>>(
     relations: readonly R[],
-    nodes: N | null,
+    nodes: N,
     options?: AggregateOptions,
-  ): Given<W, Record<string, Held<W, DTypeOf<N[keyof N] | EdgeOf<R>>>>>;
+  ): Given<W, Record<string, Held<W, DTypeOf<ValueOf<N> | EdgeOf<R>>>>>;
   /** A min or max `aggregateHetero`, with each winning edge, its source node and its relation. */
-  aggregateHeteroArg<N extends Record<string, In> = never, R extends Relation<In, G> = never>(
+  aggregateHeteroArg<N extends Record<string, In> | null, R extends Relation<In, G>>(
     relations: readonly R[],
-    nodes: N | null,
+    nodes: N,
     options: MessageOptions & ArgOptions,
-  ): Given<W, Record<string, HeteroWinners<Held<W, DTypeOf<N[keyof N] | EdgeOf<R>>>, Held<W, "int32">>>>;
+  ): Given<W, Record<string, HeteroWinners<Held<W, DTypeOf<ValueOf<N> | EdgeOf<R>>>, Held<W, "int32">>>>;
 
   /** Gradient of min or max: out[arg[i][k]][k] += grad[i][k], passing over -1. `size` is the input's length. */
   argBackward<X extends In>(grad: X, arg: In, options: AxisOptions & { size: number }): Like<W, X>;
@@ -140,13 +141,13 @@ interface Signatures<W extends Way, In, G> {
     relations: readonly Relation<In, G>[],
     grads: N,
     winners: Record<string, { argNode: In; argRelation: In }>,
-  ): Given<W, Record<string, Held<W, DTypeOf<N[keyof N]>>>>;
+  ): Given<W, Record<string, Held<W, DTypeOf<ValueOf<N>>>>>;
   /** As `heteroNodeBackward`, where messages were edges alone: one gradient for each relation. */
   heteroEdgeBackward<N extends Record<string, In>>(
     relations: readonly Relation<In, G>[],
     grads: N,
     winners: Record<string, { arg: In; argRelation: In }>,
-  ): Given<W, Held<W, DTypeOf<N[keyof N]>>[]>;
+  ): Given<W, Held<W, DTypeOf<ValueOf<N>>>[]>;
 
   /** activation(x · weightᵀ + bias), with weight [out, in] as in torch. float32 only. */
   linear(x: In, weight: In, options?: ActivationOptions & { bias?: In }): Given<W, Held<W, "float32">>;
