@@ -1,0 +1,9 @@
+// Deno's side of deno.test.mjs. The arguments are the options as JSON, then the names of the case files.
+import * as strew from "../../dist/index.js";
+import { runWitnessed } from "./witness.mjs";
+
+const [options, ...files] = Deno.args;
+const cases = files.flatMap((name) => JSON.parse(Deno.readTextFileSync(new URL(`cases/${name}`, import.meta.url))));
+console.log(JSON.stringify(await runWitnessed(strew, cases, JSON.parse(options))));
+// The device behind the top-level functions would keep Deno running.
+Deno.exit();

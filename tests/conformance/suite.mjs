@@ -1,0 +1,31 @@
+// The cases, and one test of them for each mode.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+
+const FOLDER = new URL("cases/", import.meta.url);
+const MODES = ["engine", "resident", "computed", "oneCall"];
+
+export const CASE_FILES = readdirSync(FOLDER);
+export const CASES = CASE_FILES.flatMap((name) => JSON.parse(readFileSync(new URL(name, FOLDER), "utf8")));
+
+/** `run(options)` resolves to what `runWitnessed` does, in the place under test. */
+export function testEveryMode(place, engineOptions, run) {
+  const { backend, threads } = engineOptions;
+  for (const mode of MODES) {
+    const name = `${CASES.length} cases in ${place} on ${backend}${threads > 1 ? `, ${threads} threads` : ""}: ${mode}`;
+    test(name, { timeout: 600_000 }, async () => {
+      const report = await run({ mode, ...engineOptions });
+      const failures = report.failures.map(({ name, reason }) => `${name}: ${reason}`);
+      assert.equal(failures.length, 0, `${failures.length} cases failed:\n${failures.slice(0, 30).join("\n")}`);
+      assert.equal(report.passed, CASES.length);
+      assert.equal(report.backend, backend);
+      if (backend === "wasm") {
+        assert.equal(report.submissions, 0);
+        assert.equal(report.threads > 1, threads > 1, `the engine has ${report.threads} threads`);
+      } else {
+        assert.ok(report.submissions > CASES.length / 2, `only ${report.submissions} submissions reached the GPU`);
+      }
+    });
+  }
+}
