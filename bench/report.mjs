@@ -1,0 +1,91 @@
+// npm run bench:report -- [results.json...]
+// Draws docs/performance.svg, and rewrites what stands between the two markers in docs/performance.md.
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { inRoot } from "../scripts/lib/paths.mjs";
+import { drawChart } from "./chart.mjs";
+import { isCase, judgeScaling, SPEED_GOALS, standing } from "./goals.mjs";
+import { readResults } from "./results.mjs";
+
+const [START, END] = ["<!-- results -->", "<!-- /results -->"];
+
+const report = readResults(process.argv.slice(2));
+const adapter = report.peers["strew-webgpu"]?.adapter;
+const TITLES = {
+  "strew-1t": "One thread",
+  "strew-mt": "All threads",
+  "strew-call": "One call",
+  "strew-webgpu": /swiftshader/i.test(adapter) ? "WebGPU (software)" : "WebGPU",
+};
+
+const time = (row) => (row?.ms ? `${Number(row.ms.toPrecision(3))}` : "");
+const table = (head, rows) =>
+  [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+
+const standings = SPEED_GOALS.map((goal) => ({
+  ...goal,
+  ...standing(report, goal),
+  title: `${TITLES[goal.ours]}, ${goal.graph} graph`,
+}));
+const groups = [...new Set(standings.map(({ title }) => title))].map((title) => ({
+  title,
+  rows: standings.filter((row) => row.title === title),
+}));
+
+function speedTable({ title, rows }) {
+  const hasCopy = rows[0].graph === "arxiv";
+  const head = [
+    "Op",
+    "Features",
+    "strew, ms",
+    "Against",
+    "ms",
+    "Speed-up",
+    "Target",
+    ...(hasCopy ? ["memcpy, ms"] : []),
+  ];
+  const cells = rows.map((row) => [
+    row.op,
+    row.F,
+    time(row.own),
+    row.best?.peer ?? "",
+    time(row.best),
+    Number.isNaN(row.ratio) ? "not measured" : `${row.ratio.toFixed(2)}×`,
+    `${row.target}×${row.ratio < row.target ? ", **missed**" : ""}`,
+    ...(hasCopy ? [time(report.results.find((other) => other.peer === "memcpy" && isCase(other, row)))] : []),
+  ]);
+  return `### ${title}\n\n${table(head, cells)}`;
+}
+
+const scaling = judgeScaling(report).map(({ ours, graph, op, F, figure, rule, met }) => [
+  TITLES[ours],
+  graph,
+  op,
+  F,
+  figure,
+  `${rule}${met ? "" : ", **missed**"}`,
+]);
+const markdown = [
+  `Measured on ${report.cpu} (${report.cores} cores), in Chromium ${Object.values(report.peers)[0].browser}.${adapter ? ` The WebGPU adapter is ${adapter}.` : ""}`,
+  ...groups.map(speedTable),
+  `### Scaling\n\n${table(["Back end", "Graph", "Op", "Features", "Result", "Rule"], scaling)}`,
+].join("\n\n");
+
+const bars = ({ title, rows }) => ({
+  title,
+  bars: rows
+    .filter(({ ratio }) => ratio > 0)
+    .map(({ op, F, ratio, best }) => ({ label: `${op}, ${F}`, ratio, note: best.peer })),
+});
+writeFileSync(
+  inRoot("docs/performance.svg"),
+  drawChart(
+    "Times faster than the fastest correct peer, by op and features",
+    groups.map(bars).filter((group) => group.bars.length > 0),
+  ),
+);
+
+const page = inRoot("docs/performance.md");
+const [before, , after] = (existsSync(page) ? readFileSync(page, "utf8") : "").split(new RegExp(`${START}|${END}`));
+if (after === undefined) throw new Error(`docs/performance.md needs the lines ${START} and ${END}`);
+writeFileSync(page, `${before}${START}\n\n${markdown}\n\n${END}${after}`);
+console.log(markdown);
