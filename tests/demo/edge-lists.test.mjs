@@ -113,6 +113,12 @@ test("whatever is skipped or assumed is noted", () => {
   ]);
 });
 
+test("a title is told from a long list with no header, and a first edge is kept", () => {
+  const list = Array.from({ length: 30 }, (_, i) => `n${i} n${i + 1} 2`).join("\n");
+  const numEdges = (first) => read(`${first}\n${list}`).graph.src.length;
+  assert.deepEqual(["My graph", "Flights in 2008\n", "lone pair 3", "n5 n9\n"].map(numEdges), [30, 30, 31, 31]);
+});
+
 test("many values with three digits after the mark are thousands", () => {
   const reading = read(`a;b;850\n${"a;b;1.425\n".repeat(40)}`);
   assert.equal(reading.graph.weights[1], 1425);

@@ -16,7 +16,7 @@ export function whyOneThread(): string {
   if (!crossOriginIsolated)
     return "Threads are unavailable: this host does not isolate the page (COOP and COEP headers).";
   return navigator.hardwareConcurrency > 1
-    ? "Threads are unavailable: their workers did not start."
+    ? "Threads are unavailable: strew could not start them here."
     : "Threads are unavailable: this device has one core.";
 }
 

@@ -6,12 +6,13 @@ import { blur, type Floats, pagerank, spread } from "./recipes";
 import { randomFeatures, read, type Uploaded } from "./tensors";
 
 const LEADERS = 5;
+/** On the opening graph these features blur slowly enough to watch. */
+const BLUR_SEED = 18;
 /** Column 0 stays zero, so it is the largest exactly where no label has arrived. */
 const WIDTH = LABELS.length + 1;
 
 export interface ManyRoundsQuery {
   process: Process;
-  seed: number;
   /** Painted nodes, and their labels from 1. */
   paint: Map<number, number>;
 }
@@ -78,10 +79,10 @@ function rankRun(uploaded: Uploaded): Run {
   };
 }
 
-function blurRun(uploaded: Uploaded, { seed }: ManyRoundsQuery): Run {
+function blurRun(uploaded: Uploaded): Run {
   const { engine, graph } = uploaded;
   return {
-    start: engine.tensor(randomFeatures(graph.numDst, seed)),
+    start: engine.tensor(randomFeatures(graph.numDst, BLUR_SEED)),
     step: (x) => blur({ ...uploaded, x }),
     observe: (x) => ({
       values: x,

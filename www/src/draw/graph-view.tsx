@@ -19,7 +19,7 @@ const ARROWS: Record<string, Point | undefined> = {
   ArrowDown: { x: 0, y: 1 },
 };
 
-interface Props {
+export interface GraphViewProps {
   part: Part;
   positions: Positions | null;
   /** Without names, none are drawn. */
@@ -40,7 +40,7 @@ interface Props {
   over?(scene: Scene): ComponentChildren;
 }
 
-function Layers({ scene, hovered, ...props }: Props & { scene: Scene; hovered: number | undefined }) {
+function Layers({ scene, hovered, ...props }: GraphViewProps & { scene: Scene; hovered: number | undefined }) {
   const { part, look, picked, edges, names, featured = [] } = props;
   const isDark = dark.value;
   const small = part.nodes.length <= MAX_SVG_NODES;
@@ -64,7 +64,7 @@ function Layers({ scene, hovered, ...props }: Props & { scene: Scene; hovered: n
 }
 
 /** A graph that can be panned, zoomed and picked from, by pointer or keyboard. */
-export function GraphView(props: Props) {
+export function GraphView(props: GraphViewProps) {
   const { part, positions, picked, onPick, onActivate } = props;
   const { ref, size, transform, zoomBy, reset } = useViewport();
   const [hovered, setHovered] = useState<number | undefined>(undefined);

@@ -49,7 +49,10 @@ export function NodeMarks(props: Props) {
 export function NameMarks(props: Props & { names: string[] }) {
   const { scene, names, picked } = props;
   const placed: { node: number; text: string; x: number; y: number; half: number }[] = [];
-  const discs = scene.radius < 8 ? [] : props.nodes.flatMap((node) => scene.at(node) ?? []);
+  const discs = props.nodes.flatMap((node) => {
+    const [at, radius] = [scene.at(node), radiusOf(props, node)];
+    return at && radius >= 8 ? { ...at, radius } : [];
+  });
   for (const node of props.nodes) {
     const at = scene.at(node);
     if (!at || at.x < 0 || at.x > scene.size.width || placed.length === MAX_NAMES) continue;
@@ -59,7 +62,7 @@ export function NameMarks(props: Props & { names: string[] }) {
     const gap = radiusOf(props, node) + (node === picked ? 15 : 10);
     const isFree = (y: number): boolean =>
       !placed.some((other) => Math.abs(other.y - y) < LINE_HEIGHT && Math.abs(other.x - x) < other.half + half + 4) &&
-      !discs.some((disc) => Math.abs(disc.y - y) < scene.radius + 4 && Math.abs(disc.x - x) < scene.radius + half - 4);
+      !discs.some((disc) => Math.abs(disc.y - y) < disc.radius + 4 && Math.abs(disc.x - x) < disc.radius + half - 4);
     // Messages travel toward the picked node, so a name stands on the far side.
     const away = at.y < (scene.at(picked)?.y ?? 0) ? -gap : gap;
     const y = [at.y + away, at.y - away].find(isFree) ?? (placed.length === 0 ? at.y + gap : undefined);

@@ -10,8 +10,8 @@ import { generate, type Problem, type RaceSize } from "./problem";
 import { type Entry, largestDifference, type RaceResults, TOLERANCE } from "./results";
 
 const CONTESTANTS: [name: string, options: EngineOptions][] = [
-  ["SIMD wasm", { backend: "wasm", threads: 1 }],
-  ["SIMD wasm, threads", { backend: "wasm", threads: "auto" }],
+  ["WebAssembly", { backend: "wasm", threads: 1 }],
+  ["WebAssembly threads", { backend: "wasm", threads: "auto" }],
   ["WebGPU", { backend: "webgpu" }],
 ];
 /** Browsers blur their clocks, so a sample repeats the sum until it lasts this long. */
@@ -42,7 +42,7 @@ async function raceEngine(engine: Engine, problem: Problem, expected: Float32Arr
   const firstMs = performance.now() - start;
 
   const difference = largestDifference(actual, expected);
-  if (!(difference <= TOLERANCE)) throw new Error("Its result differs from plain JavaScript's, so it was not timed.");
+  if (!(difference <= TOLERANCE)) throw new Error("Its result differs from plain JavaScript's.");
   const ms = await time((times) => {
     for (let i = 0; i < times; i++) engine.aggregate(graph, x).dispose();
     return engine.sync();

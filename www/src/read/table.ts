@@ -9,6 +9,8 @@ import { ReadError, type Roles } from "./types";
 /** With more untitled columns than this, the first two are too much of a guess. */
 const MAX_GUESSED_WIDTH = 5;
 
+const PATTERN_ROWS = 20;
+
 export interface Table {
   header: Row | undefined;
   /** The sampled rows of data. Whatever stands above the first is a title or the header. */
@@ -28,40 +30,54 @@ function recurs(row: Row, below: Row[]): boolean {
   return below.some((other) => differs(other) && other.cells.some((cell) => ends.includes(cell)));
 }
 
+/** Whether `row` breaks a pattern that many rows below it keep: it is narrower, or an empty line sets it apart. */
+function standsOut(row: Row, below: Row[], width: number): boolean {
+  const apart = (below[0]?.line ?? 0) > row.line + 1;
+  const narrow = row.cells.length < width;
+  const pattern = below.slice(0, PATTERN_ROWS);
+  const unbroken = pattern.every(({ line, cells }, i) => line - i === below[0]?.line && cells.length === width);
+  return (apart && narrow) || ((apart || narrow) && pattern.length === PATTERN_ROWS && unbroken);
+}
+
 /** Whether a row at the top is a title or a header, judged against the rows below it. */
 function isPreamble(row: Row, below: Row[], width: number): boolean {
   const filled = row.cells.filter((cell) => cell !== "");
-  const [next] = below;
-  if (!next || filled.slice(0, 2).every(isNumber) || recurs(row, below)) return false;
-  if (filled.length < 2 || isLikelyHeader(row.cells)) return true;
-  if (row.cells.length > width) return !isNumber(row.cells[2] ?? "");
-  const tail = below.slice(Math.floor(below.length / 2));
-  const numeric = [...Array(width).keys()].filter((column) => isNumeric(tail, column));
-  const setApart = next.line > row.line + 1 && !filled.some(isNumber);
-  if (row.cells.length < width && !numeric.some((column) => column < 2)) return setApart;
+  if (below.length === 0 || filled.slice(0, 2).every(isNumber) || recurs(row, below)) return false;
+  if (filled.length < 2 || isLikelyHeader(row.cells) || standsOut(row, below, width)) return true;
+  if (row.cells.length > width && !isNumber(row.cells[2] ?? "")) return true;
+  // Words stand where the data has numbers.
+  const numeric = [...row.cells.keys()].filter((column) => isNumeric(lowerHalf(below), column));
   return numeric.length > 0 && numeric.every((column) => !isNumber(row.cells[column] ?? ""));
+}
+
+function lowerHalf(rows: Row[]): Row[] {
+  return rows.slice(Math.floor(rows.length / 2));
+}
+
+/** How many rows stand above the data, and whether the last of them is a header. */
+function findStart(rows: Row[], usual: number): { start: number; header: Row | undefined } {
+  // Words beyond the data's width do not count: a title may well say "from" and "to".
+  const over = (row: Row): string[] => row.cells.slice(0, Math.max(usual, 2));
+  const top = rows.slice(0, MAX_TITLE_ROWS);
+  const clear = top.findIndex((row) => isClearHeader(over(row)));
+  if (clear >= 0) return { start: clear + 1, header: top[clear] };
+
+  let header: Row | undefined;
+  for (const [i, row] of top.entries()) {
+    const below = rows.slice(i + 1);
+    const beforeHeader = below[0] && isLikelyHeader(over(below[0])) && !recurs(below[0], below) && !recurs(row, below);
+    if (!beforeHeader && !isPreamble(row, below, usual)) return { start: i, header };
+    if (row.cells.length > 1 && isLikelyHeader(over(row)) && !beforeHeader) return { start: i + 1, header: row };
+    header = row.cells.length === usual && usual > 1 && !row.cells.some(isNumber) ? row : undefined;
+  }
+  return { start: 0, header: undefined };
 }
 
 /** `hasHeader` is the user's word on it, if they have given one. */
 export function findTable(sample: Row[], hasHeader: boolean | undefined): Table {
   const rows = sample.filter((row) => !row.comment);
-  const lower = rows.slice(Math.floor(rows.length / 2));
-  const usual = lower.length > 0 ? mode(lower.map((row) => row.cells.length)) : 0;
-
-  // Words beyond the data's width do not count: a title may well say "from" and "to".
-  const over = (row: Row): string[] => row.cells.slice(0, Math.max(usual, 2));
-  const top = rows.slice(0, MAX_TITLE_ROWS);
-  let start = top.findIndex((row) => isClearHeader(over(row))) + 1;
-  let header = rows[start - 1];
-  if (!header) {
-    for (const row of top) {
-      if (header && isLikelyHeader(header.cells)) break;
-      if (!isPreamble(row, rows.slice(start + 1), usual)) break;
-      start++;
-      const fits = row.cells.length === usual || isLikelyHeader(over(row));
-      header = fits && row.cells.length > 1 ? row : undefined;
-    }
-  }
+  const usual = rows.length > 0 ? mode(lowerHalf(rows).map((row) => row.cells.length)) : 0;
+  let { start, header } = findStart(rows, usual);
   if (hasHeader === true && !header) header = rows[start++];
   if (hasHeader === false && header) [header, start] = [undefined, start - 1];
 

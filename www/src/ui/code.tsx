@@ -24,7 +24,8 @@ export function Code({ title, code, expand }: { title: string; code: string; exp
         <h3>{title}</h3>
         <CopyButton label={expand ? "Copy with data" : "Copy"} text={() => expand?.(code) ?? code} />
       </header>
-      <pre>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <pre tabIndex={0}>
         <code>{tokens.map((token, i) => (i % 2 === 1 ? <span class={classOf(token)}>{token}</span> : token))}</code>
       </pre>
     </section>

@@ -4,12 +4,12 @@ import type { Frame, ManyRoundsQuery } from "../../compute/many-rounds";
 import { LABELS, type Process, ROUNDS } from "../../compute/processes";
 import { bodyOf } from "../../compute/snippet";
 import { type Column, downloadCsv } from "../../csv";
-import { GraphView } from "../../draw/graph-view";
+import { CurrentGraph } from "../../draw/current-graph";
 import { labelColour } from "../../draw/palette";
 import { messageOf, number } from "../../format";
-import type { Part } from "../../graph/types";
+import { busiest } from "../../graph/busiest";
 import { compute } from "../../state/engine";
-import { type Loaded, positions } from "../../state/graph";
+import type { Loaded } from "../../state/graph";
 import { dark, reducedMotion } from "../../state/media";
 import { useComputed } from "../../state/use-computed";
 import { useTicker } from "../../state/use-ticker";
@@ -26,9 +26,9 @@ const BRUSHES = LABELS.map((name, i): Option<number> => [i + 1, [<Swatch key={na
 
 const process = signal<Process>("spread");
 
-/** Something to watch before the user paints: the two best-connected nodes. */
-function firstPaint({ hubs }: Part): Map<number, number> {
-  return new Map(Array.from(hubs.subarray(0, 2), (node, i) => [node, i + 1]));
+/** Something to watch before the user paints: the two nodes that send the most. */
+function firstPaint({ part, graph }: Loaded): Map<number, number> {
+  return new Map(Array.from(busiest(part, graph.directed, "src").subarray(0, 2), (node, i) => [node, i + 1]));
 }
 
 function readout({ values, labels }: Frame, slot: number, noun: string): string {
@@ -49,13 +49,13 @@ async function download(query: ManyRoundsQuery, round: number, names: string[]):
 export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
   const { graph, part } = loaded;
   const [node, setNode] = useState(part.hubs[0] as number);
-  const [paint, setPaint] = useState(() => firstPaint(part));
+  const [paint, setPaint] = useState(() => firstPaint(loaded));
   const [brush, setBrush] = useState<number>(LABELS.length);
   const [round, setRound] = useState(0);
   const [wantsPlay, setPlaying] = useState(!reducedMotion.value);
   const [downloadFault, setDownloadFault] = useState<string | undefined>(undefined);
 
-  const query = { process: process.value, seed: 1, paint };
+  const query = { process: process.value, paint };
   const {
     value: run,
     busy,
@@ -93,11 +93,8 @@ export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
 
   const figure = (
     <>
-      <GraphView
-        part={part}
-        positions={positions.value}
-        names={graph.names}
-        edges={graph.directed ? "directed" : "undirected"}
+      <CurrentGraph
+        loaded={loaded}
         label={painting ? "The graph. Enter paints the picked node." : "The graph, coloured by each node's value."}
         look={look}
         picked={node}
@@ -156,7 +153,7 @@ export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
           <Button
             onClick={() => download(query, round, graph.names).catch((error) => setDownloadFault(messageOf(error)))}
           >
-            Download this round as CSV
+            Download as CSV
           </Button>
         </>
       )}

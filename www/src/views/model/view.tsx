@@ -163,7 +163,7 @@ function ClubView({ club }: { club: Club }) {
             officer (squares) move apart; the dashed line decides.
           </p>
           <Code title="The code that did it" code={codeFor(model)} />
-          <Button onClick={() => download(club, model, prediction)}>Download predictions as CSV</Button>
+          <Button onClick={() => download(club, model, prediction)}>Download as CSV</Button>
         </>
       )}
     </Stage>

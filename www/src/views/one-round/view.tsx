@@ -3,11 +3,12 @@ import { useMemo, useState } from "preact/hooks";
 import type { OneRound, Rule } from "../../compute/one-round";
 import { bodyOf, program } from "../../compute/snippet";
 import { downloadCsv } from "../../csv";
-import { GraphView } from "../../draw/graph-view";
+import { CurrentGraph } from "../../draw/current-graph";
 import { featureColour, neutral } from "../../draw/palette";
 import type { NodeLook } from "../../draw/scene";
 import { clip, count, number } from "../../format";
-import { type Loaded, positions } from "../../state/graph";
+import { busiest } from "../../graph/busiest";
+import type { Loaded } from "../../state/graph";
 import { dark, reducedMotion } from "../../state/media";
 import { useComputed } from "../../state/use-computed";
 import { useTicker } from "../../state/use-ticker";
@@ -53,7 +54,7 @@ function useLook(round: OneRound | undefined, reduced: boolean): (node: number) 
 
 export function OneRoundView({ loaded }: { loaded: Loaded }) {
   const { graph, part, weighted } = loaded;
-  const [node, setNode] = useState(part.hubs[0] as number);
+  const [node, setNode] = useState(() => busiest(part, graph.directed, "dst")[0] as number);
   const [seed, setSeed] = useState(1);
   const [playing, setPlaying] = useState(!reducedMotion.value);
   const [step, setStep] = useState<Step>(playing ? "gather" : "message");
@@ -80,11 +81,8 @@ export function OneRoundView({ loaded }: { loaded: Loaded }) {
 
   const figure = (
     <>
-      <GraphView
-        part={part}
-        positions={positions.value}
-        names={graph.names}
-        edges={graph.directed ? "directed" : "undirected"}
+      <CurrentGraph
+        loaded={loaded}
         label="The graph, with messages travelling to the picked node."
         look={look}
         picked={node}
@@ -128,7 +126,7 @@ export function OneRoundView({ loaded }: { loaded: Loaded }) {
             code={bodyOf(round.rule)}
             expand={(code) => program(code, graph, round.features, weighted)}
           />
-          <Button onClick={() => download(round)}>Download all nodes as CSV</Button>
+          <Button onClick={() => download(round)}>Download as CSV</Button>
         </>
       )}
     </Stage>

@@ -27,7 +27,7 @@ export function RaceChart({ results }: { results: RaceResults }) {
                 </p>
               </div>
             ) : (
-              <p class="aside">No time. {entry.reason}</p>
+              <p class="aside">Not timed: {entry.reason}</p>
             )}
           </li>
         ))}
