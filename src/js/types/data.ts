@@ -66,7 +66,7 @@ export type HostInput =
   | number
   | readonly unknown[]
   | { data: InputArray | readonly number[]; shape?: readonly number[]; dtype?: DType }
-  | { data: InputArray; dims: readonly number[]; type?: string };
+  | { data: InputArray; dims: readonly number[]; type?: DType | (string & {}) };
 
 /** An index or offsets input has any integer dtype. A Tensor serves only the engine that made it. */
 export type Input = HostInput | Tensor;

@@ -1,0 +1,3 @@
+import { start } from "./by-name.js";
+
+globalThis.outcome = start();

@@ -1,0 +1,3 @@
+import { start } from "./by-name.js";
+
+console.log(JSON.stringify(await start()));

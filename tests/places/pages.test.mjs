@@ -1,0 +1,85 @@
+// The packed tarball, on pages with no bundler.
+import assert from "node:assert/strict";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { serve, withPage } from "../support/browser.mjs";
+import { assertProbed, assertRunsInPage, makeProject } from "./project.mjs";
+
+const DIST = "/node_modules/strew/dist/";
+const root = await makeProject();
+rmSync(join(root, "index.html"));
+
+/** Loads the probe by a module script, and resolves to the paths that were fetched. */
+function runScript(options, threads, dist = DIST) {
+  writeFileSync(
+    join(root, "plain.html"),
+    `<!doctype html><script type="module" src="by-url.js?dist=${dist}"></script>`,
+  );
+  return withPage({ root, ...options }, async (page, { url, requests }) => {
+    await page.goto(`${url}plain.html`);
+    await assertRunsInPage(page, threads);
+    return requests;
+  });
+}
+
+test("a module script fetches nothing of the threaded build where it cannot be used", async () => {
+  const fetched = (await runScript({}, 1)).filter((path) => path.startsWith(DIST));
+  assert.deepEqual(
+    fetched.sort(),
+    ["index.js", "nn.js", "strew.wasm"].map((name) => DIST + name),
+  );
+});
+
+test("a module script on an isolated page has threads", () => runScript({ isolated: true }, 2));
+
+for (const isolated of [false, true]) {
+  const where = isolated ? "an isolated page" : "a page";
+  const threads = isolated ? 2 : 1;
+
+  test(`${where} loads it from another origin, on one thread`, async (t) => {
+    const headers = { "Access-Control-Allow-Origin": "*", "Cross-Origin-Resource-Policy": "cross-origin" };
+    const cdn = await serve({ root: join(root, DIST), headers });
+    t.after(cdn.close);
+    await runScript({ isolated }, 1, cdn.url);
+  });
+
+  test(`${where} whose CSP allows only 'self' and 'wasm-unsafe-eval'`, () =>
+    runScript({ isolated, headers: { "Content-Security-Policy": "default-src 'self' 'wasm-unsafe-eval'" } }, threads));
+
+  test(`${where} whose server gives .wasm the wrong MIME type`, () =>
+    runScript(
+      { isolated, headers: (path) => (path.endsWith(".wasm") ? { "Content-Type": "text/plain" } : {}) },
+      threads,
+    ));
+
+  test(`a module worker of ${where}`, { timeout: 60_000 }, async () => {
+    const inWorker = (file) =>
+      new Promise((resolve, reject) => {
+        Object.assign(new Worker(file, { type: "module" }), {
+          onmessage: ({ data }) => resolve(data),
+          onerror: reject,
+        });
+      });
+    const outcome = await withPage({ root, isolated }, (page) => page.evaluate(inWorker, `by-url.js?dist=${DIST}`));
+    assertProbed(outcome, { threads, webgpu: true });
+  });
+}
+
+test("an isolated page whose CSP forbids workers runs on one thread", { timeout: 60_000 }, () =>
+  runScript({ isolated: true, headers: { "Content-Security-Policy": "worker-src 'none'" } }, 1),
+);
+
+test("a missing .wasm is an error that gives the URL, and locateFile mends it", async () => {
+  cpSync(join(root, DIST), join(root, "moved"), { recursive: true, filter: (file) => !file.endsWith(".wasm") });
+  await withPage({ root }, async (page, { url }) => {
+    const { code, message, backend } = await page.evaluate(async (dist) => {
+      const { createEngine } = await import("/moved/index.js");
+      const { code, message } = await createEngine().catch((error) => error);
+      const { backend } = await createEngine({ backend: "wasm", locateFile: (name) => dist + name });
+      return { code, message, backend };
+    }, DIST);
+    assert.deepEqual({ code, backend }, { code: "BACKEND_UNAVAILABLE", backend: "wasm" });
+    assert.ok(message.includes(`${url}moved/strew.wasm`) && message.includes("locateFile"), message);
+  });
+});

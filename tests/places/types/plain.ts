@@ -1,0 +1,62 @@
+// Compiles with the ES2022 library alone: no DOM, WebGPU, Node or disposable typings.
+import {
+  aggregate,
+  cast,
+  createEngine,
+  gather,
+  type NDArray,
+  StrewError,
+  scatter,
+  scatterArg,
+  type Tensor,
+} from "strew";
+import { gcnConv, ginConv, type Layer, readSafetensors } from "strew/nn";
+
+type Same<A, B> = [A, B] extends [B, A] ? (0 extends 1 & A ? false : true) : false;
+/** `typeOf(value).is<T>(true)` compiles only if the value's type is exactly T. */
+declare function typeOf<A>(value: A): { is<B>(proof: Same<A, B>): void };
+
+const spec = { src: [0], dst: [1], numNodes: 2 };
+typeOf((await scatter(new Float32Array(1), [0])).data).is<Float32Array>(true);
+typeOf((await gather(new BigInt64Array(1), [0])).data).is<BigInt64Array>(true);
+typeOf((await gather(new Uint8ClampedArray(1), [0])).dtype).is<"uint8">(true);
+typeOf((await scatter([1], [0])).dtype).is<"float32">(true);
+typeOf((await scatter([1], [0], { base: new Int16Array(1) })).dtype).is<"int16">(true);
+typeOf((await gather({ data: new Uint16Array(1), dtype: "float16" }, [0])).dtype).is<"float16">(true);
+typeOf((await gather({ data: new Int8Array(1), shape: [1] }, [0])).dtype).is<"int8">(true);
+typeOf((await gather({ data: new Uint8Array(1), dims: [1], type: "bool" }, [0])).dtype).is<"bool">(true);
+typeOf((await aggregate(spec, null, { edge: new Float64Array(1) })).dtype).is<"float64">(true);
+typeOf((await scatterArg(new Float64Array(1), [0], { reduce: "max" })).arg.data).is<Int32Array>(true);
+typeOf((await cast([1], "bfloat16")).data).is<Uint16Array>(true);
+
+const engine = await createEngine({ locateFile: (name) => `/assets/${name}` });
+const graph = engine.graph(spec);
+const x = engine.tensor([1, 2]);
+typeOf(x).is<Tensor<"float32">>(true);
+typeOf(engine.index([0]).dtype).is<"int32">(true);
+typeOf(engine.tensor([1], { dtype: "bool" }).dtype).is<"bool">(true);
+typeOf(engine.scope(() => engine.aggregate(graph, x)).dtype).is<"float32">(true);
+const relation = { graph, srcType: "a", dstType: "a" };
+const mixed = engine.aggregateHetero(
+  [
+    { ...relation, edge: x },
+    { ...relation, edge: [1] },
+  ],
+  null,
+);
+typeOf(mixed).is<Record<string, Tensor<"float32">>>(true);
+
+export const anyTensor: Tensor = x;
+export const anyArray: NDArray = await engine.gather(anyTensor, [0]).read();
+export const isLost = (error: unknown) => error instanceof StrewError && error.code === "DEVICE_LOST";
+
+const weights = readSafetensors(new ArrayBuffer(0));
+export const layer: Layer = ginConv(engine, weights, "conv1", { nn: (h) => h });
+typeOf(gcnConv(engine, weights, "conv1").forward(x, graph, [1])).is<Tensor<"float32">>(true);
+
+// @ts-expect-error: the top-level functions take no Tensor.
+await gather(x, [0]);
+// @ts-expect-error: there is no such reduction.
+await scatter([1], [0], { reduce: "median" });
+// @ts-expect-error: `out` must be of the tensor's class.
+await x.read(new Int32Array(2));
