@@ -1,0 +1,248 @@
+//! Moves rows of bytes: the gather kernel, and the copies and fills that other kernels stage their work with.
+
+use super::Cpu;
+use super::lanes::I32x4;
+use super::memory::Ptr;
+use crate::block::Block;
+use crate::error::Result;
+use crate::kernel::{Background, Buffer, Concat, Gather};
+use crate::number::Element;
+
+/// From this size on, `memory.copy` repays the cost of calling it.
+const LONG_ROW: usize = 1024;
+
+/// # Safety
+/// Both have `bytes` bytes, and do not overlap.
+pub unsafe fn copy(out: Ptr, from: Ptr, bytes: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { out.cast::<u8>().copy_from_nonoverlapping(from.cast(), bytes) }
+}
+
+/// Writes `count` copies of an element of `size` bytes.
+///
+/// # Safety
+/// `out` has room for them.
+pub unsafe fn fill(out: Ptr, element: &Element, size: usize, count: usize) {
+    let pattern = element.repeated(size);
+    let (bytes, pattern) = (size * count, Ptr::to(&pattern));
+    // SAFETY: every write ends at or before `bytes`, and the pattern repeats with the element.
+    unsafe {
+        let vector = pattern.cast::<I32x4>().read_unaligned();
+        for i in 0..bytes / 16 {
+            out.cast::<I32x4>().add(i).write_unaligned(vector);
+        }
+        if !bytes.is_multiple_of(16) {
+            copy(out.at(bytes & !15), pattern, bytes % 16);
+        }
+    }
+}
+
+/// Where a gather finds rows that are skipped.
+#[derive(Clone, Copy)]
+struct Skipped {
+    position: u32,
+    rows: Ptr,
+    stride: usize,
+}
+
+/// A way to copy one row.
+trait Mover {
+    /// # Safety
+    /// Both have `bytes` bytes, which is a size that this mover was chosen for.
+    unsafe fn copy(out: *mut u8, from: *const u8, bytes: usize);
+
+    /// The row size, as a constant where it is one.
+    #[inline(always)]
+    fn bytes(bytes: usize) -> usize {
+        bytes
+    }
+}
+
+/// Exactly `N` units.
+struct Exact<T, const N: usize>(T);
+/// From one unit to two, as a unit at each end.
+struct Ends<T>(T);
+/// `N` vectors or more, in steps of `N`, with the last step overlapping the one before.
+struct Steps<const N: usize>;
+struct Bulk;
+
+impl<T, const N: usize> Mover for Exact<T, N> {
+    inline! {
+        unsafe fn copy(out: *mut u8, from: *const u8, _: usize) {
+            // SAFETY: the caller's promise.
+            unsafe {
+                unroll!(k < N => out.cast::<T>().add(k).write_unaligned(from.cast::<T>().add(k).read_unaligned()));
+            }
+        }
+
+        fn bytes(_: usize) -> usize { N * size_of::<T>() }
+    }
+}
+
+impl<T> Mover for Ends<T> {
+    #[inline(always)]
+    unsafe fn copy(out: *mut u8, from: *const u8, bytes: usize) {
+        let last = bytes - size_of::<T>();
+        // SAFETY: both units lie within the row.
+        unsafe {
+            Exact::<T, 1>::copy(out, from, 0);
+            Exact::<T, 1>::copy(out.add(last), from.add(last), 0);
+        }
+    }
+}
+
+impl<const N: usize> Mover for Steps<N> {
+    #[inline(always)]
+    unsafe fn copy(out: *mut u8, from: *const u8, bytes: usize) {
+        let (mut at, last) = (0, bytes - 16 * N);
+        // SAFETY: no step starts after `last`.
+        unsafe {
+            while at < last {
+                Exact::<I32x4, N>::copy(out.add(at), from.add(at), 0);
+                at += 16 * N;
+            }
+            Exact::<I32x4, N>::copy(out.add(last), from.add(last), 0);
+        }
+    }
+}
+
+impl Mover for Bulk {
+    #[inline(always)]
+    unsafe fn copy(out: *mut u8, from: *const u8, bytes: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { out.copy_from_nonoverlapping(from, bytes) }
+    }
+}
+
+/// # Safety
+/// As `gather_rows`, except that with `skipped` a position may be the one that it names.
+#[inline(never)]
+unsafe fn move_rows<M: Mover>(out: Ptr, x: Ptr, positions: &[u32], bytes: usize, skipped: Option<Skipped>) {
+    let (mut out, x, bytes) = (out.cast::<u8>(), x.cast::<u8>(), M::bytes(bytes));
+    // SAFETY: the caller's promise covers each row read and written.
+    unsafe {
+        let Some(Skipped { position: skip, mut rows, stride }) = skipped else {
+            let (quads, rest) = if bytes <= 16 { positions.as_chunks::<4>() } else { (&[][..], positions) };
+            for quad in quads {
+                unroll!(k < 4 => M::copy(out.add(k * bytes), x.add(quad[k] as usize * bytes), bytes));
+                out = out.add(4 * bytes);
+            }
+            for &position in rest {
+                M::copy(out, x.add(position as usize * bytes), bytes);
+                out = out.add(bytes);
+            }
+            return;
+        };
+        for &position in positions {
+            M::copy(out, if position == skip { rows.cast() } else { x.add(position as usize * bytes) }, bytes);
+            (out, rows) = (out.add(bytes), rows.at(stride));
+        }
+    }
+}
+
+fn mover(bytes: usize) -> unsafe fn(Ptr, Ptr, &[u32], usize, Option<Skipped>) {
+    match bytes {
+        1 => move_rows::<Exact<u8, 1>>,
+        2 | 3 => move_rows::<Ends<u16>>,
+        4 => move_rows::<Exact<u32, 1>>,
+        5..8 => move_rows::<Ends<u32>>,
+        8 => move_rows::<Exact<u64, 1>>,
+        9..16 => move_rows::<Ends<u64>>,
+        16 => move_rows::<Exact<I32x4, 1>>,
+        17..64 => move_rows::<Steps<1>>,
+        64 => move_rows::<Exact<I32x4, 4>>,
+        65..LONG_ROW => move_rows::<Steps<4>>,
+        _ => move_rows::<Bulk>,
+    }
+}
+
+/// `out[i] = x[positions[i]]`, in rows of `bytes`.
+///
+/// # Safety
+/// `x` has each of these rows, `out` has room for one for each position, and the two do not overlap.
+pub unsafe fn gather_rows(out: Ptr, x: Ptr, positions: &[u32], bytes: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { mover(bytes)(out, x, positions, bytes, None) }
+}
+
+/// Writes each of `count` elements of `size` bytes `times` times.
+///
+/// # Safety
+/// `x` has the elements, `out` has room for the copies, and the two do not overlap.
+pub unsafe fn repeat_each(out: Ptr, x: Ptr, size: usize, count: usize, times: usize) {
+    unsafe fn repeat<T: Copy>(out: Ptr, x: Ptr, count: usize, times: usize) {
+        for i in 0..count {
+            // SAFETY: the outer function's caller promises it.
+            unsafe {
+                std::slice::from_raw_parts_mut(out.cast::<T>().add(i * times), times).fill(*x.cast::<T>().add(i))
+            };
+        }
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        match size {
+            _ if times == 1 => copy(out, x, size * count),
+            2 => repeat::<u16>(out, x, count, times),
+            4 => repeat::<u32>(out, x, count, times),
+            _ => repeat::<u64>(out, x, count, times),
+        }
+    }
+}
+
+impl Cpu {
+    pub(super) fn gather_slices(&self, job: &Gather) -> Result<Buffer> {
+        let (positions, limit, bytes) = (super::words(job.positions), job.positions.limit(), job.row_bytes);
+        let rows = job.outer * positions.len();
+        let out = Block::new(rows, bytes)?;
+        if out.size() == 0 {
+            return Ok(self.hold(out));
+        }
+        let (to, x) = (Ptr::of(&out), Ptr::input(job.x, job.outer * limit * bytes));
+        let fill_row;
+        let background = match job.background {
+            _ if !job.positions.skips() => None,
+            Background::Base(base) => Some((Ptr::input(base, out.size()), bytes)),
+            Background::Fill(element, size) => {
+                fill_row = Block::new(1, bytes)?;
+                // SAFETY: the row has just been allocated at this size.
+                unsafe { fill(Ptr::of(&fill_row), &element, size, bytes / size) };
+                Some((Ptr::of(&fill_row), 0))
+            }
+        };
+        let move_rows = mover(bytes);
+        self.team(rows, bytes.max(16)).split(rows, bytes.max(16), &|mut row, count, _| {
+            let (end, mut outer, mut first) = (row + count, row / positions.len(), row % positions.len());
+            while row < end {
+                let run = &positions[first..positions.len().min(first + end - row)];
+                let skipped = background.map(|(rows, stride)| Skipped {
+                    position: limit as u32,
+                    rows: rows.at(row * stride),
+                    stride,
+                });
+                // SAFETY: `Positions` are at most `limit`, `x` has that many rows for each outer index, and these
+                // rows of the output are this task's.
+                unsafe { move_rows(to.at(row * bytes), x.at(outer * limit * bytes), run, bytes, skipped) };
+                (row, outer, first) = (row + run.len(), outer + 1, 0);
+            }
+        });
+        Ok(self.hold(out))
+    }
+
+    pub(super) fn concat_parts(&self, job: &Concat) -> Result<Buffer> {
+        let size = job.dtype.size();
+        let out = Block::new(job.parts.iter().map(|part| part.count).sum(), size)?;
+        let mut to = Ptr::of(&out);
+        for part in job.parts.iter().filter(|part| part.count > 0) {
+            let distinct = part.count / part.repeat;
+            // SAFETY: the output has room for every part, and `Ptr::input` checks the part's values.
+            unsafe {
+                match &part.values {
+                    Some(values) => repeat_each(to, Ptr::input(values, distinct * size), size, distinct, part.repeat),
+                    None => fill(to, &job.fill, size, part.count),
+                }
+            }
+            to = to.at(part.count * size);
+        }
+        Ok(self.hold(out))
+    }
+}

@@ -1,0 +1,72 @@
+//! The exponential, in vectors. Softmax and every activation need it only at or below zero.
+
+use super::lanes::{F32x4, Float, Single};
+
+pub trait Exp: Float {
+    /// For `self` ≤ 0, or NaN.
+    fn exp_below_zero(self) -> Self;
+}
+
+/// Gives `(s, p)` with `exp(x) = s · (1 + p)` within an ULP or so, for `x` ≤ 0 or NaN.
+#[inline(always)]
+fn parts<V: Single>(x: V) -> (V, V) {
+    /// Adding it rounds to an integer and leaves that, plus a bias for 2^(n + 64), in the low bits.
+    const ROUNDER: f64 = (3 << 22) as f64 + 127.0 + 64.0;
+    /// ln 2, with the first part short enough that its multiples are exact.
+    const LN_2: (f64, f64) = (0.693_359_375, std::f64::consts::LN_2 - 0.693_359_375);
+
+    let vanishes = x.less(V::of(-104.0));
+    let x = V::select(vanishes, V::of(0.0), x);
+    let shifted = x.mul(V::of(std::f64::consts::LOG2_E)).add(V::of(ROUNDER));
+    let n = shifted.sub(V::of(ROUNDER));
+    let r = x.sub(n.mul(V::of(LN_2.0))).sub(n.mul(V::of(LN_2.1)));
+    // Taylor's series, paired up to shorten the chain of dependent operations.
+    let square = r.mul(r);
+    let low = V::of(1.0 / 2.0).add(r.mul(V::of(1.0 / 6.0)));
+    let middle = V::of(1.0 / 24.0).add(r.mul(V::of(1.0 / 120.0)));
+    let high = V::of(1.0 / 720.0).add(r.mul(V::of(1.0 / 5040.0)));
+    let p = r.add(square.mul(low.add(square.mul(middle.add(square.mul(high))))));
+    // In two factors, so that the scale can be subnormal.
+    let scale = shifted.low_bits_as_exponent().mul(V::of(1.0 / (1u128 << 64) as f64));
+    (V::select(vanishes, V::of(0.0), scale), p)
+}
+
+/// `exp(x) - 1` for `x` ≤ 0, accurate near zero.
+#[inline(always)]
+pub fn exp_minus_one<V: Single>(x: V) -> V {
+    let (scale, p) = parts(x);
+    scale.mul(p).add(scale.sub(V::of(1.0)))
+}
+
+#[inline(always)]
+pub fn exp<V: Single>(x: V) -> V {
+    let (scale, p) = parts(x);
+    scale.mul(p.add(V::of(1.0)))
+}
+
+impl Exp for f32 {
+    #[inline(always)]
+    fn exp_below_zero(self) -> Self {
+        exp(self)
+    }
+}
+
+impl Exp for F32x4 {
+    #[inline(always)]
+    fn exp_below_zero(self) -> Self {
+        exp(self)
+    }
+}
+
+impl Exp for f64 {
+    fn exp_below_zero(self) -> Self {
+        self.exp()
+    }
+}
+
+impl Exp for super::lanes::F64x2 {
+    fn exp_below_zero(self) -> Self {
+        // SAFETY: the vector is two f64 and nothing else.
+        unsafe { std::mem::transmute::<[f64; 2], Self>(std::mem::transmute::<Self, [f64; 2]>(self).map(f64::exp)) }
+    }
+}

@@ -1,0 +1,164 @@
+//! Arithmetic on pairs of picked rows: the per-edge kernel, and softmax, which pairs each element with its group.
+
+use super::lanes::{F32x4, F64x2, Float, Lanes};
+use super::memory::Ptr;
+use super::reduce::messages::{Operand, Rows, batch_rows};
+use super::reduce::{Folding, Step};
+use super::scratch::Scratch;
+use super::zip::{Pairing, zipper};
+use super::{Cpu, words};
+use crate::block::Block;
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::kernel::{Backend, Background, Buffer, EdgeOp, Grouped, PerEdge, Picked, Softmax};
+use crate::reduce::{Binary, Reduce};
+
+/// An array of `rows` rows for each outer index, and the row that each element reads.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    values: Ptr,
+    rows: usize,
+    at: Option<&'a [u32]>,
+}
+
+impl<'a> Side<'a> {
+    fn of(picked: Picked<'a>, edges: usize, row_bytes: usize) -> Self {
+        assert!(picked.at.is_none_or(|at| at.count() == edges && !at.skips()));
+        let rows = picked.at.map_or(edges, |at| at.limit());
+        Self { values: Ptr::input(picked.values, rows * row_bytes), rows, at: picked.at.map(words) }
+    }
+}
+
+/// The result: `outer` times `elements` rows of `width`.
+#[derive(Clone, Copy)]
+struct Pairs {
+    out: Ptr,
+    dtype: DType,
+    outer: usize,
+    elements: usize,
+    width: usize,
+}
+
+impl Cpu {
+    /// # Safety
+    /// The output and each side have all their rows. The output may be the first side, if that has no `at`.
+    unsafe fn zip_rows(&self, pairs: Pairs, sides: [Side; 2], pairing: Pairing) -> Result<()> {
+        let Pairs { out, dtype, elements, width, .. } = pairs;
+        let (row_bytes, total, zip) = (width * dtype.size(), pairs.outer * elements, zipper(dtype, pairing));
+        let (team, batch) = (self.team(total, 2 * row_bytes), batch_rows(row_bytes));
+        let scratch = Scratch::new(team, batch * row_bytes)?;
+        team.split(total, 2 * row_bytes, &|mut row, count, seat| {
+            let (end, scratch) = (row + count, scratch.of(seat));
+            while row < end {
+                let (outer, first) = (row / elements, row % elements);
+                let count = batch.min(end - row).min(elements - first);
+                // SAFETY: the caller's promise, and scratch holds a batch.
+                unsafe {
+                    let stage = |k: usize| {
+                        let operand = Operand::new(sides[k].values, width, dtype, dtype).from(outer * sides[k].rows);
+                        operand.stage(Rows::of(sides[k].at, first, count), count, scratch[k], Ptr::NULL)
+                    };
+                    zip(out.at(row * row_bytes), stage(0), stage(1), count * width);
+                }
+                row += count;
+            }
+        });
+        Ok(())
+    }
+
+    pub(super) fn pair_edges(&self, job: &PerEdge) -> Result<Buffer> {
+        let PerEdge { dtype, edges, width, .. } = *job;
+        let out = Block::new(edges * width, dtype.size())?;
+        if out.size() == 0 {
+            return Ok(self.hold(out));
+        }
+        let pairs = Pairs { out: Ptr::of(&out), dtype, outer: 1, elements: edges, width };
+        let depth = if let EdgeOp::Dot(depth) = job.op { depth } else { 1 };
+        let row_bytes = width * depth * dtype.size();
+        let sides = [Side::of(job.a, edges, row_bytes), Side::of(job.b, edges, row_bytes)];
+        let dots = if dtype == DType::Float64 { dots::<F64x2> } else { dots::<F32x4> };
+        match job.op {
+            // SAFETY: `Side::of` checked both sides, and the output is new.
+            EdgeOp::Binary(op) => unsafe { self.zip_rows(pairs, sides, Pairing::Binary(op))? },
+            EdgeOp::Dot(_) => self.team(edges, 2 * row_bytes).split(edges, 2 * row_bytes, &|first, count, _| {
+                // SAFETY: as above, and these edges are this task's.
+                unsafe { dots(pairs, sides, depth, first..first + count) }
+            }),
+        }
+        Ok(self.hold(out))
+    }
+
+    /// Four passes: the largest of each group, the exponentials below it, their sums, and the division.
+    pub(super) fn softmax_groups(&self, job: &Softmax) -> Result<Buffer> {
+        let Softmax { dtype, groups, outer, width, .. } = *job;
+        let (elements, size) = (groups.elements(), dtype.size());
+        let out = self.hold(Block::new(outer * elements * width, size)?);
+        if out.size() == 0 {
+            return Ok(out);
+        }
+        let keys = self.keys(groups)?;
+        assert!(!keys.skips());
+        let pairs = Pairs { out: Ptr::input(&out, 0), dtype, outer, elements, width };
+        let each = |values: &Buffer| Side { values: Ptr::input(values, out.size()), rows: elements, at: None };
+        let by_group = |block: &Block| Side { values: Ptr::of(block), rows: groups.count(), at: Some(words(&keys)) };
+        let fold = |x: &Buffer, folding: Folding, center| {
+            let background = Background::Fill(folding.identity(dtype), size);
+            let job = Grouped { outer, background, ..Grouped::rows(x, dtype, Reduce::Sum.into(), groups, width) };
+            self.fold_groups(&job, Step { center, ..Step::plain(dtype, folding) }).map(|(values, _)| values)
+        };
+
+        let largest = fold(job.x, Folding::Max, None)?;
+        // SAFETY: `each` checks its buffer, each fold has a row for every key, and nobody else has the output yet.
+        unsafe {
+            if job.log {
+                let mut sums = fold(job.x, Folding::Sum, Some((&largest, Pairing::ShiftedExp)))?;
+                // A sum is at least 1, unless its group is all -Infinity, which must stay so.
+                let log = |sum: f64| if sum == 0.0 { 0.0 } else { sum.ln() };
+                match dtype {
+                    DType::Float32 => {
+                        sums.items_mut::<f32>().iter_mut().for_each(|sum| *sum = log((*sum).into()) as f32)
+                    }
+                    _ => sums.items_mut::<f64>().iter_mut().for_each(|sum| *sum = log(*sum)),
+                }
+                self.zip_rows(pairs, [each(job.x), by_group(&largest)], Pairing::Shifted)?;
+                self.zip_rows(pairs, [each(&out), by_group(&sums)], Pairing::Binary(Binary::Sub))?;
+            } else {
+                self.zip_rows(pairs, [each(job.x), by_group(&largest)], Pairing::ShiftedExp)?;
+                drop(largest);
+                let sums = fold(&out, Folding::Sum, None)?;
+                self.zip_rows(pairs, [each(&out), by_group(&sums)], Pairing::Binary(Binary::DivOrZero))?;
+            }
+        }
+        Ok(out)
+    }
+}
+
+/// # Safety
+/// Each side has its rows of `width * depth`, and the output has those of `edges`.
+unsafe fn dots<V: Float<Scalar: Float>>(pairs: Pairs, sides: [Side; 2], depth: usize, edges: std::ops::Range<usize>) {
+    for edge in edges {
+        let row = |side: Side| {
+            side.values
+                .cast::<V::Scalar>()
+                .wrapping_add(side.at.map_or(edge, |at| at[edge] as usize) * pairs.width * depth)
+        };
+        let (mut a, mut b) = (row(sides[0]), row(sides[1]));
+        for slot in edge * pairs.width..(edge + 1) * pairs.width {
+            let (mut sums, mut column) = ([V::of(0.0); 2], 0);
+            // SAFETY: the caller's promise, and no load passes `depth`.
+            unsafe {
+                while column + 2 * V::LANES <= depth {
+                    unroll!(k < 2 => {
+                        let at = column + k * V::LANES;
+                        sums[k] = sums[k].add(V::load(a.add(at)).mul(V::load(b.add(at))));
+                    });
+                    column += 2 * V::LANES;
+                }
+                let total = (column..depth)
+                    .fold(sums[0].add(sums[1]).total(), |total, at| total.add((*a.add(at)).mul(*b.add(at))));
+                pairs.out.cast::<V::Scalar>().add(slot).write(total);
+                (a, b) = (a.add(depth), b.add(depth));
+            }
+        }
+    }
+}

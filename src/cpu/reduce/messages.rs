@@ -1,0 +1,126 @@
+//! Makes the rows that the streaming kernels fold, a batch at a time.
+//!
+//! Rows that need no work are folded where they lie. Others are gathered, widened and combined in scratch space that
+//! stays in the first-level cache, so no array of all the messages ever exists.
+
+use crate::cpu::cast::{Convert, converter};
+use crate::cpu::copy::{gather_rows, repeat_each};
+use crate::cpu::memory::Ptr;
+use crate::cpu::zip::Zip;
+use crate::dtype::DType;
+
+/// The most rows in a batch.
+pub const BATCH: usize = 512;
+const BATCH_BYTES: usize = 8 << 10;
+
+/// Which rows of an array a batch reads.
+#[derive(Clone, Copy)]
+pub enum Rows<'a> {
+    From(usize),
+    At(&'a [u32]),
+}
+
+impl<'a> Rows<'a> {
+    /// Entries `start..start + count` of `map`, or without one those very rows.
+    pub fn of(map: Option<&'a [u32]>, start: usize, count: usize) -> Self {
+        map.map_or(Self::From(start), |map| Self::At(&map[start..start + count]))
+    }
+}
+
+/// An array of rows, with the conversion from its dtype.
+#[derive(Clone, Copy)]
+pub struct Operand {
+    pub values: Ptr,
+    pub width: usize,
+    size: usize,
+    widen: Option<Convert>,
+}
+
+impl Operand {
+    pub fn new(values: Ptr, width: usize, dtype: DType, lane: DType) -> Self {
+        Self { values, width, size: dtype.size(), widen: (dtype.size() != lane.size()).then(|| converter(dtype, lane)) }
+    }
+
+    /// The operand from row `row` on.
+    pub fn from(self, row: usize) -> Self {
+        Self { values: self.values.at(row * self.width * self.size), ..self }
+    }
+
+    /// Gives `count` rows, side by side and widened: in place if they are so already, else in `out`.
+    ///
+    /// # Safety
+    /// The rows exist, and `out` and `spare` each have room for them widened.
+    pub unsafe fn stage(&self, rows: Rows, count: usize, out: Ptr, spare: Ptr) -> Ptr {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let stored = match rows {
+                Rows::From(start) => self.from(start).values,
+                Rows::At(rows) => {
+                    let to = if self.widen.is_some() { spare } else { out };
+                    gather_rows(to, self.values, rows, self.width * self.size);
+                    to
+                }
+            };
+            let Some(widen) = self.widen else { return stored };
+            widen(out, stored, count * self.width);
+            out
+        }
+    }
+}
+
+/// What each row of `x` is paired with.
+#[derive(Clone, Copy)]
+pub struct Partner {
+    pub operand: Operand,
+    pub zip: Zip,
+    /// Whether it has a row for each group, and not for each element.
+    pub by_group: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Messages {
+    pub x: Operand,
+    pub partner: Option<Partner>,
+    pub lane_size: usize,
+}
+
+/// How many rows of `row_bytes` make a batch.
+pub fn batch_rows(row_bytes: usize) -> usize {
+    (BATCH_BYTES / row_bytes).clamp(1, BATCH)
+}
+
+impl Messages {
+    /// Whether rows can be folded where they lie.
+    pub fn are_ready(&self) -> bool {
+        self.partner.is_none() && self.x.widen.is_none()
+    }
+
+    /// Gives `count` messages, and the rows that they are if they are not side by side.
+    ///
+    /// # Safety
+    /// The rows of `x` and of the partner exist, and `scratch` is three areas that each hold the messages.
+    pub unsafe fn make<'a>(
+        &self,
+        rows: Rows<'a>,
+        partners: Rows,
+        count: usize,
+        scratch: [Ptr; 3],
+    ) -> (Ptr, Option<&'a [u32]>) {
+        if let (Rows::At(rows), true) = (rows, self.are_ready() && self.x.width > 1) {
+            return (self.x.values, Some(rows));
+        }
+        let [out, other, spare] = scratch;
+        // SAFETY: the caller's promise. A partner's row is no wider than a message.
+        unsafe {
+            let x = self.x.stage(rows, count, out, spare);
+            let Some(Partner { operand, zip, .. }) = self.partner else { return (x, None) };
+            let mut partner = operand.stage(partners, count, other, spare);
+            if operand.width < self.x.width {
+                repeat_each(spare, partner, self.lane_size, count * operand.width, self.x.width / operand.width);
+                partner = spare;
+            }
+            zip(out, x, partner, count * self.x.width);
+        }
+        (out, None)
+    }
+}

@@ -1,0 +1,229 @@
+//! One fold over all the groups: the steps that its tasks are made of.
+
+use super::fold::Folding;
+use super::messages::{BATCH, Messages, Rows};
+use super::register::{self, Sorted};
+use super::stream::{Stream, streamer};
+use super::winners::{Contest, NONE, judge};
+use crate::cpu::copy::{copy, fill};
+use crate::cpu::memory::Ptr;
+use crate::dtype::DType;
+use crate::number::Element;
+use std::ops::Range;
+
+/// The order in which elements are visited, and what is read for each.
+#[derive(Clone, Copy, Default)]
+pub struct Route<'a> {
+    /// The element at each step. Without it they come in their own order.
+    pub elements: Option<&'a [u32]>,
+    /// The row of `x` at each step. Without it, that is the element.
+    pub rows: Option<&'a [u32]>,
+    /// For the register kernel: null, or `heads` weights for each step.
+    pub weights: Option<(Ptr, usize)>,
+}
+
+/// Everything is in the `lane` dtype. All the unsafe methods need the same: that the pointers here cover the groups
+/// and steps that they are given, that no other thread has those groups, and that `scratch` holds `batch` messages.
+#[derive(Clone, Copy)]
+pub struct Pass<'a> {
+    pub lane: DType,
+    pub folding: Folding,
+    pub messages: Messages,
+    pub route: Route<'a>,
+    pub out: Ptr,
+    /// Null, or where the exact kernel records its winners.
+    pub winners: Ptr,
+    pub ignore_nan: bool,
+    /// Null, or what empty groups hold.
+    pub base: Ptr,
+    pub include_self: bool,
+    /// What empty groups hold if there is no base.
+    pub fill: Element,
+    pub identity: Element,
+    pub batch: usize,
+}
+
+impl Pass<'_> {
+    pub fn width(&self) -> usize {
+        self.messages.x.width
+    }
+
+    pub fn row_bytes(&self) -> usize {
+        self.width() * self.lane.size()
+    }
+
+    /// The pass for another value of the outer index, which starts at these rows of the input and of the output.
+    pub fn moved(mut self, input: usize, output: usize) -> Self {
+        let skip =
+            |ptr: Ptr, size: usize| if ptr.is_null() { ptr } else { ptr.at(output * self.messages.x.width * size) };
+        (self.out, self.base, self.winners) =
+            (skip(self.out, self.lane.size()), skip(self.base, self.lane.size()), skip(self.winners, 4));
+        self.messages.x = self.messages.x.from(input);
+        if let Some(partner) = &mut self.messages.partner {
+            partner.operand = partner.operand.from(output);
+        }
+        self
+    }
+
+    /// Whether a group that turns out empty already holds what it should.
+    pub fn starts_as_background(&self) -> bool {
+        self.include_self || self.base.is_null() && self.fill == self.identity
+    }
+
+    /// Sets rows of the output to what a group with members starts from.
+    pub unsafe fn start(&self, groups: Range<usize>) {
+        let (slots, size) = (groups.start * self.width()..groups.end * self.width(), self.lane.size());
+        let (out, base) = (self.out.at(slots.start * size), self.base.at(slots.start * size));
+        // SAFETY: as the type says.
+        unsafe {
+            if self.include_self {
+                copy(out, base, slots.len() * size);
+            } else {
+                fill(out, &self.identity, size, slots.len());
+            }
+            if self.winners.is_null() {
+                return;
+            }
+            for slot in slots {
+                let is_held = self.include_self && !(self.ignore_nan && self.is_nan(slot));
+                self.winners.cast::<i32>().add(slot).write(if is_held { 0 } else { NONE });
+            }
+        }
+    }
+
+    unsafe fn is_nan(&self, slot: usize) -> bool {
+        // SAFETY: as the type says. Only floats ignore NaN.
+        unsafe {
+            if self.lane.size() == 4 {
+                self.out.cast::<f32>().add(slot).read().is_nan()
+            } else {
+                self.out.cast::<f64>().add(slot).read().is_nan()
+            }
+        }
+    }
+
+    /// Folds the elements from step `first` on into the groups that `targets` names, no more than a batch of them
+    /// unless they are ready and in order. `route` stands in for the pass's own.
+    unsafe fn stream(&self, route: Route, first: usize, targets: &[u32], scratch: [Ptr; 3]) -> bool {
+        let count = targets.len();
+        let (elements, rows) =
+            (Rows::of(route.elements, first, count), Rows::of(route.rows.or(route.elements), first, count));
+        let partners =
+            if self.messages.partner.is_some_and(|partner| partner.by_group) { Rows::At(targets) } else { elements };
+        // SAFETY: as the type says.
+        unsafe {
+            let (x, rows) = self.messages.make(rows, partners, count, scratch);
+            let stream = Stream { out: self.out, targets, x, rows, width: self.width() };
+            if self.winners.is_null() {
+                return streamer(self.lane, self.folding)(&stream);
+            }
+            let (elements, largest) = (route.elements.map(|elements| &elements[first..]), self.folding == Folding::Max);
+            judge(self.lane)(
+                &stream,
+                &Contest { winners: self.winners, elements, first, largest, ignore_nan: self.ignore_nan },
+            );
+        }
+        false
+    }
+
+    /// Folds every element into the group that its key names, in input order. A key equal to `skip` names none.
+    pub unsafe fn scatter(&self, keys: &[u32], skip: Option<u32>, scratch: [Ptr; 3]) -> bool {
+        let is_one_batch = skip.is_none() && self.messages.are_ready() && self.route.rows.is_none();
+        let (step, mut met_nan) = (if is_one_batch { keys.len().max(1) } else { self.batch }, false);
+        for (number, keys) in keys.chunks(step).enumerate() {
+            let first = number * step;
+            let Some(skip) = skip else {
+                // SAFETY: as the type says.
+                met_nan |= unsafe { self.stream(self.route, first, keys, scratch) };
+                continue;
+            };
+            let (mut targets, mut elements, mut kept) = ([0; BATCH], [0; BATCH], 0);
+            for (element, &key) in (first as u32..).zip(keys) {
+                (targets[kept], elements[kept]) = (key, element);
+                kept += usize::from(key != skip);
+            }
+            let route = Route { elements: Some(&elements), ..Route::default() };
+            // SAFETY: as the type says. Elements that may be skipped never have rows of their own.
+            met_nan |= unsafe { self.stream(route, 0, &targets[..kept], scratch) };
+        }
+        met_nan
+    }
+
+    /// Folds sorted groups from number `group` on, whose members are the steps between these offsets.
+    /// The register kernel also fills the empty ones.
+    pub unsafe fn fold(&self, group: usize, offsets: &[u32], scratch: [Ptr; 3]) -> bool {
+        if let Some((weights, heads)) = self.route.weights {
+            let single = |element: Element| bytemuck::pod_read_unaligned(&element.0[..4]);
+            let job = Sorted {
+                out: self.out.at(group * self.row_bytes()),
+                offsets,
+                x: self.messages.x.values,
+                rows: self.route.rows.or(self.route.elements).map_or(Ptr::NULL, Ptr::to),
+                weights,
+                heads,
+                width: self.width(),
+                starts: [single(self.identity), single(self.fill)],
+            };
+            // SAFETY: as the type says.
+            return unsafe { register::reduce(&job, self.folding) };
+        }
+
+        // SAFETY: as the type says.
+        unsafe { self.start(group..group + offsets.len() - 1) };
+        let (mut first, end) = (offsets[0] as usize, offsets[offsets.len() - 1] as usize);
+        let (mut targets, mut ended, mut met_nan) = ([0; BATCH], 0, false);
+        while first < end {
+            // Marks where groups end and sums the marks, which takes no branch that depends on their lengths.
+            let targets = &mut targets[..self.batch.min(end - first)];
+            let mut target = (group + ended) as u32;
+            targets.fill(0);
+            while let Some(mark) = targets.get_mut(offsets[ended + 1] as usize - first) {
+                (*mark, ended) = (*mark + 1, ended + 1);
+            }
+            for slot in targets.iter_mut() {
+                target += *slot;
+                *slot = target;
+            }
+            // SAFETY: as the type says.
+            met_nan |= unsafe { self.stream(self.route, first, targets, scratch) };
+            first += targets.len();
+        }
+        met_nan
+    }
+
+    /// Puts the background in slots that nothing went to. `offsets` are those of `groups`, unless there are winners.
+    pub unsafe fn restore_empty(&self, groups: Range<usize>, offsets: &[u32]) {
+        let (width, size) = (self.width(), self.lane.size());
+        let restore = |slot: usize, count: usize| {
+            for slot in slot..slot + count {
+                let from = if self.base.is_null() { Ptr::to(&self.fill.0) } else { self.base.at(slot * size) };
+                // SAFETY: as the type says.
+                unsafe {
+                    if size == 4 {
+                        self.out.cast::<u32>().add(slot).write(from.cast::<u32>().read());
+                    } else {
+                        self.out.cast::<u64>().add(slot).write(from.cast::<u64>().read());
+                    }
+                }
+            }
+        };
+        if !self.winners.is_null() {
+            // SAFETY: as the type says.
+            let is_empty = |slot: &usize| unsafe { self.winners.cast::<i32>().add(*slot).read() } == NONE;
+            (groups.start * width..groups.end * width).filter(is_empty).for_each(|slot| restore(slot, 1));
+        } else if !self.starts_as_background() {
+            let empty = groups.zip(offsets.windows(2)).filter(|(_, ends)| ends[0] == ends[1]);
+            empty.for_each(|(group, _)| restore(group * width, width));
+        }
+    }
+
+    /// Turns the sums of `groups`, which have these offsets, into means.
+    pub unsafe fn divide(&self, groups: Range<usize>, offsets: &[u32]) {
+        for (group, ends) in groups.zip(offsets.windows(2)).filter(|(_, ends)| ends[0] < ends[1]) {
+            let (row, count) =
+                (self.out.at(group * self.row_bytes()), ends[1] - ends[0] + u32::from(self.include_self));
+            // SAFETY: as the type says.
+            unsafe { super::mean::divide_row(row, self.lane, self.width(), count) };
+        }
+    }
+}

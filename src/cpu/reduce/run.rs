@@ -1,0 +1,266 @@
+//! Chooses how a fold is done, and runs its tasks.
+
+use super::fold::Folding;
+use super::messages::{Messages, Operand, Partner, batch_rows};
+use super::pass::{Pass, Route};
+use super::stream::{Stream, streamer};
+use super::tasks::{BLOCK, Tasks};
+use crate::block::Block;
+use crate::cpu::memory::Ptr;
+use crate::cpu::scratch::Scratch;
+use crate::cpu::threads::Team;
+use crate::cpu::zip::{Pairing, zipper};
+use crate::cpu::{Cpu, words};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::kernel::{Background, Grouped, Origin};
+use crate::reduce::Binary;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// About how many bytes of rows a task reads: few enough to stay in the second-level cache between passes.
+const TASK_BYTES: usize = 256 << 10;
+/// A row narrower than a vector gains nothing from registers, and loses a mispredicted branch for each group.
+const NARROW: usize = 16;
+const CACHE_LINE: usize = 64;
+
+/// One fold. The job that it goes with has its background in `lane`.
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    pub lane: DType,
+    pub x_dtype: DType,
+    pub folding: Folding,
+    pub divides: bool,
+    /// An earlier result, whose row for an element's group is paired with the element.
+    pub center: Option<(&'a Block, Pairing)>,
+}
+
+impl Step<'_> {
+    pub fn plain(lane: DType, folding: Folding) -> Self {
+        Self { lane, x_dtype: lane, folding, divides: false, center: None }
+    }
+}
+
+impl Cpu {
+    /// The values, and the winners if the exact kernel ran.
+    pub(in crate::cpu) fn fold_groups(&self, job: &Grouped, step: Step) -> Result<(Block, Option<Block>)> {
+        let out = Block::new(job.count(), step.lane.size())?;
+        let is_exact = job.winners || job.reducer.ignore_nan && step.lane.is_float();
+        if !is_exact && !self.fold_into(job, step, &out, None)? {
+            return Ok((out, None));
+        }
+        let winners = Block::new(job.count(), 4)?;
+        self.fold_into(job, step, &out, Some(&winners))?;
+        Ok((out, Some(winners)))
+    }
+
+    /// Gives whether a min or max may have met a NaN.
+    fn fold_into(&self, job: &Grouped, step: Step, out: &Block, winners: Option<&Block>) -> Result<bool> {
+        if out.size() == 0 {
+            return Ok(false);
+        }
+        let (groups, mut pass) = (job.groups, describe(job, step, out, winners));
+        let row_bytes = pass.row_bytes();
+        let team = self.team((groups.elements() + groups.count()).saturating_mul(job.outer), row_bytes);
+        let rounds = step.lane.is_float() && !step.folding.compares();
+        let is_long = || Ok(groups.elements() > BLOCK && self.longest(groups)? > BLOCK);
+
+        let is_new = !groups.used.replace(true);
+        if let Origin::Keys(keys) = groups.origin() {
+            let is_faster = if team.size() > 1 && row_bytes >= CACHE_LINE {
+                is_new && row_bytes == CACHE_LINE
+            } else {
+                row_bytes < NARROW || job.sources.is_none() || is_new && row_bytes <= CACHE_LINE
+            };
+            if is_faster && !(rounds && is_long()?) {
+                pass.route.rows = job.sources.map(|sources| words(sources.rows()));
+                return self.fold_directly(job, step, pass, words(keys), keys.skips());
+            }
+        }
+
+        let order = self.order(groups)?;
+        let (mut rows, mut weights) = (None, None);
+        let uses_registers = suits_registers(job, step) && winners.is_none();
+        if let Some(order) = &order {
+            rows = job.sources.map(|sources| sources.in_order(self, groups, order)).transpose()?;
+            weights = job
+                .edge
+                .filter(|_| uses_registers)
+                .map(|edge| edge.values.in_order(self, groups, order))
+                .transpose()?;
+        }
+        let heads = job.edge.map_or(1, |edge| edge.width);
+        let weights_at =
+            weights.as_ref().map_or(Ptr::NULL, |weights| Ptr::input(weights, groups.elements() * heads * 4));
+        pass.route = Route {
+            elements: order.as_ref().map(words),
+            rows: rows.as_ref().map(words),
+            weights: uses_registers.then_some((weights_at, heads)),
+        };
+        let offsets = self.offsets(groups)?;
+        let tasks =
+            Tasks::new(words(&offsets), (TASK_BYTES / row_bytes).clamp(16, BLOCK / 4), winners.is_none() && is_long()?);
+        fold_sorted(job, step, pass, words(&offsets), &tasks, team)
+    }
+
+    fn fold_directly(&self, job: &Grouped, step: Step, pass: Pass, keys: &[u32], skips: bool) -> Result<bool> {
+        let (count, rows_in) = (job.groups.count(), job.rows_in());
+        let needs_counts = step.divides || pass.winners.is_null() && !pass.starts_as_background();
+        let offsets = if needs_counts { Some(self.offsets(job.groups)?) } else { None };
+        let offsets = offsets.as_ref().map_or(&[][..], words);
+        let bytes = (keys.len() + count).saturating_mul(pass.row_bytes());
+        let team = if job.outer > 1 { self.team(job.outer, bytes) } else { Team::ALONE };
+        let (scratch, met_nan) = (scratch_for(&pass, team)?, AtomicBool::new(false));
+        team.split(job.outer, bytes, &|first, outers, seat| {
+            for outer in first..first + outers {
+                let pass = pass.moved(outer * rows_in, outer * count);
+                // SAFETY: `describe` checked the arrays, keys are at most `count`, and this outer index is this task's.
+                unsafe {
+                    pass.start(0..count);
+                    met_nan.fetch_or(
+                        pass.scatter(keys, skips.then_some(count as u32), scratch.of(seat)),
+                        Ordering::Relaxed,
+                    );
+                    pass.restore_empty(0..count, offsets);
+                    if step.divides {
+                        pass.divide(0..count, offsets);
+                    }
+                }
+            }
+        });
+        Ok(met_nan.into_inner())
+    }
+}
+
+fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>) -> Pass<'a> {
+    let Step { lane, x_dtype, folding, .. } = step;
+    let operand = |buffer, rows: usize, width: usize, dtype: DType| {
+        Operand::new(Ptr::input(buffer, rows * width * dtype.size()), width, dtype, lane)
+    };
+    let partner = match (job.edge, step.center) {
+        (Some(edge), _) => {
+            assert!(job.outer == 1 && job.width.is_multiple_of(edge.width));
+            let operand = operand(edge.values.buffer(), job.groups.elements(), edge.width, job.dtype);
+            Some(Partner { operand, zip: zipper(lane, Pairing::Binary(edge.combine)), by_group: false })
+        }
+        (_, Some((center, pairing))) => {
+            assert!(center.size() == out.size());
+            Some(Partner {
+                operand: Operand::new(Ptr::of(center), job.width, lane, lane),
+                zip: zipper(lane, pairing),
+                by_group: true,
+            })
+        }
+        _ => None,
+    };
+    if let Some(sources) = job.sources {
+        assert!(
+            sources.rows().count() == job.groups.elements()
+                && matches!(job.groups.origin(), Origin::Keys(keys) if !keys.skips())
+        );
+    }
+    let identity = folding.identity(lane);
+    let (base, fill) = match job.background {
+        Background::Base(base) => (Ptr::input(base, out.size()), identity),
+        Background::Fill(fill, _) => (Ptr::NULL, fill),
+    };
+    Pass {
+        lane,
+        folding,
+        messages: Messages {
+            x: operand(job.x, job.outer * job.rows_in(), job.width, x_dtype),
+            partner,
+            lane_size: lane.size(),
+        },
+        route: Route::default(),
+        out: Ptr::of(out),
+        winners: winners.map_or(Ptr::NULL, Ptr::of),
+        ignore_nan: job.reducer.ignore_nan && lane.is_float(),
+        base,
+        include_self: job.include_self && !base.is_null(),
+        fill,
+        identity,
+        batch: batch_rows(job.width * lane.size()),
+    }
+}
+
+fn suits_registers(job: &Grouped, step: Step) -> bool {
+    let is_weight = |edge: crate::kernel::Edge| {
+        let is_wide = edge.width == 1 || job.width / edge.width >= 4;
+        job.dtype == DType::Float32 && job.sources.is_some() && edge.combine == Binary::Mul && is_wide
+    };
+    (step.x_dtype, step.lane) == (DType::Float32, DType::Float32)
+        && step.folding != Folding::Prod
+        && step.center.is_none()
+        && matches!(job.background, Background::Fill(..))
+        && job.edge.is_none_or(is_weight)
+}
+
+fn scratch_for(pass: &Pass, team: Team) -> Result<Scratch> {
+    let is_needed = pass.route.weights.is_none() && (!pass.messages.are_ready() || pass.width() == 1);
+    Scratch::new(team, if is_needed { pass.batch * pass.row_bytes() } else { 0 })
+}
+
+fn fold_sorted(job: &Grouped, step: Step, pass: Pass, offsets: &[u32], tasks: &Tasks, team: Team) -> Result<bool> {
+    let (count, rows_in, outers, row_bytes) = (job.groups.count(), job.rows_in(), job.outer, pass.row_bytes());
+    let (pieces, scratch, met_nan) = (&tasks.pieces, scratch_for(&pass, team)?, AtomicBool::new(false));
+    let partials = if pieces.is_empty() { None } else { Some(Block::new(outers * pieces.len(), row_bytes)?) };
+    let partials_at = partials.as_ref().map_or(Ptr::NULL, Ptr::of);
+    let partial = |outer: usize, piece: usize| partials_at.at((outer * pieces.len() + piece) * row_bytes);
+
+    // Small groupings of many outer slices are shared out by slice.
+    let each = pieces.len() + tasks.runs();
+    let slices = (TASK_BYTES / (rows_in + count).saturating_mul(row_bytes)).max(1);
+    team.run(each * outers.div_ceil(slices), &|number, seat| {
+        let (first, task, scratch) = (number / each * slices, number % each, scratch.of(seat));
+        let groups = task.checked_sub(pieces.len()).map_or(0..0, |run| tasks.run(run));
+        for outer in first..outers.min(first + slices) {
+            let mut pass = pass.moved(outer * rows_in, outer * count);
+            // SAFETY: `describe` checked the arrays, the route is of these offsets, and tasks share no output row.
+            let met = unsafe {
+                if let Some(piece) = pieces.get(task) {
+                    if !piece.is_first {
+                        // Placed so that the group's row is the piece's partial result.
+                        (pass.out, pass.include_self) = (partial(outer, task).before(piece.group * row_bytes), false);
+                    }
+                    pass.fold(piece.group, &piece.members, scratch)
+                } else if groups.is_empty() {
+                    false
+                } else {
+                    let offsets = &offsets[groups.start..=groups.end];
+                    let met = pass.fold(groups.start, offsets, scratch);
+                    if pass.route.weights.is_none() {
+                        pass.restore_empty(groups.clone(), offsets);
+                    }
+                    if step.divides {
+                        pass.divide(groups.clone(), offsets);
+                    }
+                    met
+                }
+            };
+            if met {
+                met_nan.store(true, Ordering::Relaxed);
+            }
+        }
+    });
+
+    for (number, piece) in pieces.iter().enumerate().filter(|(_, piece)| !piece.is_first) {
+        for outer in 0..outers {
+            let (pass, group) = (pass.moved(0, outer * count), piece.group);
+            let stream = Stream {
+                out: pass.out.at(group * row_bytes),
+                targets: &[0],
+                x: partial(outer, number),
+                rows: None,
+                width: job.width,
+            };
+            // SAFETY: both rows exist, and every task has ended.
+            unsafe {
+                streamer(pass.lane, pass.folding)(&stream);
+                if step.divides && piece.members[1] == offsets[group + 1] {
+                    pass.divide(group..group + 1, &offsets[group..]);
+                }
+            }
+        }
+    }
+    Ok(met_nan.into_inner())
+}

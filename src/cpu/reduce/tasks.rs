@@ -1,0 +1,71 @@
+//! Cuts sorted groups into tasks of about equal cost, where a member costs one and so does a group.
+//!
+//! A group of more than `BLOCK` members is cut into blocks of that size, counted from its start. Each is a task, and
+//! their results are folded in order, so the bits do not depend on the number of threads.
+
+use std::ops::Range;
+
+pub const BLOCK: usize = 1 << 16;
+
+/// Some of the members of a long group.
+pub struct Piece {
+    pub group: usize,
+    pub members: [u32; 2],
+    pub is_first: bool,
+}
+
+pub struct Tasks<'a> {
+    offsets: &'a [u32],
+    cost: usize,
+    /// The longest group that is not cut.
+    whole: usize,
+    pub pieces: Vec<Piece>,
+}
+
+impl<'a> Tasks<'a> {
+    /// `cost` is at most `BLOCK`. `cuts` is false only if no group is long or none is to be cut.
+    pub fn new(offsets: &'a [u32], cost: usize, cuts: bool) -> Self {
+        let mut pieces = Vec::new();
+        for (group, ends) in offsets.windows(2).enumerate().take(if cuts { usize::MAX } else { 0 }) {
+            if (ends[1] - ends[0]) as usize > BLOCK {
+                for start in (ends[0]..ends[1]).step_by(BLOCK) {
+                    pieces.push(Piece {
+                        group,
+                        members: [start, ends[1].min(start + BLOCK as u32)],
+                        is_first: start == ends[0],
+                    });
+                }
+            }
+        }
+        Self { offsets, cost, whole: if cuts { BLOCK } else { usize::MAX }, pieces }
+    }
+
+    /// The number of runs of whole groups.
+    pub fn runs(&self) -> usize {
+        let groups = self.offsets.len() - 1;
+        (self.offsets[groups] as usize + groups).div_ceil(self.cost)
+    }
+
+    pub fn run(&self, number: usize) -> Range<usize> {
+        let (start, end) = (self.first_group(number), self.first_group(number + 1));
+        // A long group costs more than a run, so it can only be a run's last.
+        let ends_long = start < end && (self.offsets[end] - self.offsets[end - 1]) as usize > self.whole;
+        start..end - usize::from(ends_long)
+    }
+
+    fn first_group(&self, run: usize) -> usize {
+        let (mut low, mut high) = (0, self.offsets.len() - 1);
+        if run == 0 || run == self.runs() {
+            return if run == 0 { low } else { high };
+        }
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if self.offsets[middle] as usize + middle < run * self.cost {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        low
+    }
+}

@@ -1,0 +1,29 @@
+//! Working space for tasks. The caller allocates it, so that running out of memory is an error and not a dead worker.
+
+use super::memory::Ptr;
+use super::threads::Team;
+use crate::block::Block;
+use crate::error::Result;
+
+/// Three areas for each seat of a team.
+pub struct Scratch {
+    _block: Option<Block>,
+    start: Ptr,
+    area: usize,
+}
+
+// SAFETY: tasks only ask it for pointers, and each seat's are its own.
+unsafe impl Sync for Scratch {}
+
+impl Scratch {
+    pub fn new(team: Team, bytes: usize) -> Result<Self> {
+        let area = bytes.next_multiple_of(64);
+        let block = if area > 0 { Some(Block::new(3 * team.size(), area)?) } else { None };
+        Ok(Self { start: block.as_ref().map_or(Ptr::NULL, Ptr::of), _block: block, area })
+    }
+
+    pub fn of(&self, seat: usize) -> [Ptr; 3] {
+        let first = self.start.at(3 * seat * self.area);
+        [first, first.at(self.area), first.at(2 * self.area)]
+    }
+}

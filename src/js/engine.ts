@@ -1,0 +1,76 @@
+// Engines, as users hold them.
+import { StrewError } from "./error.js";
+import { DISPOSE, isHandle, keeperOf, slotOf } from "./handles.js";
+import { type Core, loadRuntime, type Runtime } from "./load.js";
+import { Owner } from "./owner.js";
+import { readSettings, type Settings } from "./settings.js";
+import type { Engine, EngineOptions } from "./types/index.js";
+
+/** Ops of the Rust side that are methods of tensors and graphs. */
+const OF_HANDLES = ["reshape", "edges", "inDegree", "reverse", "withSelfLoops"];
+
+export interface Opened {
+  runtime: Runtime;
+  owner: Owner;
+  threads: number;
+  fallbackReason: string | null;
+}
+
+/** Makes the two sides of an engine, on the back end that the settings lead to. */
+export async function open(settings: Settings): Promise<Opened> {
+  const { backend } = settings;
+  const runtime = await loadRuntime(settings);
+  let fallbackReason: string | null = null;
+  if (backend !== "wasm") {
+    try {
+      const core: Core = await runtime.Core.on_gpu(backend === "webgpu");
+      return { runtime, owner: new Owner(runtime, core, true), threads: 1, fallbackReason };
+    } catch (reason) {
+      fallbackReason = String(reason);
+      if (backend === "webgpu") throw new StrewError("BACKEND_UNAVAILABLE", `WebGPU is unavailable: ${fallbackReason}`);
+    }
+  }
+  const threads = 1 + ((await runtime.workers?.atLeast(settings.threads - 1)) ?? 0);
+  return {
+    runtime,
+    owner: new Owner(runtime, runtime.Core.on_wasm(threads, backend === "wasm"), false),
+    threads,
+    fallbackReason,
+  };
+}
+
+export async function createEngine(options?: EngineOptions): Promise<Engine> {
+  const { runtime, owner, threads, fallbackReason } = await open(readSettings("createEngine", options));
+  const device: unknown = owner.core.device();
+  const dispose = (): void => owner.close();
+  const engine: Record<string | symbol, unknown> = {
+    backend: device ? "webgpu" : "wasm",
+    threads,
+    fallbackReason,
+    device,
+    fromBuffer: (buffer: unknown, description: unknown): unknown =>
+      owner.use("fromBuffer").copy_from(owner, buffer, description),
+    scope<T>(body: () => T): T {
+      owner.use("scope");
+      return owner.lifetimes.scope(body);
+    },
+    keep(handle: unknown): unknown {
+      owner.use("keep");
+      if (typeof handle !== "object" || handle === null || !isHandle(handle) || keeperOf(handle) !== owner) {
+        throw new StrewError("BAD_ARGUMENT", "keep: handle must be a Tensor or a Graph of this engine");
+      }
+      if (slotOf(handle) < 0) throw new StrewError("DISPOSED", "keep: handle is disposed");
+      owner.lifetimes.keep(handle);
+      return handle;
+    },
+    sync: async (): Promise<void> => owner.use("sync").sync(owner),
+    memory: (): unknown => owner.core.memory(),
+    dispose,
+    [DISPOSE]: dispose,
+  };
+  for (const op of runtime.ops.keys()) {
+    if (!OF_HANDLES.includes(op))
+      engine[op] = (a: unknown, b: unknown, c: unknown, d: unknown): unknown => owner.call(op, a, b, c, d);
+  }
+  return engine as unknown as Engine;
+}

@@ -1,0 +1,94 @@
+// Tensors and graphs as users hold them: a slot in an engine's table, and what never changes about it.
+import type { DType, NDArray, TypedArray } from "./types/index.js";
+
+/** What handles need of their engine. */
+export interface Keeper {
+  call(op: string, a?: unknown, b?: unknown): unknown;
+  read(tensor: Handle, out: unknown): TypedArray | Promise<TypedArray>;
+  copyTo(tensor: Handle, buffer: unknown, byteOffset: unknown): void;
+  release(handle: Handle, slot: number): void;
+}
+
+/** `Symbol.dispose`, or where there is none the symbol that compilers of `using` fall back to. */
+export const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for("Symbol.dispose");
+
+export let isHandle: (value: object) => value is Handle;
+export let keeperOf: (handle: Handle) => Keeper;
+/** -1 once disposed. */
+export let slotOf: (handle: Handle) => number;
+
+export class Handle {
+  readonly #keeper: Keeper;
+  #slot: number;
+
+  static {
+    isHandle = (value) => #slot in value;
+    keeperOf = (handle) => handle.#keeper;
+    slotOf = (handle) => handle.#slot;
+  }
+
+  constructor(keeper: Keeper, slot: number) {
+    this.#keeper = keeper;
+    this.#slot = slot;
+  }
+
+  dispose(): void {
+    if (this.#slot >= 0) this.#keeper.release(this, this.#slot);
+    this.#slot = -1;
+  }
+
+  [DISPOSE](): void {
+    this.dispose();
+  }
+}
+
+export class Tensor extends Handle {
+  declare readonly shape: readonly number[];
+  declare readonly dtype: DType;
+
+  constructor(keeper: Keeper, slot: number, shape: number[], dtype: DType) {
+    super(keeper, slot);
+    this.shape = Object.freeze(shape);
+    this.dtype = dtype;
+  }
+
+  async read(out?: TypedArray): Promise<NDArray> {
+    const data = await keeperOf(this).read(this, out);
+    return { data, shape: [...this.shape], dtype: this.dtype } as NDArray;
+  }
+
+  copyTo(buffer: unknown, byteOffset?: number): void {
+    keeperOf(this).copyTo(this, buffer, byteOffset);
+  }
+
+  reshape(shape: readonly number[]): unknown {
+    return keeperOf(this).call("reshape", this, shape);
+  }
+}
+
+export class Graph extends Handle {
+  declare readonly numSrc: number;
+  declare readonly numDst: number;
+  declare readonly numEdges: number;
+
+  constructor(keeper: Keeper, slot: number, numSrc: number, numDst: number, numEdges: number) {
+    super(keeper, slot);
+    Object.assign(this, { numSrc, numDst, numEdges });
+  }
+
+  edges(): unknown {
+    return keeperOf(this).call("edges", this);
+  }
+
+  inDegree(): unknown {
+    return keeperOf(this).call("inDegree", this);
+  }
+
+  reverse(): unknown {
+    return keeperOf(this).call("reverse", this);
+  }
+
+  withSelfLoops(): unknown {
+    return keeperOf(this).call("withSelfLoops", this);
+  }
+}

@@ -1,0 +1,79 @@
+// Finds, compiles and starts the .wasm files. Each is loaded at most once, and the threaded one serves in place of the
+// plain one from then on, so a page downloads one of them.
+import * as plain from "../../build/plain/strew.js";
+import { StrewError } from "./error.js";
+import { builtin } from "./host.js";
+import type { Settings } from "./settings.js";
+import { canStartWorkers, Workers } from "./workers.js";
+
+export type Core = plain.Core;
+
+export interface Runtime {
+  Core: typeof plain.Core;
+  /** The numbers of the ops, by name. */
+  ops: Map<string, number>;
+  /** Present in the threaded build. */
+  workers?: Workers;
+}
+
+async function compile(name: string, beside: () => URL, { locateFile }: Settings): Promise<WebAssembly.Module> {
+  let place: string | URL = name;
+  try {
+    place = locateFile?.(name) ?? beside();
+    const files = builtin("fs/promises");
+    if (files && !/^(https?|data|blob):/.test(`${place}`)) {
+      return await WebAssembly.compile(
+        await files.readFile(`${place}`.startsWith("file:") ? new URL(`${place}`) : `${place}`),
+      );
+    }
+    const response = await fetch(`${place}`);
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    const isWasm = response.headers.get("content-type") === "application/wasm";
+    return await (isWasm ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer()));
+  } catch (cause) {
+    const advice = "If the file is elsewhere, say where with the locateFile option.";
+    throw new StrewError("BACKEND_UNAVAILABLE", `strew could not load ${String(place)} (${String(cause)}). ${advice}`, {
+      cause,
+    });
+  }
+}
+
+const runtimeOf = ({ Core, op_names }: Pick<typeof plain, "Core" | "op_names">): Runtime => ({
+  Core,
+  ops: new Map(op_names().map((name: string, number: number) => [name, number])),
+});
+
+async function loadPlain(settings: Settings): Promise<Runtime> {
+  const module = await compile("strew.wasm", () => new URL("./strew.wasm", import.meta.url), settings);
+  await plain.default({ module_or_path: module }).catch((cause: unknown) => {
+    throw new StrewError("BACKEND_UNAVAILABLE", `strew.wasm did not start (${String(cause)}); check locateFile`, {
+      cause,
+    });
+  });
+  return runtimeOf(plain);
+}
+
+/** Undefined where there can be no threads. */
+async function loadThreaded(settings: Settings): Promise<Runtime | undefined> {
+  if (!(await canStartWorkers())) return undefined;
+  const [bindings, module] = await Promise.all([
+    import("./threads.js"),
+    compile("strew-threads.wasm", () => new URL("./strew-threads.wasm", import.meta.url), settings),
+  ]);
+  const { memory } = await bindings.init({ module_or_path: module });
+  return { ...runtimeOf(bindings), workers: new Workers(module, memory, bindings.Crew) };
+}
+
+let plainRuntime: Promise<Runtime> | undefined;
+let threadedRuntime: Promise<Runtime | undefined> | undefined;
+
+/** A load that failed is tried again by the next caller, whose `locateFile` may be better. */
+export async function loadRuntime(settings: Settings): Promise<Runtime> {
+  if (settings.threads > 1 && settings.backend !== "webgpu") {
+    threadedRuntime = threadedRuntime?.catch(() => loadThreaded(settings)) ?? loadThreaded(settings);
+  }
+  const threaded = await threadedRuntime?.catch(() => undefined);
+  if (threaded) return threaded;
+  plainRuntime = plainRuntime?.catch(() => loadPlain(settings)) ?? loadPlain(settings);
+  return plainRuntime;
+}

@@ -1,0 +1,133 @@
+// The JavaScript side of an engine: it calls the Rust side, and answers what that asks (src/web/owner.rs).
+import { CLASSES, DTYPE_OF_CLASS, DTYPES, tagOf } from "./dtypes.js";
+import { StrewError } from "./error.js";
+import { Graph, type Handle, isHandle, type Keeper, keeperOf, slotOf, Tensor } from "./handles.js";
+import { Lifetimes } from "./lifetimes.js";
+import type { Core, Runtime } from "./load.js";
+import type { DType, ErrorCode, TypedArray } from "./types/index.js";
+
+/** `kinds` in src/web/values.rs has the same numbers. */
+enum Kind {
+  Absent = -1,
+  Number = -2,
+  Text = -3,
+  Truth = -4,
+  Bigint = -5,
+  List = -6,
+  Object = -7,
+  Disposed = -8,
+  Foreign = -9,
+  Uint64 = -10,
+  Huge = -11,
+  Other = -12,
+  Typed = -16,
+}
+
+/** Their contents are not fields, so reading them as plain objects would find nothing and say nothing. */
+const OPAQUE = /^(Map|Set|Promise|Date|String|Number|Boolean|(Shared)?ArrayBuffer)$/;
+
+export class Owner implements Keeper {
+  readonly core: Core;
+  readonly lifetimes: Lifetimes;
+  readonly #ops: Runtime["ops"];
+  readonly #isGpu: boolean;
+  #isFlushDue = false;
+  #isClosed = false;
+
+  constructor(runtime: Runtime, core: Core, isGpu: boolean) {
+    this.core = core;
+    this.lifetimes = new Lifetimes((slot) => core.release(slot));
+    this.#ops = runtime.ops;
+    this.#isGpu = isGpu;
+  }
+
+  /** The Rust side, for something that needs the engine to be alive and may give the GPU work. */
+  use(op: string): Core {
+    if (this.#isClosed) throw new StrewError("DISPOSED", `${op}: the engine is disposed`);
+    if (this.#isGpu && !this.#isFlushDue) {
+      this.#isFlushDue = true;
+      queueMicrotask(() => {
+        this.#isFlushDue = false;
+        this.core.flush();
+      });
+    }
+    return this.core;
+  }
+
+  call(op: string, a?: unknown, b?: unknown, c?: unknown, d?: unknown): unknown {
+    return this.use(op).call(this, this.#ops.get(op) as number, a, b, c, d);
+  }
+
+  cost(op: string, [a, b, c]: unknown[]): { isDense: boolean; work: number; bytes: number } | undefined {
+    return this.core.cost(this, this.#ops.get(op) as number, a, b, c);
+  }
+
+  read(tensor: Handle, out: unknown): TypedArray | Promise<TypedArray> {
+    return this.use("read").read(this, tensor, out);
+  }
+
+  copyTo(tensor: Handle, buffer: unknown, byteOffset: unknown): void {
+    this.use("copyTo").copy_to(this, tensor, buffer, byteOffset);
+  }
+
+  release(handle: Handle, slot: number): void {
+    this.lifetimes.remove(handle);
+    this.core.release(slot);
+  }
+
+  close(): void {
+    if (!this.#isClosed) this.core.close();
+    this.#isClosed = true;
+  }
+
+  // What Rust calls.
+
+  kindOf(value: unknown): number {
+    if (value === undefined || value === null) return Kind.Absent;
+    if (typeof value === "number") return Kind.Number;
+    if (typeof value === "string") return Kind.Text;
+    if (typeof value === "boolean") return Kind.Truth;
+    if (typeof value === "bigint") return Kind.Bigint;
+    if (typeof value !== "object") return Kind.Other;
+    if (isHandle(value)) {
+      if (keeperOf(value) !== this) return Kind.Foreign;
+      return slotOf(value) < 0 || this.#isClosed ? Kind.Disposed : slotOf(value);
+    }
+    try {
+      if (Array.isArray(value)) return Kind.List;
+      if (!ArrayBuffer.isView(value))
+        return value.constructor !== Object && OPAQUE.test(tagOf(value)) ? Kind.Other : Kind.Object;
+      const dtype = DTYPE_OF_CLASS[tagOf(value)];
+      if (!dtype) return value instanceof DataView ? Kind.Other : Kind.Uint64;
+      return value.byteLength >= 2 ** 31 ? Kind.Huge : Kind.Typed - DTYPES.indexOf(dtype);
+    } catch {
+      return Kind.Other;
+    }
+  }
+
+  bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
+    return new Uint8Array(buffer, byteOffset, byteLength);
+  }
+
+  entriesOf(object: Record<string, unknown>): unknown[] {
+    const entries: unknown[] = [];
+    for (const key in object) entries.push(key, object[key]);
+    return entries;
+  }
+
+  tensor(slot: number, shape: number[], dtype: number): Tensor {
+    return this.lifetimes.add(new Tensor(this, slot, shape, DTYPES[dtype] as DType));
+  }
+
+  graph(slot: number, numSrc: number, numDst: number, numEdges: number): Graph {
+    return this.lifetimes.add(new Graph(this, slot, numSrc, numDst, numEdges));
+  }
+
+  copyOf(bytes: Uint8Array, dtype: number): TypedArray {
+    return new CLASSES[DTYPES[dtype] as DType](new Uint8Array(bytes).buffer);
+  }
+
+  error(code: ErrorCode, message: string): StrewError {
+    return new StrewError(code, message);
+  }
+}

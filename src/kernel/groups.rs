@@ -1,0 +1,147 @@
+//! Elements divided into groups, with whatever back ends have worked out about the division so far.
+
+use super::{Backend, Buffer, Gather, Lazy, Positions};
+use crate::block::Block;
+use crate::error::Result;
+use crate::plan::{self, Integers};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub enum Origin {
+    /// Each element's group.
+    Keys(Positions),
+    /// Checked u32 offsets. The elements are in group order already.
+    Offsets(Buffer),
+}
+
+pub struct Groups {
+    id: usize,
+    origin: Origin,
+    count: usize,
+    elements: usize,
+    pub(crate) keys: Lazy<Positions>,
+    /// Where each group starts in `order`, and then where the last ends.
+    pub(crate) offsets: Lazy<Buffer>,
+    /// The elements' numbers, stably sorted by group.
+    pub(crate) order: Lazy<Positions>,
+    /// The size of the largest group, once the host knows it.
+    pub(crate) longest: Cell<Option<usize>>,
+    /// Whether a reduction has run on them, so that a sort is likely to be used again.
+    pub(crate) used: Cell<bool>,
+}
+
+impl Groups {
+    fn new(origin: Origin, count: usize, elements: usize) -> Self {
+        static NEXT: AtomicUsize = AtomicUsize::new(0);
+        let id = NEXT.fetch_add(1, Ordering::Relaxed);
+        let (keys, offsets, order, longest, used) = Default::default();
+        Self { id, origin, count, elements, keys, offsets, order, longest, used }
+    }
+
+    pub fn by_keys(keys: Positions) -> Self {
+        let (count, elements) = (keys.limit(), keys.count());
+        Self::new(Origin::Keys(keys), count, elements)
+    }
+
+    /// # Safety
+    /// There is at least one offset. They are u32, run from 0 to `elements`, and never fall.
+    pub unsafe fn by_offsets(offsets: Buffer, elements: usize) -> Self {
+        let count = offsets.size() / 4 - 1;
+        Self::new(Origin::Offsets(offsets), count, elements)
+    }
+
+    /// Checks offsets that are in wasm memory.
+    pub fn of_host_offsets(backend: &dyn Backend, offsets: Integers, elements: usize) -> Result<Self> {
+        assert!(offsets.count() > 0);
+        let checked: Rc<Block> = Rc::new(plan::check_offsets(offsets, elements)?);
+        // SAFETY: they have just been checked.
+        let groups = unsafe { Self::by_offsets(backend.adopt(&checked)?, elements) };
+        groups.longest.set(Some(plan::longest_group(checked.items())));
+        Ok(groups)
+    }
+
+    /// No two sets of groups have the same.
+    pub fn id(&self) -> usize {
+        self.id
+    }
+
+    /// The keys of groups that were made by keys.
+    pub fn positions(&self) -> &Positions {
+        let Origin::Keys(keys) = &self.origin else { unreachable!() };
+        keys
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Skipped ones included.
+    pub fn elements(&self) -> usize {
+        self.elements
+    }
+}
+
+impl AsRef<Buffer> for Groups {
+    fn as_ref(&self) -> &Buffer {
+        match &self.origin {
+            Origin::Keys(keys) => keys.buffer(),
+            Origin::Offsets(offsets) => offsets,
+        }
+    }
+}
+
+/// Values with one row for each element, and copies of them in group order.
+pub struct Column {
+    buffer: Buffer,
+    /// The latest two: enough for a graph and its reverse.
+    sorted: RefCell<[Option<(usize, Buffer)>; 2]>,
+}
+
+impl Column {
+    pub fn new(buffer: Buffer) -> Self {
+        Self { buffer, sorted: RefCell::default() }
+    }
+
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
+
+    /// The rows in `order`, which is that of `groups`.
+    pub fn in_order(&self, backend: &dyn Backend, groups: &Groups, order: &Positions) -> Result<Buffer> {
+        let mut sorted = self.sorted.borrow_mut();
+        if let Some((_, rows)) = sorted.iter().flatten().find(|(id, rows)| *id == groups.id && !rows.has_failed()) {
+            return Ok(rows.clone());
+        }
+        let row_bytes = self.buffer.size() / groups.elements.max(1);
+        let rows = backend.gather(&Gather::rows(&self.buffer, order, row_bytes))?;
+        sorted[1] = sorted[0].replace((groups.id, rows.clone()));
+        Ok(rows)
+    }
+}
+
+/// The row that each element reads: for a graph, each edge's source node.
+pub struct Sources {
+    rows: Positions,
+    column: Column,
+}
+
+impl Sources {
+    pub fn new(rows: Positions) -> Self {
+        assert!(!rows.skips());
+        Self { column: Column::new(rows.buffer().clone()), rows }
+    }
+
+    pub fn rows(&self) -> &Positions {
+        &self.rows
+    }
+
+    pub fn in_order(&self, backend: &dyn Backend, groups: &Groups, order: &Positions) -> Result<Positions> {
+        // SAFETY: these are the same values in another order.
+        Ok(unsafe { Positions::new(self.column.in_order(backend, groups, order)?, self.rows.limit(), false) })
+    }
+}

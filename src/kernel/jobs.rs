@@ -1,0 +1,175 @@
+//! The descriptions of kernels.
+
+use super::{Buffer, Column, Groups, Positions, Sources};
+use crate::dtype::DType;
+use crate::number::Element;
+use crate::reduce::{Activation, Binary, Reducer};
+
+/// What a result holds where there is nothing to put.
+#[derive(Clone, Copy)]
+pub enum Background<'a> {
+    /// One element, and its size in bytes.
+    Fill(Element, usize),
+    /// Values in the shape of the result.
+    Base(&'a Buffer),
+}
+
+/// `out[o][i] = x[o][positions[i]]`, for `outer` values of `o`.
+pub struct Gather<'a> {
+    pub x: &'a Buffer,
+    pub positions: &'a Positions,
+    pub outer: usize,
+    pub row_bytes: usize,
+    /// For skipped positions.
+    pub background: Background<'a>,
+}
+
+impl<'a> Gather<'a> {
+    pub fn rows(x: &'a Buffer, positions: &'a Positions, row_bytes: usize) -> Self {
+        Self { x, positions, outer: 1, row_bytes, background: Background::Fill(Element::default(), 1) }
+    }
+}
+
+/// `out[o][g] = reduce over the elements e of group g of x[o][sources[e]] combine edge[e]`, in rows of `width`.
+#[derive(Clone, Copy)]
+pub struct Grouped<'a> {
+    pub dtype: DType,
+    /// Never replace, which is a gather.
+    pub reducer: Reducer,
+    pub groups: &'a Groups,
+    pub outer: usize,
+    pub width: usize,
+    pub x: &'a Buffer,
+    /// Without it, element `e` reads row `e`. With it or `edge`, `outer` is 1.
+    pub sources: Option<&'a Sources>,
+    pub edge: Option<Edge<'a>>,
+    /// For empty groups.
+    pub background: Background<'a>,
+    /// Whether a base is also each group's first element.
+    pub include_self: bool,
+    /// Whether to give the winning elements of a min or max. There is no base then.
+    pub winners: bool,
+}
+
+impl<'a> Grouped<'a> {
+    /// Reduces the rows of `x`, with 0 for an empty group.
+    pub fn rows(x: &'a Buffer, dtype: DType, reducer: Reducer, groups: &'a Groups, width: usize) -> Self {
+        let background = Background::Fill(Element::default(), dtype.size());
+        Self {
+            dtype,
+            reducer,
+            groups,
+            outer: 1,
+            width,
+            x,
+            sources: None,
+            edge: None,
+            background,
+            include_self: false,
+            winners: false,
+        }
+    }
+
+    /// Elements in the result.
+    pub fn count(&self) -> usize {
+        self.outer * self.groups.count() * self.width
+    }
+
+    /// Rows of `x` for each value of the outer index.
+    pub fn rows_in(&self) -> usize {
+        self.sources.map_or(self.groups.elements(), |sources| sources.rows().limit())
+    }
+}
+
+/// The second operand of each message. Each of its `width` values serves an equal run of the message's columns.
+#[derive(Clone, Copy)]
+pub struct Edge<'a> {
+    pub values: &'a Column,
+    pub width: usize,
+    pub combine: Binary,
+}
+
+pub struct Reduced {
+    pub values: Buffer,
+    /// int32 element numbers, with -1 for an empty group.
+    pub winners: Option<Buffer>,
+}
+
+/// Softmax of `x[o][e]` among the elements of each group, none of which is skipped. float32 or float64.
+pub struct Softmax<'a> {
+    pub dtype: DType,
+    pub groups: &'a Groups,
+    pub outer: usize,
+    pub width: usize,
+    pub x: &'a Buffer,
+    pub log: bool,
+}
+
+/// Rows of `values`: those that `at` names, or without it all of them in order.
+#[derive(Clone, Copy)]
+pub struct Picked<'a> {
+    pub values: &'a Buffer,
+    pub at: Option<&'a Positions>,
+}
+
+/// `out[e] = a[e] op b[e]` for `edges` rows of `width`. float32 or float64.
+pub struct PerEdge<'a> {
+    pub dtype: DType,
+    pub op: EdgeOp,
+    pub edges: usize,
+    pub width: usize,
+    pub a: Picked<'a>,
+    pub b: Picked<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum EdgeOp {
+    Binary(Binary),
+    /// Each of a row's `width` results is the dot product of this many columns.
+    Dot(usize),
+}
+
+/// One axis of a broadcast result, with what a step along it adds in each operand.
+#[derive(Clone, Copy)]
+pub struct Broadcast {
+    pub size: usize,
+    pub strides: [usize; 2],
+}
+
+/// float32. There is at least one axis, and along the last each stride is 0 or 1.
+pub struct Elementwise<'a> {
+    pub op: Binary,
+    pub operands: [&'a Buffer; 2],
+    pub axes: &'a [Broadcast],
+}
+
+impl Elementwise<'_> {
+    pub fn count(&self) -> usize {
+        self.axes.iter().map(|axis| axis.size).product()
+    }
+}
+
+/// Parts laid end to end. `dtype` is a float.
+pub struct Concat<'a> {
+    pub dtype: DType,
+    pub parts: &'a [Part],
+    pub fill: Element,
+}
+
+/// `count` elements of a concatenation: each of `values` `repeat` times, or without values the fill.
+pub struct Part {
+    pub values: Option<Buffer>,
+    pub count: usize,
+    pub repeat: usize,
+}
+
+/// `activation(x · weightᵀ + bias)` in float32, with `x` [rows, inputs] and `weight` [outputs, inputs].
+pub struct Linear<'a> {
+    pub x: &'a Buffer,
+    pub weight: &'a Buffer,
+    pub bias: Option<&'a Buffer>,
+    pub activation: Option<Activation>,
+    pub rows: usize,
+    pub inputs: usize,
+    pub outputs: usize,
+}

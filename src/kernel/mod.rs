@@ -1,0 +1,61 @@
+//! What a back end implements: a handful of kernels, each given as a plain description.
+//!
+//! Descriptions come from `ops`, which has checked every shape and dtype. Counts are in elements unless they say bytes.
+
+mod buffer;
+mod groups;
+mod jobs;
+
+pub use buffer::{Buffer, Lazy, Memory, Positions, Source};
+pub use groups::{Column, Groups, Origin, Sources};
+pub use jobs::*;
+
+use crate::block::Block;
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::plan::{Layout, OffsetRule, Subject};
+use crate::reduce::Activation;
+use std::rc::Rc;
+
+/// Bytes in buffers.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub live: u64,
+    pub pooled: u64,
+}
+
+pub trait Backend {
+    /// The size of the largest buffer.
+    fn max_bytes(&self) -> usize;
+    fn usage(&self) -> Usage;
+    /// Kernels from here on belong to the op of this name.
+    fn begin(&self, _op: &'static str) {}
+
+    fn upload(&self, source: Source) -> Result<Buffer>;
+    /// As `upload`, but wasm memory is shared, not copied.
+    fn adopt(&self, block: &Rc<Block>) -> Result<Buffer>;
+
+    /// As `plan::resolve`. A back end may report a bad entry later, from whatever depends on the result.
+    fn resolve(&self, index: &Buffer, dtype: DType, layout: &Layout, subject: &Subject) -> Result<Positions>;
+    /// As `plan::check_offsets`, and it too may report later.
+    fn segments(&self, offsets: &Buffer, dtype: DType, rule: OffsetRule) -> Result<Groups>;
+    /// Shows a back end the keys of `groups` while the host has them, for it to note what it cannot find out later.
+    fn study(&self, _groups: &Groups, _keys: &[u32]) {}
+    /// Each element's group.
+    fn keys(&self, groups: &Groups) -> Result<Positions>;
+    /// Each group's last element. An empty group is a skip.
+    fn last_members(&self, groups: &Groups) -> Result<Positions>;
+
+    fn gather(&self, job: &Gather) -> Result<Buffer>;
+    fn reduce(&self, job: &Grouped) -> Result<Reduced>;
+    fn softmax(&self, job: &Softmax) -> Result<Buffer>;
+    fn per_edge(&self, job: &PerEdge) -> Result<Buffer>;
+
+    fn elementwise(&self, job: &Elementwise) -> Result<Buffer>;
+    /// `dtype` is float32, or for a square root float64.
+    fn unary(&self, x: &Buffer, dtype: DType, activation: Activation) -> Result<Buffer>;
+    /// From a real dtype to float32, from float32 to a 16-bit float, from an integer to int64, or bytes to bool.
+    fn cast(&self, x: &Buffer, from: DType, to: DType) -> Result<Buffer>;
+    fn concat(&self, job: &Concat) -> Result<Buffer>;
+    fn linear(&self, job: &Linear) -> Result<Buffer>;
+}

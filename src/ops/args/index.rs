@@ -1,0 +1,120 @@
+//! An index or offsets argument. One from the host is checked on the host, so that a bad value throws at the call.
+
+use super::{Input, Value};
+use crate::block::Block;
+use crate::dtype::DType;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::kernel::{Groups, Positions};
+use crate::plan::{self, Bounds, Integers, Layout, OffsetRule};
+use crate::shape::MAX_ELEMENTS;
+use crate::{ensure, error};
+use std::cell::OnceCell;
+use std::ops::Deref;
+use std::rc::Rc;
+
+pub struct Index {
+    input: Input,
+    /// A host index is copied once.
+    block: OnceCell<Rc<Block>>,
+}
+
+impl Deref for Index {
+    type Target = Input;
+
+    fn deref(&self) -> &Input {
+        &self.input
+    }
+}
+
+impl Index {
+    pub fn new(value: &Value, name: &'static str) -> Result<Self> {
+        Self::of(Input::new(value, name)?)
+    }
+
+    pub fn of(mut input: Input) -> Result<Self> {
+        if !input.dtype.get_or_insert(DType::Int32).is_integer() {
+            return Err(input.mistyped(format_args!("must be of an integer dtype")));
+        }
+        Ok(Self { input, block: OnceCell::new() })
+    }
+
+    pub fn offsets(value: &Value) -> Result<Self> {
+        let offsets = Self::new(value, "offsets")?;
+        ensure!(offsets.length()? > 0, BadOffsets, "offsets is empty, but must start with 0");
+        Ok(offsets)
+    }
+
+    /// The length of an index that must be 1-d.
+    pub fn length(&self) -> Result<usize> {
+        if let [length] = *self.shape { Ok(length) } else { Err(self.misshapen(format_args!("must be 1-d"))) }
+    }
+
+    fn host(&self) -> Result<&Rc<Block>> {
+        if self.block.get().is_none() {
+            let _ = self.block.set(self.input.block()?);
+        }
+        Ok(self.block.get().expect("it has just been set"))
+    }
+
+    /// The values, for an option that they imply.
+    fn implying(&self, option: &str) -> Result<Integers<'_>> {
+        ensure!(
+            self.tensor().is_none(),
+            BadArgument,
+            "{} is a Tensor, whose values may be on the GPU, so give {option}",
+            self.name
+        );
+        Ok(Integers { block: self.host()?, dtype: self.dtype() })
+    }
+
+    fn as_size(&self, size: i64) -> Result<usize> {
+        ensure!(
+            size <= MAX_ELEMENTS as i64,
+            TooLarge,
+            "{} implies a size of {size}; the most is 2147483647",
+            self.name
+        );
+        Ok(size.max(0) as usize)
+    }
+
+    /// `size`, or without it the largest entry + 1.
+    pub fn size_or_implied(&self, size: Option<usize>, bounds: Bounds) -> Result<usize> {
+        match size {
+            Some(size) => Ok(size),
+            None if bounds == Bounds::Wrap => Err(error!(BadArgument, "bounds is \"wrap\", which needs size or base")),
+            None => self.as_size(self.implying("size")?.largest().saturating_add(1)),
+        }
+    }
+
+    pub fn last_offset(&self) -> Result<usize> {
+        let (offsets, mut last) = (self.implying("size")?, [0]);
+        offsets.read(offsets.count() - 1, &mut last);
+        self.as_size(last[0])
+    }
+
+    /// The groups that the index's positions make.
+    pub fn groups(&self, engine: &Engine, layout: Layout) -> Result<Rc<Groups>> {
+        let (backend, subject) = (engine.backend(), plan::Subject::from(&*self.name));
+        if let Some(tensor) = self.tensor() {
+            return tensor.as_index(backend, layout, &subject);
+        }
+        let checked = plan::resolve(self.host()?, self.dtype(), &layout, &subject)?;
+        Ok(Rc::new(Groups::by_keys(Positions::of(backend, &checked)?)))
+    }
+
+    pub fn positions(&self, engine: &Engine, layout: Layout) -> Result<Positions> {
+        Ok(self.groups(engine, layout)?.positions().clone())
+    }
+
+    /// The segments that these offsets cut `total` elements into.
+    pub fn segments(&self, engine: &Engine, total: usize) -> Result<Rc<Groups>> {
+        match self.tensor() {
+            Some(tensor) => tensor.as_offsets(engine.backend(), OffsetRule { count: self.shape.count(), total }),
+            None => {
+                Groups::of_host_offsets(engine.backend(), Integers { block: self.host()?, dtype: self.dtype() }, total)
+                    .map(Rc::new)
+            }
+        }
+    }
+}

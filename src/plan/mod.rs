@@ -1,0 +1,18 @@
+//! Work on indices in wasm memory: checking them, turning them into u32 positions, and sorting them into groups.
+
+mod integers;
+mod offsets;
+mod positions;
+mod sort;
+
+pub use integers::Integers;
+pub use offsets::{OffsetRule, check_offsets};
+pub use positions::{Axis, Bounds, Checked, Layout, Subject, resolve};
+pub use sort::{count_groups, keys_of, last_members, longest_group, order_by_key};
+
+/// The first bad entry of an index or of offsets.
+#[derive(Clone, Copy, Debug)]
+pub struct Fault {
+    pub position: usize,
+    pub value: i64,
+}

@@ -1,0 +1,67 @@
+//! A stable counting sort, in its two halves, and the ways between keys and offsets.
+//!
+//! Keys are at most `groups`. One equal to it marks a skipped element, which sorts last and is in no group.
+
+use crate::block::Block;
+use crate::error::Result;
+
+/// The `groups + 1` offsets that the keys would have, sorted.
+pub fn count_groups(keys: &[u32], groups: usize) -> Result<Block> {
+    let mut block = Block::zeroed(groups + 1, 4)?;
+    let offsets = block.items_mut::<u32>();
+    for &key in keys {
+        offsets[key as usize] += 1;
+    }
+    let mut start = 0;
+    for slot in offsets {
+        start += std::mem::replace(slot, start);
+    }
+    Ok(block)
+}
+
+/// The elements' numbers, sorted by key.
+pub fn order_by_key(keys: &[u32], offsets: &Block) -> Result<Block> {
+    let (mut cursors, mut block) = (Block::copy_of(offsets.items())?, Block::new(keys.len(), 4)?);
+    let (cursors, order) = (cursors.items_mut::<u32>(), block.items_mut::<u32>());
+    for (element, &key) in keys.iter().enumerate() {
+        let cursor = &mut cursors[key as usize];
+        order[*cursor as usize] = element as u32;
+        *cursor += 1;
+    }
+    Ok(block)
+}
+
+pub fn longest_group(offsets: &[u32]) -> usize {
+    offsets.iter().zip(&offsets[1..]).fold(0, |most, (start, end)| most.max(end - start)) as usize
+}
+
+/// Each element's segment.
+pub fn keys_of(offsets: &[u32], len: usize) -> Result<Block> {
+    // Marks where each segment ends and sums the marks, which takes no branch that depends on the lengths.
+    let mut block = Block::zeroed(len, 4)?;
+    let keys = block.items_mut::<u32>();
+    for &end in &offsets[1..] {
+        if let Some(mark) = keys.get_mut(end as usize) {
+            *mark += 1;
+        }
+    }
+    let mut key = 0;
+    for slot in keys {
+        key += *slot;
+        *slot = key;
+    }
+    Ok(block)
+}
+
+/// The last element of each group, or the number of keys for an empty group.
+pub fn last_members(keys: &[u32], groups: usize) -> Result<Block> {
+    let mut block = Block::new(groups, 4)?;
+    let last = block.items_mut::<u32>();
+    last.fill(keys.len() as u32);
+    for (element, &key) in keys.iter().enumerate() {
+        if let Some(slot) = last.get_mut(key as usize) {
+            *slot = element as u32;
+        }
+    }
+    Ok(block)
+}

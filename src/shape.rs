@@ -1,0 +1,95 @@
+//! Shapes that are known to be of a workable size.
+
+use crate::ensure;
+use crate::error::Result;
+use std::fmt;
+use std::ops::Deref;
+
+pub const MAX_RANK: usize = 8;
+/// Positions are int32, and kernels count in 32 bits.
+pub const MAX_ELEMENTS: usize = i32::MAX as usize;
+
+/// The product of the non-zero dimensions is at most `MAX_ELEMENTS`, so no product of some of them overflows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Shape {
+    dims: [usize; MAX_RANK],
+    rank: usize,
+}
+
+/// A shape seen as three dimensions around one axis.
+#[derive(Clone, Copy)]
+pub struct Split {
+    pub outer: usize,
+    pub len: usize,
+    pub inner: usize,
+}
+
+impl Shape {
+    pub fn new(dims: &[usize]) -> Result<Self> {
+        Self::join(&[dims])
+    }
+
+    /// The dimensions of all the parts, in order.
+    pub fn join(parts: &[&[usize]]) -> Result<Self> {
+        let (mut shape, mut volume) = (Self::default(), 1usize);
+        for &dim in parts.iter().copied().flatten() {
+            if let Some(slot) = shape.dims.get_mut(shape.rank) {
+                *slot = dim;
+            }
+            shape.rank += 1;
+            volume = volume.saturating_mul(dim.max(1));
+        }
+        ensure!(shape.rank <= MAX_RANK, TooLarge, "a shape would have {} dimensions; the most is 8", shape.rank);
+        ensure!(volume <= MAX_ELEMENTS, TooLarge, "shape {shape} has more than 2147483647 elements");
+        Ok(shape)
+    }
+
+    pub fn count(&self) -> usize {
+        product(self)
+    }
+
+    pub fn split(&self, axis: usize) -> Split {
+        Split { outer: product(&self[..axis]), len: self[axis], inner: product(&self[axis + 1..]) }
+    }
+
+    /// With `dims` in place of one axis.
+    pub fn replace(&self, axis: usize, dims: &[usize]) -> Result<Self> {
+        Self::join(&[&self[..axis], dims, &self[axis + 1..]])
+    }
+
+    /// In elements, row-major.
+    pub fn stride(&self, axis: usize) -> usize {
+        product(&self[axis + 1..])
+    }
+
+    /// A 0-d shape as [1].
+    pub fn at_least_1d(mut self) -> Self {
+        if self.rank == 0 {
+            (self.dims[0], self.rank) = (1, 1);
+        }
+        self
+    }
+}
+
+#[inline(never)]
+pub fn product(dims: &[usize]) -> usize {
+    dims.iter().product()
+}
+
+impl Deref for Shape {
+    type Target = [usize];
+
+    fn deref(&self) -> &[usize] {
+        &self.dims[..self.rank]
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("[")?;
+        for (axis, dim) in self.iter().enumerate() {
+            write!(f, "{}{dim}", if axis == 0 { "" } else { ", " })?;
+        }
+        f.write_str("]")
+    }
+}

@@ -1,0 +1,63 @@
+//! The tensors and graphs that JavaScript holds handles on, by slot number.
+
+use super::owner::Owner;
+use crate::ops::Output;
+use crate::ops::args::Value;
+use js_sys::{Array, Object};
+use wasm_bindgen::prelude::*;
+
+#[derive(Default)]
+pub struct Handles {
+    slots: Vec<Value>,
+    free: Vec<usize>,
+    pub tensors: usize,
+}
+
+impl Handles {
+    pub fn get(&self, slot: usize) -> Value {
+        self.slots.get(slot).cloned().unwrap_or_default()
+    }
+
+    fn insert(&mut self, value: Value) -> usize {
+        self.tensors += usize::from(matches!(value, Value::Tensor(_)));
+        let slot = self.free.pop().unwrap_or(self.slots.len());
+        match self.slots.get_mut(slot) {
+            Some(place) => *place = value,
+            None => self.slots.push(value),
+        }
+        slot
+    }
+
+    pub fn remove(&mut self, slot: usize) {
+        if let Some(value) = self.slots.get_mut(slot).map(std::mem::take).filter(|value| !value.is_absent()) {
+            self.tensors -= usize::from(matches!(value, Value::Tensor(_)));
+            self.free.push(slot);
+        }
+    }
+
+    /// The result for JavaScript, with a new handle for each tensor and graph.
+    pub fn wrap(&mut self, owner: &Owner, output: Output) -> JsValue {
+        let list = Array::new();
+        match output {
+            Output::Tensor(tensor) => {
+                tensor.shape.iter().for_each(|&dim| _ = list.push(&(dim as f64).into()));
+                let dtype = tensor.dtype as usize;
+                owner.tensor(self.insert(Value::Tensor(tensor)), &list, dtype)
+            }
+            Output::Graph(graph) => {
+                let (sources, destinations, edges) = (graph.num_src(), graph.num_dst(), graph.num_edges());
+                owner.graph(self.insert(Value::Graph(graph)), sources, destinations, edges)
+            }
+            Output::List(items) => {
+                items.into_iter().for_each(|item| _ = list.push(&self.wrap(owner, item)));
+                list.into()
+            }
+            Output::Record(fields) => {
+                fields
+                    .into_iter()
+                    .for_each(|(key, item)| _ = list.push(&Array::of2(&key.into(), &self.wrap(owner, item))));
+                Object::from_entries(&list).map_or_else(|thrown| thrown, JsValue::from)
+            }
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! What Rust asks of the JavaScript side of an engine: to tell values apart, and to wrap results. See `src/js/owner.ts`.
+
+use crate::error::Error;
+use crate::named::Named;
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    #[derive(Clone)]
+    pub type Owner;
+
+    /// The slot of one of this engine's handles, or a negative code from `kinds` in `values.rs`.
+    #[wasm_bindgen(method, js_name = kindOf)]
+    pub fn kind_of(this: &Owner, value: &JsValue) -> i32;
+    #[wasm_bindgen(method, catch, js_name = bytesOf)]
+    pub fn bytes_of(this: &Owner, typed_array: &JsValue) -> Result<Uint8Array, JsValue>;
+    /// Keys and values in turn.
+    #[wasm_bindgen(method, catch, js_name = entriesOf)]
+    pub fn entries_of(this: &Owner, object: &JsValue) -> Result<Array, JsValue>;
+
+    #[wasm_bindgen(method)]
+    pub fn tensor(this: &Owner, slot: usize, shape: &Array, dtype: usize) -> JsValue;
+    #[wasm_bindgen(method)]
+    pub fn graph(this: &Owner, slot: usize, num_src: usize, num_dst: usize, num_edges: usize) -> JsValue;
+    /// A typed array of the dtype's class with a copy of the bytes.
+    #[wasm_bindgen(method, catch, js_name = copyOf)]
+    pub fn copy_of(this: &Owner, bytes: &Uint8Array, dtype: usize) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method)]
+    fn error(this: &Owner, code: &str, message: &str) -> JsValue;
+}
+
+impl Owner {
+    /// As a `StrewError`.
+    pub fn throw(&self, error: Error) -> JsValue {
+        self.error(error.code().name(), error.message())
+    }
+}
