@@ -10,7 +10,9 @@ interface NodeWorker {
 
 interface Builtins {
   "fs/promises": { readFile(path: string | URL): Promise<Uint8Array<ArrayBuffer>> };
+  module: { createRequire(from: string): { resolve(id: string): string } };
   os: { availableParallelism(): number };
+  process: { cwd(): string };
   worker_threads: {
     Worker: new (url: URL, options: { execArgv: string[] }) => NodeWorker;
     parentPort: {

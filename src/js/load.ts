@@ -16,10 +16,16 @@ export interface Runtime {
   workers?: Workers;
 }
 
+/** In a server bundle, webpack turns `beside` into a path on the site. The installed package still has the file. */
+function defaultPlace(name: string, beside: URL): string | URL {
+  const node = `${beside}`.startsWith("/") && builtin("process");
+  return (node && builtin("module")?.createRequire(`${node.cwd()}/`).resolve(`strew/${name}`)) || beside;
+}
+
 async function compile(name: string, beside: () => URL, { locateFile }: Settings): Promise<WebAssembly.Module> {
   let place: string | URL = name;
   try {
-    place = locateFile?.(name) ?? beside();
+    place = locateFile?.(name) ?? defaultPlace(name, beside());
     const files = builtin("fs/promises");
     if (files && !/^(https?|data|blob):/.test(`${place}`)) {
       return await WebAssembly.compile(

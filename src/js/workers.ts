@@ -33,9 +33,9 @@ async function startWorker(): Promise<Recruit | undefined> {
     const threads = builtin("worker_threads");
     let worker: { postMessage(message: unknown): void; terminate(): void };
     if (threads) {
-      // The name is not spelled out in the call, or bundlers would take it for a second copy of the worker below.
-      const file = "./worker.js";
-      const thread = new threads.Worker(new URL(file, import.meta.url), { execArgv: [] });
+      // Outside `new Worker(…)`, bundlers take the URL for a file to copy, which is all that Node needs.
+      const file = new URL("./worker.js", import.meta.url);
+      const thread = new threads.Worker(file, { execArgv: [] });
       thread.on("message", (isWell) => hear(isWell === true));
       thread.on("error", () => hear(false));
       thread.unref();
