@@ -22,6 +22,8 @@ export async function bundle(entry, name) {
     target: "es2022",
     supported: { "top-level-await": false },
     minify: true,
+    // Node prints the source line of an uncaught error.
+    lineLimit: 160,
     write: false,
     plugins: [keepSiblings],
   }).catch(() => {

@@ -23,5 +23,5 @@ test("in Node, a missing .wasm is an error that gives its place and points to lo
   for (const name of ["strew.wasm", "strew-threads.wasm"]) rmSync(join(broken, "node_modules/strew/dist", name));
   const { code, output } = await attempt(process.execPath, ["print.js"], { cwd: broken, show: null });
   assert.equal(code, 1);
-  assert.match(output, /^\w*Error.*node_modules.strew.dist.strew(-threads)?\.wasm.*locateFile/m);
+  assert.match(output, /StrewError.*node_modules.strew.dist.strew(-threads)?\.wasm.*locateFile/);
 });
