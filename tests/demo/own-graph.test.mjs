@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+import { assertClose, EXACT, useDemo, VIEWS } from "./support/page.mjs";
+import { WWW } from "./support/source.mjs";
+
+const visit = useDemo();
+
+/** Drops a file of `size` bytes that starts with `text`. */
+function drop({ name, text, size = text.length }) {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text, new Uint8Array(size - text.length)], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}
+
+test("every view takes a file and says what was read", () =>
+  visit({}, async (demo) => {
+    assert.match(await demo.status(), /^15 nodes, 20 edges.*Breiger/);
+    for (const [i, view] of VIEWS.entries()) {
+      await demo.show(view);
+      await demo.open("ring.csv", `To;From\n${"a;b\n".repeat(i + 1)}b;c`);
+      assert.match(await demo.status(), new RegExp(`^3 nodes, ${i + 2} edges in ring.csv.*From → To`));
+    }
+  }));
+
+test("the built-in graphs load", () =>
+  visit({}, async (demo) => {
+    const counts = {
+      "Karate club": /^34 nodes, 78 edges.*Zachary/,
+      "Les Misérables": /^77 nodes, 254 edges.*Knuth/,
+      "US flights, 2008": /^305 nodes, 5,366 edges.*Bureau/,
+    };
+    for (const [title, expected] of Object.entries(counts)) {
+      await demo.select("Graph", title);
+      assert.match(await demo.status(), expected);
+    }
+  }));
+
+test("a refused file leaves the graph, and its columns can be corrected", () =>
+  visit({}, async (demo) => {
+    const alert = () => demo.page.getByRole("alert").innerText();
+    await demo.page.evaluate(drop, { name: "huge.csv", text: "a,b\n", size: 200_000_001 });
+    assert.match(await alert(), /huge.csv.*the limit is 200 MB/);
+
+    await demo.page.evaluate(drop, { name: "trips.csv", text: "from,to,via,cost\na,b,x,1\nb,c,x,free\nc,d,x,2" });
+    await demo.settled();
+    assert.match(await alert(), /Line 3: the weight “free” is not a number/);
+    assert.match(await demo.status(), /^15 nodes, 20 edges/);
+
+    await demo.select("Weight", "None");
+    assert.match(await demo.status(), /^4 nodes, 3 edges.*from → to; not used: via, cost/);
+    await demo.select("Target", "via");
+    assert.match(await demo.status(), /^4 nodes, 3 edges.*from → via/);
+    assert.equal(await demo.page.getByRole("alert").count(), 0);
+  }));
+
+test("names stay text, on the page and in the CSV file", () =>
+  visit({}, async (demo) => {
+    const names = ["<b id=bold>x</b>", "__proto__", "=1+1", "constructor", "Zoë’s €"];
+    const text = names.map((name) => `${name},hub`).join("\r");
+    const windows1252 = Buffer.from(text.replace("’", "\x92").replace("€", "\x80"), "latin1");
+    await demo.open("names.csv", windows1252);
+    assert.deepEqual(await demo.page.locator(".working tbody th").allInnerTexts(), names);
+    assert.equal(await demo.page.locator("#bold").count(), 0);
+    const saved = (await demo.download()).map(({ node }) => node);
+    assert.deepEqual(saved, [names[0], "hub", "__proto__", "'=1+1", "constructor", "Zoë’s €"]);
+  }));
+
+test("the copied code runs, and prints the page's results", () =>
+  visit({}, async (demo) => {
+    await demo.open("roads.csv", "source,target,weight\na,b,2\nb,c,0.5\nc,a,1\na,c,3");
+    await demo.choose("GCN");
+    const input = await demo.copy("Copy with data");
+    const printed = execFileSync(process.execPath, ["--input-type=module"], { input, cwd: WWW, encoding: "utf8" });
+    const shown = (await demo.download()).map(({ gcn }) => Number(gcn));
+    assertClose(printed.match(/\d\.\d+/g).map(Number), shown, EXACT);
+  }));
+
+test("a large graph is computed whole and drawn in part", () =>
+  visit({}, async (demo) => {
+    const [nodes, edges] = [600, 60_000];
+    const arcs = Array.from({ length: edges }, (_, e) => [e % nodes, (e * 7 + Math.floor(e / nodes) ** 2) % nodes]);
+    await demo.open("large.txt", arcs.map((arc) => arc.join(" ")).join("\n"));
+    assert.match(await demo.status(), /^600 nodes, 60,000 edges.*drawn in part/);
+    const rows = new Map((await demo.download()).map((row) => [Number(row.node), row]));
+    const sums = Array(nodes).fill(0);
+    for (const [from, to] of arcs) sums[to] += Number(rows.get(from).feature);
+    assert.deepEqual(
+      sums.map((_, node) => Number(rows.get(node).sum)),
+      sums,
+    );
+    await demo.page.getByLabel("Node", { exact: true }).fill("599");
+    await demo.settled();
+    assert.deepEqual(await demo.numbers(".result"), [sums[599]]);
+  }));

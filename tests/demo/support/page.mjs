@@ -1,0 +1,141 @@
+// Drives the built demo as a visitor would. It is served below a base path, as on a project's pages.
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { after, before } from "node:test";
+import { launch, serve } from "../../support/browser.mjs";
+import { requireFromDemo, WWW } from "./source.mjs";
+
+const Papa = requireFromDemo("papaparse");
+
+export const BACKENDS = { wasm: "WebAssembly", webgpu: "WebGPU" };
+export const VIEWS = ["One round", "Many rounds", "A trained model", "Race"];
+
+class Demo {
+  constructor(page) {
+    this.page = page;
+  }
+
+  /** Waits until the graph is drawn, and the numbers shown are the ones asked for. */
+  async settled() {
+    await this.page.evaluate(() => new Promise(requestAnimationFrame));
+    await this.page.waitForFunction(
+      () => document.querySelector('.stage[aria-busy="false"]') && !document.querySelector(".activity progress"),
+    );
+  }
+
+  async show(view) {
+    await this.page.getByRole("link", { name: view }).click();
+    await this.page.locator("[aria-current]", { hasText: view }).waitFor();
+    await this.settled();
+  }
+
+  async choose(name) {
+    await this.page.getByRole("radio", { name, exact: true }).check();
+    await this.settled();
+  }
+
+  async select(label, option) {
+    await this.page.getByLabel(label, { exact: true }).selectOption({ label: option });
+    await this.settled();
+  }
+
+  async press(name) {
+    await this.page.getByRole("button", { name, exact: true }).click();
+    await this.settled();
+  }
+
+  async open(name, content) {
+    await this.page.locator('input[type="file"]').setInputFiles({ name, mimeType: "", buffer: Buffer.from(content) });
+    await this.settled();
+  }
+
+  text(selector) {
+    return this.page.locator(selector).innerText();
+  }
+
+  status() {
+    return this.page.getByRole("status").innerText();
+  }
+
+  /** The last number in each element that matches. */
+  async numbers(selector) {
+    const texts = await this.page.locator(selector).allInnerTexts();
+    return texts.map((text) =>
+      Number(
+        text
+          .replaceAll(",", "")
+          .match(/-?[\d.]+(?:e[+-]\d+)?/g)
+          ?.at(-1),
+      ),
+    );
+  }
+
+  /** The rows of the view's CSV file, keyed by its header. */
+  async download() {
+    const started = this.page.waitForEvent("download");
+    await this.page.getByRole("button", { name: /as CSV/ }).click();
+    const text = await readFile(await (await started).path(), "utf8");
+    return Papa.parse(text, { header: true, skipEmptyLines: true }).data;
+  }
+
+  async copy(name) {
+    await this.page.getByRole("button", { name }).click();
+    await this.page.getByText("Copied").waitFor();
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+}
+
+/**
+ * Starts a server and a browser for a test file, and returns `visit(options, body)`. A visit fails on any console
+ * error, any request outside the demo's folder, and any back end but the one named.
+ */
+export function useDemo({ isolated = true, flags } = {}) {
+  let server;
+  let browser;
+  before(async () => {
+    server = await serve({ mounts: { demo: `${WWW}dist` }, isolated });
+    browser = await launch(flags);
+  });
+  after(async () => {
+    await browser?.close();
+    server?.close();
+  });
+
+  return async ({ backend, ...options }, body) => {
+    const base = `${server.url}demo/`;
+    const context = await browser.newContext({
+      viewport: { width: 1440, height: 900 },
+      reducedMotion: "reduce",
+      permissions: ["clipboard-read", "clipboard-write"],
+      ...options,
+    });
+    const faults = [];
+    context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    context.on("weberror", (error) => faults.push(String(error.error())));
+    context.on("request", (request) => request.url().startsWith(base) || faults.push(`fetched ${request.url()}`));
+    try {
+      const demo = new Demo(await context.newPage());
+      demo.page.setDefaultTimeout(60_000);
+      await demo.page.goto(backend ? `${base}?backend=${backend}` : base);
+      await demo.settled();
+      if (backend) assert.equal(await demo.text(".badge strong"), BACKENDS[backend]);
+      await body(demo);
+      assert.deepEqual(faults, []);
+    } finally {
+      await context.close();
+    }
+  };
+}
+
+/** For numbers in a CSV file. */
+export const EXACT = 1e-4;
+/** For numbers on the page, which have three digits. */
+export const SHOWN = 6e-3;
+
+export function assertClose(actual, expected, tolerance) {
+  assert.equal(actual.length, expected.length);
+  expected.forEach((value, i) => {
+    const close = Math.abs(actual[i] - value) <= tolerance * Math.abs(value) + 1e-7;
+    assert.ok(close, `number ${i} is ${actual[i]}, not ${value}`);
+  });
+}

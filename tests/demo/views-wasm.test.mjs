@@ -1,0 +1,3 @@
+import { testViews } from "./support/views.mjs";
+
+testViews("wasm");
