@@ -128,7 +128,11 @@ class Caller {
       return this.#hasNoGpu ? undefined : measure(wasm, gpu, cost.isDense);
     };
     const kind = Number(cost.isDense);
-    this.#rates[kind] = this.#rates[kind]?.catch(() => (this.#gpu.close(), measured())) ?? measured();
+    const again = (error: unknown): Promise<Rates | undefined> => {
+      if (isLoss(error)) this.#gpu.close();
+      return measured();
+    };
+    this.#rates[kind] = this.#rates[kind]?.catch(again) ?? measured();
     const rates = await this.#rates[kind];
     return rates !== undefined && gpuWins(cost, rates);
   }

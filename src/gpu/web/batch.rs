@@ -95,7 +95,8 @@ impl WebDevice {
 
     /// Submits what has been recorded, and queues its events to be settled.
     pub fn flush(&self) {
-        let parameters = self.batch.borrow().has_work().then(|| self.parameters());
+        let has_work = self.batch.borrow().has_work();
+        let parameters = has_work.then(|| self.parameters());
         let mut batch = self.batch.take();
         let mut events = std::mem::take(&mut batch.before);
         if let Some(parameters) = parameters {
@@ -134,9 +135,10 @@ impl WebDevice {
             let (mut pass, mut pipelines) =
                 (encoder.begin_compute_pass(&Default::default()), self.pipelines.borrow_mut());
             for (number, Dispatch { shader, slots, workgroups }) in batch.dispatches.iter().enumerate() {
-                let (pipeline, group) = pipelines.get(&self.device, shader, parameters, slots);
+                let offset = (4 * PARAMETER_WORDS * number) as u32;
+                let (pipeline, group) = pipelines.get(&self.device, shader, parameters, offset, slots);
                 pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, group, &[(4 * PARAMETER_WORDS * number) as u32]);
+                pass.set_bind_group(0, group, &[]);
                 let rows = workgroups.div_ceil(GRID_SIDE);
                 pass.dispatch_workgroups(workgroups.div_ceil(rows) as u32, rows as u32, 1);
             }

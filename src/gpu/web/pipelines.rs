@@ -32,7 +32,7 @@ struct Pipeline {
 pub struct Pipelines {
     made: u32,
     pipelines: Recent<Shader, Pipeline>,
-    /// By the ids of the pipeline and the slots.
+    /// By the ids of the pipeline and the slots, and the parameters' offset.
     bind_groups: Recent<Vec<u32>, wgpu::BindGroup>,
 }
 
@@ -44,26 +44,29 @@ impl Pipelines {
     }
 
     /// `slots` says of each whether it is written.
+    ///
+    /// The parameters' `offset` is part of the bind group: Deno 2.8 reads the dynamic offsets that wgpu passes as 0.
     pub fn get(
         &mut self,
         device: &wgpu::Device,
         shader: &Shader,
         parameters: &Slot,
+        offset: u32,
         slots: &[(Rc<Slot>, bool)],
     ) -> (&wgpu::ComputePipeline, &wgpu::BindGroup) {
         let pipeline = self.pipelines.get(shader, PIPELINES, || {
             self.made += 1;
             compile(device, shader, slots, self.made)
         });
-        let mut key = vec![pipeline.id, parameters.id];
+        let mut key = vec![pipeline.id, parameters.id, offset];
         key.extend(slots.iter().map(|(slot, _)| slot.id));
         let group = self.bind_groups.get(&key, BIND_GROUPS, || {
-            let entry = |binding: usize, buffer, size| wgpu::BindGroupEntry {
+            let entry = |binding: usize, buffer, offset, size| wgpu::BindGroupEntry {
                 binding: binding as u32,
-                resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size }),
+                resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size }),
             };
-            let mut entries = vec![entry(0, &parameters.buffer, PARAMETER_SIZE)];
-            slots.iter().for_each(|(slot, _)| entries.push(entry(entries.len(), &slot.buffer, None)));
+            let mut entries = vec![entry(0, &parameters.buffer, offset.into(), PARAMETER_SIZE)];
+            slots.iter().for_each(|(slot, _)| entries.push(entry(entries.len(), &slot.buffer, 0, None)));
             device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,
                 layout: &pipeline.layout,
@@ -78,7 +81,7 @@ fn compile(device: &wgpu::Device, shader: &Shader, slots: &[(Rc<Slot>, bool)], i
     let entry = |binding: usize, ty| wgpu::BindGroupLayoutEntry {
         binding: binding as u32,
         visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: binding == 0, min_binding_size: None },
+        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
         count: None,
     };
     let mut entries = vec![entry(0, wgpu::BufferBindingType::Uniform)];
