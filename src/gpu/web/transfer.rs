@@ -32,6 +32,8 @@ impl WebDevice {
         let (whole, mut tail) = (size & !3, [0; 4]);
         let caught = self.scoped(&mut || {
             match source {
+                // Deno 2.8 panics on a write from an empty array.
+                _ if size == 0 => {}
                 Source::Bytes(bytes) => {
                     self.queue.write_buffer(&lease.slot.buffer, 0, &bytes[..whole]);
                     tail[..size - whole].copy_from_slice(&bytes[whole..]);
