@@ -1,4 +1,5 @@
 // Runs a script under Deno, whose WebGPU is a second implementation: wgpu and naga, as in Firefox.
+import { tmpdir } from "node:os";
 import { run } from "../../scripts/lib/process.mjs";
 import { ensureDeno } from "../../scripts/tools/conda.mjs";
 import { ensureVulkan } from "../../scripts/tools/system.mjs";
@@ -7,6 +8,7 @@ import { ensureVulkan } from "../../scripts/tools/system.mjs";
 export async function runDeno(file, args = [], options = {}) {
   await ensureVulkan();
   const flags = ["--unstable-webgpu", "--allow-read", "--no-lock", "--quiet"];
-  const env = { DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1" };
+  // Mesa complains if it has no runtime folder.
+  const env = { DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1", XDG_RUNTIME_DIR: process.env.XDG_RUNTIME_DIR ?? tmpdir() };
   return run(await ensureDeno(), ["run", ...flags, file, ...args], { show: null, env, ...options });
 }
