@@ -7,8 +7,8 @@ export default defineConfig({
   base: "./",
   build: { target: "es2022", assetsInlineLimit: 0 },
   worker: { format: "es" },
-  // Found late, what only the workers import would make the dev server reload the page.
-  optimizeDeps: { entries: ["index.html", "src/**/*.worker.ts"] },
+  // Found late, these dependencies would make the dev server reload the page.
+  optimizeDeps: { entries: ["index.html", "src/**/*.worker.ts"], include: ["preact/jsx-dev-runtime"] },
   // strew is a link to the folder above.
   server: { headers, fs: { allow: [".", "../dist"] } },
   preview: { headers },

@@ -27,7 +27,7 @@ export function NodeMarks(props: Props) {
         if (!at) return null;
         const { fill, text = "", ring, faded } = props.look(node);
         const radius = radiusOf(props, node);
-        const fontSize = Math.min(radius * 0.95, 16, (radius * 3) / text.length);
+        const fontSize = Math.min(radius * 0.95, 16, (radius * 2.5) / text.length);
         return (
           <g key={node} class={faded ? "node faded" : "node"} transform={`translate(${at.x} ${at.y})`}>
             {node === props.picked && <circle class="picked" r={radius + 4.5} />}

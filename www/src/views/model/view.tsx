@@ -52,12 +52,13 @@ function download({ graph, sides }: Club, model: ModelName, prediction: Predicti
 }
 
 function Misses({ scene, members }: { scene: Scene; members: number[] }) {
+  const offset = scene.radius * 0.7 + 5;
   return (
     <g class="misses">
       {members.map((member) => {
         const { x = 0, y = 0 } = scene.at(member) ?? {};
         return (
-          <g key={member} transform={`translate(${x + scene.radius * 0.85} ${y - scene.radius * 0.85})`}>
+          <g key={member} transform={`translate(${x + offset} ${y - offset})`}>
             <circle r={7} />
             <path d="M-3 -3l6 6M3 -3l-6 6" />
           </g>
@@ -140,7 +141,8 @@ function ClubView({ club }: { club: Club }) {
       <div class="row spread">
         <NodePicker label="Member" names={graph.names} picked={member} onPick={setMember} />
         <p class="readout" aria-live="polite">
-          {verdict && `${percent(verdict.chance)} ${SIDES[verdict.side]}; joined the ${SIDES[sides[member] as number]}`}
+          {verdict &&
+            `predicts ${SIDES[verdict.side]}, ${percent(verdict.chance)}; truly ${SIDES[sides[member] as number]}`}
         </p>
       </div>
       <FriendshipButtons graph={graph} cut={cut} onToggle={onToggle} member={member} />
