@@ -1,8 +1,21 @@
 // Runs the cases, and records where they really ran. Works in Node, Deno and browsers.
 import { runCases } from "./run.mjs";
 
-/** Resolves to `runCases`' report, with the back end and threads of such an engine, and the GPU submissions made. */
-export async function runWitnessed(strew, cases, { mode, ...options }) {
+async function runInShards(strew, cases, options, shards) {
+  const cut = (i) => Math.floor((i * cases.length) / shards);
+  const slices = Array.from({ length: shards }, (_, i) => cases.slice(cut(i), cut(i + 1)));
+  const reports = await Promise.all(slices.map((slice) => runCases(strew, slice, options)));
+  return {
+    passed: reports.reduce((sum, { passed }) => sum + passed, 0),
+    failures: reports.flatMap(({ failures }) => failures),
+  };
+}
+
+/**
+ * Resolves to `passed` and `failures`, the back end and threads of such an engine, and the GPU submissions made.
+ * `shards` is how many runs share the cases, at the same time.
+ */
+export async function runWitnessed(strew, cases, { mode, ...options }, shards = 1) {
   const probe = await strew.createEngine(options);
   const { backend, threads } = probe;
   probe.dispose();
@@ -15,7 +28,7 @@ export async function runWitnessed(strew, cases, { mode, ...options }) {
     return submit.apply(this, args);
   };
   try {
-    const report = await runCases(strew, cases, { mode, ...options });
+    const report = await runInShards(strew, cases, { mode, ...options }, shards);
     return { ...report, backend, threads, submissions };
   } finally {
     queue.submit = submit;
