@@ -104,12 +104,13 @@ for (const [file, message] of Object.entries(REFUSED)) {
 }
 
 test("whatever is skipped or assumed is noted", () => {
-  assert.deepEqual(read("Trips\n# one\nfrom,to,cost\na,b,2\n#b,c,1\nb,A,\nTotal,,2").notes, [
+  assert.deepEqual(read("Trips\n# one\nfrom,to,cost\na,b,-2\n#b,c,1\nb,A,\nTotal,,2").notes, [
     "Skipped 1 title line (line 1).",
     "Skipped 2 comment lines (the first on line 2).",
     "Used weight 1 for 1 edge with none (line 6).",
     "Skipped 1 total row (line 7).",
     "“a” and “A” look alike, but are two nodes.",
+    "Some weights are negative, so GCN and PageRank make sense only with weights turned off.",
   ]);
 });
 

@@ -13,9 +13,7 @@ const FOREIGN: [RegExp, string][] = [
   [/^p (?:sp|edge|col|max) \d+ \d+/m, "DIMACS"],
 ];
 
-/** Reads a graph file of any supported format, which it tells by content. Throws ReadError. */
-export function readGraph(bytes: Uint8Array, choices: Choices = {}, progress: Progress = () => undefined): Reading {
-  const text = decode(bytes);
+function readText(text: string, choices: Choices, progress: Progress): Reading {
   const head = text.trimStart().slice(0, 4096);
   if (head === "") throw new ReadError(null, "The file is empty.");
   if (/^%+MatrixMarket/i.test(head)) return readMatrixMarket(text, progress);
@@ -29,4 +27,13 @@ export function readGraph(bytes: Uint8Array, choices: Choices = {}, progress: Pr
     }
   }
   return readEdgeList(text, choices, progress);
+}
+
+/** Reads a graph file of any supported format, which it tells by content. Throws ReadError. */
+export function readGraph(bytes: Uint8Array, choices: Choices = {}, progress: Progress = () => undefined): Reading {
+  const reading = readText(decode(bytes), choices, progress);
+  if (reading.graph.weights?.some((weight) => weight < 0)) {
+    reading.notes.push("Some weights are negative, so GCN and PageRank make sense only with weights turned off.");
+  }
+  return reading;
 }

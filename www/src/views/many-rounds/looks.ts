@@ -26,7 +26,7 @@ export function lookOf(run: ManyRounds | undefined, frame: Frame | undefined, { 
   }
   return (node) => {
     const label = (frame.labels?.[slotOf[node] as number] ?? 0) - 1;
-    const fill = labelTint(label, 0.3 + 0.7 * Math.sqrt(valueAt(node)), dark);
+    const fill = labelTint(label, 0.45 + 0.55 * Math.sqrt(valueAt(node)), dark);
     return { fill, text: LABELS[label], ring: run.paint.has(node) };
   };
 }
