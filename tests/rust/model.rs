@@ -1,0 +1,77 @@
+//! The contract's reductions, one scalar at a time.
+
+use crate::spec::Spec;
+use strew::dtype::DType;
+use strew::number::Number::{self, Float, Integer};
+use strew::reduce::Reduce::*;
+
+/// What arithmetic in `dtype` rounds to. One operation on float32 values is exact enough in f64 to round once.
+pub fn round(value: f64, dtype: DType) -> f64 {
+    if dtype == DType::Float64 { value } else { f64::from(value as f32) }
+}
+
+pub fn binary(op: &str, a: f64, b: f64, dtype: DType) -> f64 {
+    let exact = match op {
+        "add" => a + b,
+        "sub" => a - b,
+        "mul" => a * b,
+        _ => a / b,
+    };
+    round(exact, dtype)
+}
+
+/// In input order, and in blocks of 65,536.
+fn fold(op: &str, identity: f64, base: Option<f64>, values: &[f64], dtype: DType) -> f64 {
+    let step = |total: f64, value: f64| binary(op, total, value, dtype);
+    let block = |(number, block): (usize, &[f64])| {
+        block.iter().copied().fold(base.filter(|_| number == 0).unwrap_or(identity), step)
+    };
+    values.chunks(1 << 16).enumerate().map(block).reduce(step).unwrap()
+}
+
+pub fn logsumexp(values: &[f64]) -> f64 {
+    let largest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    if largest.is_infinite() { largest } else { largest + values.iter().map(|x| (x - largest).exp()).sum::<f64>().ln() }
+}
+
+/// The value of a group with these numbered members, and its winner. `None` if it counts as empty.
+pub fn reduce(spec: &Spec, base: Option<Number>, members: &[(usize, Number)]) -> Option<(Number, i64)> {
+    let &(_, last) = members.last()?;
+    let all = base.map(|base| (0, base)).into_iter().chain(members.iter().copied());
+    let floats: Vec<_> = members.iter().map(|(_, value)| value.to_float()).collect();
+    let integers = || all.clone().map(|(_, value)| value.to_integer().unwrap());
+    let (count, dtype, start) = (all.clone().count(), spec.dtype, base.map(Number::to_float));
+    let value = match spec.reduce {
+        Replace => last,
+        Min | Max => {
+            let is_nan = |value: Number| value.to_float().is_nan();
+            let beats = |new: Number, old: Number| match (new, old) {
+                (Integer(new), Integer(old)) => new != old && (new > old) == (spec.reduce == Max),
+                _ if is_nan(new) || is_nan(old) => !is_nan(old),
+                _ => new != old && (new.to_float() > old.to_float()) == (spec.reduce == Max),
+            };
+            let counted = all.filter(|(_, value)| !(spec.ignores_nan && is_nan(*value)));
+            return counted
+                .reduce(|old, new| if beats(new.1, old.1) { new } else { old })
+                .map(|(number, value)| (value, number as i64));
+        }
+        Sum if dtype == DType::Bool => Integer(integers().any(|value| value == 1).into()),
+        Sum if !dtype.is_float() => Integer(integers().fold(0, i64::wrapping_add)),
+        Prod if !dtype.is_float() => Integer(integers().fold(1, i64::wrapping_mul)),
+        Mean if !dtype.is_float() => Integer(integers().fold(0, i64::wrapping_add).div_euclid(count as i64)),
+        Sum => Float(fold("add", 0.0, start, &floats, dtype)),
+        Prod => Float(fold("mul", 1.0, start, &floats, dtype)),
+        Mean => Float(binary("div", fold("add", 0.0, start, &floats, dtype), count as f64, dtype)),
+        Logsumexp => Float(logsumexp(&floats)),
+        Var | Std => {
+            let mean = floats.iter().sum::<f64>() / count as f64;
+            let variance = if count > 1 {
+                floats.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (count - 1) as f64
+            } else {
+                0.0
+            };
+            Float(if spec.reduce == Var { variance } else { variance.sqrt() })
+        }
+    };
+    Some((value, -1))
+}

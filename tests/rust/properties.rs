@@ -1,0 +1,54 @@
+//! The wasm back end against the scalar model.
+
+use crate::calls::check_all;
+use crate::forms::build;
+use crate::spec::{Form, OTHERS, REDUCING, runner, specs};
+use proptest::test_runner::TestCaseError;
+use strew::cpu::Cpu;
+use strew::engine::Engine;
+
+fn agree_with_the_model(forms: &[Form], cases: u32) {
+    let engine = Engine::new(Cpu::new(1), true);
+    let outcome = runner(cases).run(&specs(forms, 40_000, false), |spec| {
+        let call = build(&spec);
+        check_all(&call.run_on_wasm(&engine), &call.expected, call.slack[0]).map_err(TestCaseError::fail)
+    });
+    outcome.unwrap();
+    assert_eq!(engine.backend().usage().live, 0);
+}
+
+tests! {
+    fn scatters_and_segments_agree_with_the_model() {
+        agree_with_the_model(&REDUCING[..4], 1200);
+    }
+
+    fn aggregates_agree_with_the_model() {
+        agree_with_the_model(&REDUCING[4..], 600);
+    }
+
+    fn other_ops_agree_with_the_model() {
+        agree_with_the_model(&OTHERS, 600);
+    }
+}
+
+#[cfg(all(feature = "threads", not(target_arch = "wasm32")))]
+#[test]
+fn threads_change_no_bit() {
+    use proptest::prelude::*;
+
+    strew::cpu::Recruits::new(3, |thread| drop(std::thread::spawn(|| thread.run()))).unwrap().enlist();
+    let [alone, two, four] = [1, 2, 4].map(|threads| Engine::new(Cpu::new(threads), true));
+    // Only large jobs are shared.
+    let large = specs(&[&REDUCING[..], &OTHERS].concat(), 700_000, false)
+        .prop_filter("large", |spec| spec.elements * spec.width * spec.outer > 400_000);
+    let outcome = runner(60).run(&large, |spec| {
+        let call = build(&spec);
+        let expected = call.run_on_wasm(&alone);
+        check_all(&expected, &call.expected, call.slack[0]).map_err(TestCaseError::fail)?;
+        [&two, &four]
+            .into_iter()
+            .try_for_each(|engine| check_all(&call.run_on_wasm(engine), &expected, 0.0))
+            .map_err(TestCaseError::fail)
+    });
+    outcome.unwrap();
+}
