@@ -26,7 +26,7 @@ pub struct Graph(Rc<Edges>);
 
 pub struct Edges {
     /// Sources, then destinations.
-    pub(super) ends: [Checked; 2],
+    pub ends: [Checked; 2],
     pub sources: Sources,
     /// The edges by destination.
     pub groups: Groups,

@@ -64,6 +64,7 @@ pub fn hetero_backward(engine: &Engine, [relations, grads, winners, options]: &A
     let relations = read_relations(relations)?;
     let upstreams = read_upstreams(&relations, grads, winners, if to_nodes { "argNode" } else { "arg" })?;
     Options::new(options)?.finish()?;
+    relations.iter().try_for_each(|relation| relation.graph.ends().map(drop))?;
     let (mut record, mut list) = (Vec::new(), Vec::new());
     if to_nodes {
         for kind in distinct(&mut relations.iter().map(|relation| &*relation.src_type)) {

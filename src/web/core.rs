@@ -174,9 +174,7 @@ impl Core {
 
     fn on_device(&self, op: &'static str) -> Result<&WebDevice> {
         self.engine.backend().begin(op);
-        self.gpu
-            .as_deref()
-            .ok_or_else(|| error!(BackendUnavailable, "this engine runs on wasm, and has no GPU buffers"))
+        self.gpu.as_deref().ok_or_else(|| error!(BadArgument, "this engine runs on wasm, and has no GPU buffers"))
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Index, Input, Value};
 use crate::block::Block;
 use crate::engine::{Engine, Graph};
 use crate::error::Result;
-use crate::plan::{self, Bounds, Layout};
+use crate::plan::{self, Bounds, Checked, Layout};
 use crate::{ensure, error};
 use std::rc::Rc;
 
@@ -69,12 +69,20 @@ impl GraphInput {
     }
 
     pub fn load(&self, engine: &Engine) -> Result<Graph> {
+        match &self.edges {
+            Edges::Graph(graph) => Ok(graph.clone()),
+            _ => Graph::new(engine.backend(), self.ends()?, self.is_bipartite),
+        }
+    }
+
+    /// The sources and the destinations, checked.
+    pub fn ends(&self) -> Result<[Checked; 2]> {
         let check = |block: Rc<Block>, index: &Index, end: usize, name: &str| {
             let layout = Layout::plain(self.num_edges, [self.num_src, self.num_dst][end], Bounds::Error);
             plan::resolve(&block, index.dtype(), &layout, &name.into())
         };
-        let ends = match &self.edges {
-            Edges::Graph(graph) => return Ok(graph.clone()),
+        Ok(match &self.edges {
+            Edges::Graph(graph) => graph.ends.clone(),
             Edges::Pair(pair) => {
                 let end = |end: usize| check(pair[end].block()?, &pair[end], end, &pair[end].name);
                 [end(0)?, end(1)?]
@@ -87,7 +95,6 @@ impl GraphInput {
                 let end = |end: usize| check(row(end)?, index, end, &format!("{}[{end}]", index.name));
                 [end(0)?, end(1)?]
             }
-        };
-        Graph::new(engine.backend(), ends, self.is_bipartite)
+        })
     }
 }
