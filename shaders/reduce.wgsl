@@ -9,7 +9,7 @@ fn compute(i: u32) -> Value {
   var state = fold_span(first, first, end, p.levels, outer, i - row * p.width);
 
   var is_empty = B(first == end);
-  if REDUCE == REDUCE_min || REDUCE == REDUCE_max { is_empty = state.c == NONE; }
+  if REDUCE == REDUCE_min || REDUCE == REDUCE_max { is_empty = select(state.c == NONE, state.b == ZERO, IS_FLOAT); }
   if SECOND == SECOND_sums { second[i] = state.b; }
   if SECOND == SECOND_winners { second[i] = select(elements_at(state.c), NONE, is_empty); }
 

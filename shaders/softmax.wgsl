@@ -1,7 +1,8 @@
 // Each element's softmax, from its group's largest score and sum of exponentials.
 fn compute(i: u32) -> Value {
   let row = i / p.width;
-  let outer = row / p.elements;
+  var outer = 0u;
+  if OUTER { outer = row / p.elements; }
   let at = (outer * p.groups + keys[row - outer * p.elements]) * p.width + i - row * p.width;
   let score = read_x(i).low;
   let top = read_largest(at).low;

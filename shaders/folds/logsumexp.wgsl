@@ -1,9 +1,13 @@
-// The largest value `a`, where NaN counts as largest, and the sum `b` of the exponentials of the values less that.
+// The largest value `a`, and the sum `b` of the exponentials of the values less that. Every NaN becomes one that ranks
+// above +Infinity.
 fn start() -> State { return State(MINUS_INFINITY, ZERO, ZERO); }
-fn lift(value: Value, member: u32) -> State { return State(value.low, bitcast<U>(F(1.0)), ZERO); }
+
+fn lift(value: Value, member: u32) -> State {
+  return State(select(value.low, NAN, is_nan(value.low)), bitcast<U>(F(1.0)), ZERO);
+}
 
 fn merge(s: State, t: State) -> State {
-  let rises = is_nan(t.a) | (!is_nan(s.a) & (rank(t.a) > rank(s.a)));
+  let rises = rank(t.a) > rank(s.a);
   let largest = select(s.a, t.a, rises);
   let lesser = float(select(t.b, s.b, rises)) * exp_gap(select(t.a, s.a, rises), largest);
   return State(largest, bitcast<U>(float(select(s.b, t.b, rises)) + lesser), ZERO);

@@ -30,6 +30,11 @@ fn message(j: u32, x_start: u32, edge_column: u32) -> Value {
   return value;
 }
 
+fn add(state: State, value: Value, origin: F, member: u32) -> State {
+  if CENTERED { return merge(state, lift(of_float(float(value.low) - origin), member)); }
+  return merge(state, lift(value, member));
+}
+
 fn fold_span(group_start: u32, first: u32, end: u32, levels: u32, outer: u32, column: u32) -> State {
   let x_start = outer * p.x_size + column;
   var edge_column = 0u;
@@ -40,11 +45,14 @@ fn fold_span(group_start: u32, first: u32, end: u32, levels: u32, outer: u32, co
 
   var state = start();
   let chunk_end = min(end, first + (1u << CHUNK_BITS));
-  for (var j = first; j < chunk_end; j++) {
-    var value = message(j, x_start, edge_column);
-    if CENTERED { value = of_float(float(value.low) - origin); }
-    state = merge(state, lift(value, j));
+  var j = first;
+  // A single column is a short load, so two are asked for before either is waited on.
+  for (; LANES == 1u && j + 1u < chunk_end; j += 2u) {
+    let one = message(j, x_start, edge_column);
+    let other = message(j + 1u, x_start, edge_column);
+    state = add(add(state, one, origin, j), other, origin, j + 1u);
   }
+  for (; j < chunk_end; j++) { state = add(state, message(j, x_start, edge_column), origin, j); }
   for (var level = 1u; level <= levels && chunk_end < end; level++) {
     let span = 1u << (level * CHUNK_BITS);
     let count = min((end - first - 1u) / span, (1u << CHUNK_BITS) - 1u);

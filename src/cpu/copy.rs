@@ -3,6 +3,7 @@
 use super::Cpu;
 use super::lanes::I32x4;
 use super::memory::Ptr;
+use super::touch::{is_worth_touching, touch_rows};
 use crate::block::Block;
 use crate::error::Result;
 use crate::kernel::{Background, Buffer, Concat, Gather};
@@ -209,7 +210,9 @@ impl Cpu {
                 Some((Ptr::of(&fill_row), 0))
             }
         };
-        let move_rows = mover(bytes);
+        // The copy of a single cache line is as tight a loop as the touch.
+        let (move_rows, touches) =
+            (mover(bytes), background.is_none() && bytes > 64 && is_worth_touching(limit, bytes));
         self.team(rows, bytes.max(16)).split(rows, bytes.max(16), &|mut row, count, _| {
             let (end, mut outer, mut first) = (row + count, row / positions.len(), row % positions.len());
             while row < end {
@@ -221,7 +224,13 @@ impl Cpu {
                 });
                 // SAFETY: `Positions` are at most `limit`, `x` has that many rows for each outer index, and these
                 // rows of the output are this task's.
-                unsafe { move_rows(to.at(row * bytes), x.at(outer * limit * bytes), run, bytes, skipped) };
+                unsafe {
+                    let x = x.at(outer * limit * bytes);
+                    if touches {
+                        touch_rows(x, run, bytes);
+                    }
+                    move_rows(to.at(row * bytes), x, run, bytes, skipped);
+                }
                 (row, outer, first) = (row + run.len(), outer + 1, 0);
             }
         });

@@ -35,10 +35,11 @@ fn pack(job: &Linear) -> Result<Block> {
 /// # Safety
 /// Each row has `inputs` values, and `panel` is a whole panel.
 #[inline(always)]
-unsafe fn tile(mut rows: [*const f32; ROWS], panel: *const f32, inputs: usize) -> [[F32x4; 2]; ROWS] {
+unsafe fn tile(mut rows: [*mut f32; ROWS], panel: *const f32, inputs: usize) -> [F32x4; 2 * ROWS] {
     // SAFETY: the caller's promise.
     unsafe {
-        let mut sums = [[F32x4::load(panel), F32x4::load(panel.add(4))]; ROWS];
+        let mut sums = F32x4::zeros();
+        unroll!(k < 2 * ROWS => sums[k] = F32x4::load(panel.add(k % 2 * 4)));
         let mut weights = panel.add(PANEL);
         macro_rules! steps {
             ($count:literal) => {{
@@ -46,7 +47,7 @@ unsafe fn tile(mut rows: [*const f32; ROWS], panel: *const f32, inputs: usize) -
                     let pair = [F32x4::load(weights.add(step * PANEL)), F32x4::load(weights.add(step * PANEL + 4))];
                     unroll!(row < ROWS => {
                         let value = F32x4::splat(*rows[row].add(step));
-                        sums[row] = [sums[row][0].add(value.mul(pair[0])), sums[row][1].add(value.mul(pair[1]))];
+                        unroll!(half < 2 => sums[2 * row + half] = sums[2 * row + half].add(value.mul(pair[half])));
                     });
                 });
                 weights = weights.add($count * PANEL);
@@ -71,14 +72,14 @@ unsafe fn multiply(out: Ptr, x: Ptr, packed: Ptr, rows: usize, inputs: usize, ou
         for first in (0..rows).step_by(ROWS) {
             // SAFETY: the caller's promise. A short tile repeats its last row, and stores only the columns that exist.
             unsafe {
-                let numbers: [usize; ROWS] = std::array::from_fn(|row| (first + row).min(rows - 1));
-                let sums = tile(
-                    numbers.map(|row| x.cast::<f32>().add(row * inputs).cast_const()),
-                    packed.cast::<f32>().add(column * (inputs + 1)),
-                    inputs,
-                );
+                let (mut numbers, mut starts) = ([0; ROWS], [std::ptr::null_mut(); ROWS]);
                 unroll!(row < ROWS => {
-                    let (to, pair) = (out.at(4 * (numbers[row] * outputs + column)), sums[row]);
+                    numbers[row] = (first + row).min(rows - 1);
+                    starts[row] = x.cast::<f32>().add(numbers[row] * inputs);
+                });
+                let sums = tile(starts, packed.cast::<f32>().add(column * (inputs + 1)), inputs);
+                unroll!(row < ROWS => {
+                    let (to, pair) = (out.at(4 * (numbers[row] * outputs + column)), [sums[2 * row], sums[2 * row + 1]]);
                     if column + PANEL <= outputs {
                         pair[0].store(to.cast());
                         pair[1].store(to.at(16).cast());

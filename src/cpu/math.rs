@@ -7,6 +7,18 @@ pub trait Exp: Float {
     fn exp_below_zero(self) -> Self;
 }
 
+/// A constant that is loaded from memory. V8 would build a vector literal anew, in several instructions, at each use.
+macro_rules! constant {
+    ($value:expr) => {{
+        static LANES: Aligned = Aligned([$value as f32; 4]);
+        // SAFETY: a `Single` is at most four f32, and `Aligned` has a vector's alignment.
+        unsafe { (&raw const LANES.0).cast::<V>().read_volatile() }
+    }};
+}
+
+#[repr(align(16))]
+struct Aligned([f32; 4]);
+
 /// Gives `(s, p)` with `exp(x) = s · (1 + p)` within an ULP or so, for `x` ≤ 0 or NaN.
 #[inline(always)]
 fn parts<V: Single>(x: V) -> (V, V) {
@@ -15,19 +27,19 @@ fn parts<V: Single>(x: V) -> (V, V) {
     /// ln 2, with the first part short enough that its multiples are exact.
     const LN_2: (f64, f64) = (0.693_359_375, std::f64::consts::LN_2 - 0.693_359_375);
 
-    let vanishes = x.less(V::of(-104.0));
+    let vanishes = x.less(constant!(-104.0));
     let x = V::select(vanishes, V::of(0.0), x);
-    let shifted = x.mul(V::of(std::f64::consts::LOG2_E)).add(V::of(ROUNDER));
-    let n = shifted.sub(V::of(ROUNDER));
-    let r = x.sub(n.mul(V::of(LN_2.0))).sub(n.mul(V::of(LN_2.1)));
+    let shifted = x.mul(constant!(std::f64::consts::LOG2_E)).add(constant!(ROUNDER));
+    let n = shifted.sub(constant!(ROUNDER));
+    let r = x.sub(n.mul(constant!(LN_2.0))).sub(n.mul(constant!(LN_2.1)));
     // Taylor's series, paired up to shorten the chain of dependent operations.
     let square = r.mul(r);
-    let low = V::of(1.0 / 2.0).add(r.mul(V::of(1.0 / 6.0)));
-    let middle = V::of(1.0 / 24.0).add(r.mul(V::of(1.0 / 120.0)));
-    let high = V::of(1.0 / 720.0).add(r.mul(V::of(1.0 / 5040.0)));
+    let low = constant!(1.0 / 2.0).add(r.mul(constant!(1.0 / 6.0)));
+    let middle = constant!(1.0 / 24.0).add(r.mul(constant!(1.0 / 120.0)));
+    let high = constant!(1.0 / 720.0).add(r.mul(constant!(1.0 / 5040.0)));
     let p = r.add(square.mul(low.add(square.mul(middle.add(square.mul(high))))));
     // In two factors, so that the scale can be subnormal.
-    let scale = shifted.low_bits_as_exponent().mul(V::of(1.0 / (1u128 << 64) as f64));
+    let scale = shifted.low_bits_as_exponent().mul(constant!(1.0 / (1u128 << 64) as f64));
     (V::select(vanishes, V::of(0.0), scale), p)
 }
 
@@ -35,13 +47,13 @@ fn parts<V: Single>(x: V) -> (V, V) {
 #[inline(always)]
 pub fn exp_minus_one<V: Single>(x: V) -> V {
     let (scale, p) = parts(x);
-    scale.mul(p).add(scale.sub(V::of(1.0)))
+    scale.mul(p).add(scale.sub(constant!(1.0)))
 }
 
 #[inline(always)]
 pub fn exp<V: Single>(x: V) -> V {
     let (scale, p) = parts(x);
-    scale.mul(p.add(V::of(1.0)))
+    scale.mul(p.add(constant!(1.0)))
 }
 
 impl Exp for f32 {

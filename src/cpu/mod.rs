@@ -15,6 +15,7 @@ mod pointwise;
 mod reduce;
 mod scratch;
 mod threads;
+mod touch;
 mod zip;
 
 pub use memory::block_of;

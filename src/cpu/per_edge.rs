@@ -144,7 +144,7 @@ unsafe fn dots<V: Float<Scalar: Float>>(pairs: Pairs, sides: [Side; 2], depth: u
         };
         let (mut a, mut b) = (row(sides[0]), row(sides[1]));
         for slot in edge * pairs.width..(edge + 1) * pairs.width {
-            let (mut sums, mut column) = ([V::of(0.0); 2], 0);
+            let (mut sums, mut column) = (V::zeros::<2>(), 0);
             // SAFETY: the caller's promise, and no load passes `depth`.
             unsafe {
                 while column + 2 * V::LANES <= depth {

@@ -7,7 +7,7 @@
 /// Below this many bytes touched, waking a worker takes longer than the work that it would take over.
 const WORTH_SHARING: usize = 2 << 20;
 /// About how many bytes a task touches.
-const TASK_BYTES: usize = 128 << 10;
+const TASK_BYTES: usize = 64 << 10;
 
 /// The threads that one job runs on, counting the caller.
 #[derive(Clone, Copy)]
@@ -36,7 +36,8 @@ impl Team {
 
     /// Calls `task(start, count, seat)` for runs that cover `total` items of `bytes` each.
     pub fn split(self, total: usize, bytes: usize, task: &(dyn Fn(usize, usize, usize) + Sync)) {
-        let step = if self.0 == 1 { total } else { TASK_BYTES / bytes.max(1) }.max(1);
+        // One thread works in runs too: an engine swaps in optimised code only between calls.
+        let step = (TASK_BYTES / bytes.max(1)).max(1);
         self.run(total.div_ceil(step), &|number, seat| task(number * step, step.min(total - number * step), seat));
     }
 }

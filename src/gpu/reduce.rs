@@ -23,9 +23,9 @@ named! {
 }
 
 /// The fold's shader, and the words of its state.
-fn fold_for(dtype: DType, reduce: Reduce) -> (&'static str, usize) {
+fn fold_for(dtype: DType, reduce: Reduce, winners: bool) -> (&'static str, usize) {
     match reduce {
-        Reduce::Min | Reduce::Max => (wgsl!("folds/extreme"), 3),
+        Reduce::Min | Reduce::Max => (wgsl!("folds/extreme"), if dtype.is_float() && !winners { 2 } else { 3 }),
         Reduce::Var | Reduce::Std => (wgsl!("folds/moments"), 3),
         Reduce::Logsumexp => (wgsl!("folds/logsumexp"), 2),
         _ if dtype.is_float() => (wgsl!("folds/float"), 1),
@@ -57,7 +57,7 @@ impl Gpu {
             Background::Fill(fill, _) => (None, fill),
         };
         let extra = base.or(weights.as_ref()).or(edge.map(|edge| edge.values.buffer()));
-        let (fold, words) = fold_for(dtype, reduce);
+        let (fold, words) = fold_for(dtype, reduce, job.winners);
 
         // Where each level's partial results start, and then their end.
         let longest = groups.longest.get().unwrap_or(elements) as u64;
@@ -132,7 +132,11 @@ impl Gpu {
         let Reduced { values: largest, winners: sums } = self.reduce_groups(&statistics, Second::Sums)?;
         let (keys, lanes) = (self.keys_of(groups)?, lanes_for(dtype, width));
         let mut launch = Launch::new(wgsl!("softmax"), lanes);
-        launch.piece(wgsl!("shared/exponential")).flag("LOG", log).parameter("width", width / lanes);
+        launch
+            .piece(wgsl!("shared/exponential"))
+            .flag("LOG", log)
+            .flag("OUTER", outer > 1)
+            .parameter("width", width / lanes);
         launch
             .parameter("elements", groups.elements())
             .parameter("groups", groups.count())

@@ -25,6 +25,8 @@ pub struct Groups {
     pub(crate) offsets: Lazy<Buffer>,
     /// The elements' numbers, stably sorted by group.
     pub(crate) order: Lazy<Positions>,
+    /// An order in which to visit the groups that suits the back end.
+    pub(crate) schedule: Lazy<Buffer>,
     /// The size of the largest group, once the host knows it.
     pub(crate) longest: Cell<Option<usize>>,
     /// Whether a reduction has run on them, so that a sort is likely to be used again.
@@ -35,8 +37,8 @@ impl Groups {
     fn new(origin: Origin, count: usize, elements: usize) -> Self {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
         let id = NEXT.fetch_add(1, Ordering::Relaxed);
-        let (keys, offsets, order, longest, used) = Default::default();
-        Self { id, origin, count, elements, keys, offsets, order, longest, used }
+        let (keys, offsets, order, schedule, longest, used) = Default::default();
+        Self { id, origin, count, elements, keys, offsets, order, schedule, longest, used }
     }
 
     pub fn by_keys(keys: Positions) -> Self {

@@ -34,6 +34,13 @@ pub trait Lanes: Copy {
     fn is_nan(self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
 
+    /// Accumulators that stay in registers. `[vector; N]` would be compiled to a loop through memory.
+    #[inline(always)]
+    fn zeros<const N: usize>() -> [Self; N] {
+        // SAFETY: lanes are numbers, and zero bits are a number.
+        unsafe { std::mem::zeroed() }
+    }
+
     /// `self`, unless `other` is greater: ties and NaN keep `self`.
     #[inline(always)]
     fn greater_of(self, other: Self) -> Self {

@@ -41,9 +41,14 @@ impl Operand {
         Self { values, width, size: dtype.size(), widen: (dtype.size() != lane.size()).then(|| converter(dtype, lane)) }
     }
 
+    /// As stored.
+    pub fn row_bytes(&self) -> usize {
+        self.width * self.size
+    }
+
     /// The operand from row `row` on.
     pub fn from(self, row: usize) -> Self {
-        Self { values: self.values.at(row * self.width * self.size), ..self }
+        Self { values: self.values.at(row * self.row_bytes()), ..self }
     }
 
     /// Gives `count` rows, side by side and widened: in place if they are so already, else in `out`.
@@ -57,7 +62,7 @@ impl Operand {
                 Rows::From(start) => self.from(start).values,
                 Rows::At(rows) => {
                     let to = if self.widen.is_some() { spare } else { out };
-                    gather_rows(to, self.values, rows, self.width * self.size);
+                    gather_rows(to, self.values, rows, self.row_bytes());
                     to
                 }
             };

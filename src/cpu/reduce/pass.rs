@@ -7,6 +7,7 @@ use super::stream::{Stream, streamer};
 use super::winners::{Contest, NONE, judge};
 use crate::cpu::copy::{copy, fill};
 use crate::cpu::memory::Ptr;
+use crate::cpu::touch::touch_rows;
 use crate::dtype::DType;
 use crate::number::Element;
 use std::ops::Range;
@@ -20,6 +21,8 @@ pub struct Route<'a> {
     pub rows: Option<&'a [u32]>,
     /// For the register kernel: null, or `heads` weights for each step.
     pub weights: Option<(Ptr, usize)>,
+    /// For the register kernel: from `Tasks::schedule`.
+    pub schedule: Option<&'a [u32]>,
 }
 
 /// Everything is in the `lane` dtype. All the unsafe methods need the same: that the pointers here cover the groups
@@ -41,6 +44,8 @@ pub struct Pass<'a> {
     pub fill: Element,
     pub identity: Element,
     pub batch: usize,
+    /// Whether scattered rows of `x`, and of the output, are fetched ahead.
+    pub touches: [bool; 2],
 }
 
 impl Pass<'_> {
@@ -102,8 +107,8 @@ impl Pass<'_> {
         }
     }
 
-    /// Folds the elements from step `first` on into the groups that `targets` names, no more than a batch of them
-    /// unless they are ready and in order. `route` stands in for the pass's own.
+    /// Folds the elements from step `first` on into the groups that `targets` names, no more than a batch of them.
+    /// `route` stands in for the pass's own.
     unsafe fn stream(&self, route: Route, first: usize, targets: &[u32], scratch: [Ptr; 3]) -> bool {
         let count = targets.len();
         let (elements, rows) =
@@ -112,6 +117,12 @@ impl Pass<'_> {
             if self.messages.partner.is_some_and(|partner| partner.by_group) { Rows::At(targets) } else { elements };
         // SAFETY: as the type says.
         unsafe {
+            if let (Rows::At(rows), true) = (rows, self.touches[0]) {
+                touch_rows(self.messages.x.values, rows, self.messages.x.row_bytes());
+            }
+            if self.touches[1] {
+                touch_rows(self.out, targets, self.row_bytes());
+            }
             let (x, rows) = self.messages.make(rows, partners, count, scratch);
             let stream = Stream { out: self.out, targets, x, rows, width: self.width() };
             if self.winners.is_null() {
@@ -128,8 +139,7 @@ impl Pass<'_> {
 
     /// Folds every element into the group that its key names, in input order. A key equal to `skip` names none.
     pub unsafe fn scatter(&self, keys: &[u32], skip: Option<u32>, scratch: [Ptr; 3]) -> bool {
-        let is_one_batch = skip.is_none() && self.messages.are_ready() && self.route.rows.is_none();
-        let (step, mut met_nan) = (if is_one_batch { keys.len().max(1) } else { self.batch }, false);
+        let (step, mut met_nan) = (self.batch, false);
         for (number, keys) in keys.chunks(step).enumerate() {
             let first = number * step;
             let Some(skip) = skip else {
@@ -154,18 +164,29 @@ impl Pass<'_> {
     pub unsafe fn fold(&self, group: usize, offsets: &[u32], scratch: [Ptr; 3]) -> bool {
         if let Some((weights, heads)) = self.route.weights {
             let single = |element: Element| bytemuck::pod_read_unaligned(&element.0[..4]);
+            let rows = self.route.rows.or(self.route.elements);
             let job = Sorted {
                 out: self.out.at(group * self.row_bytes()),
                 offsets,
+                schedule: self.route.schedule.map_or(Ptr::NULL, |schedule| Ptr::to(&schedule[group..])),
                 x: self.messages.x.values,
-                rows: self.route.rows.or(self.route.elements).map_or(Ptr::NULL, Ptr::to),
+                rows: rows.map_or(Ptr::NULL, Ptr::to),
                 weights,
                 heads,
                 width: self.width(),
                 starts: [single(self.identity), single(self.fill)],
             };
             // SAFETY: as the type says.
-            return unsafe { register::reduce(&job, self.folding) };
+            return unsafe {
+                if let (Some(rows), true) = (rows, self.touches[0]) {
+                    touch_rows(
+                        job.x,
+                        &rows[offsets[0] as usize..offsets[offsets.len() - 1] as usize],
+                        self.row_bytes(),
+                    );
+                }
+                register::reduce(&job, self.folding)
+            };
         }
 
         // SAFETY: as the type says.

@@ -11,6 +11,8 @@ use crate::cpu::memory::Ptr;
 pub struct Sorted<'a> {
     pub out: Ptr,
     pub offsets: &'a [u32],
+    /// Null, or the order in which to visit the groups. Only passes of one column over rows in place follow it.
+    pub schedule: Ptr,
     pub x: Ptr,
     /// Null where member `j` is row `j`.
     pub rows: Ptr,
@@ -29,18 +31,28 @@ const WEIGHTED: u8 = 2;
 /// Reduces `N` vectors of each row. The pointers in `job` are at the block's first column and head.
 #[inline(never)]
 unsafe fn pass<V: Lanes<Scalar = f32>, F: Fold, const N: usize, const MEMBERS: u8>(job: &Sorted) -> bool {
-    let Sorted { offsets, width, heads, ref starts, .. } = *job;
-    let (mut out, x, rows, weights) =
-        (job.out.cast::<f32>(), job.x.cast::<f32>(), job.rows.cast::<u32>(), job.weights.cast::<f32>());
-    let (mut j, mut seen) = (offsets[0] as usize, V::splat(0.0));
-    for &end in &offsets[1..] {
-        let end = end as usize;
-        let mut totals = [V::splat(starts[usize::from(j == end)]); N];
+    let Sorted { offsets, heads, ref starts, .. } = *job;
+    let (x, rows, schedule, row_bytes) = (job.x, job.rows.cast::<u32>(), job.schedule.cast::<u32>(), 4 * job.width);
+    let (mut j, mut out, mut weights) = (offsets[0] as usize, job.out, job.weights.at(4 * heads * offsets[0] as usize));
+    let mut seen = V::splat(0.0);
+    for (turn, &end) in offsets[1..].iter().enumerate() {
+        let mut end = end as usize;
         // SAFETY: `reduce` stays within each row, and its caller promises the members, their rows and the output.
+        // A schedule has each group's number once.
         unsafe {
-            while j < end {
-                let row = x.add(if MEMBERS == IN_PLACE { j } else { *rows.add(j) as usize } * width);
-                let weight = V::splat(if MEMBERS == WEIGHTED { *weights.add(j * heads) } else { 1.0 });
+            if V::LANES == 1 && MEMBERS == IN_PLACE && !schedule.is_null() {
+                let group = *schedule.add(turn) as usize;
+                (j, end, out) = (
+                    *offsets.get_unchecked(group) as usize,
+                    *offsets.get_unchecked(group + 1) as usize,
+                    job.out.at(group * row_bytes),
+                );
+            }
+            let (start, mut totals) = (V::splat(starts[usize::from(j == end)]), V::zeros::<N>());
+            unroll!(k < N => totals[k] = start);
+            while j != end {
+                let row = x.at(if MEMBERS == IN_PLACE { j } else { *rows.add(j) as usize } * row_bytes).cast::<f32>();
+                let weight = V::splat(if MEMBERS == WEIGHTED { weights.cast::<f32>().read() } else { 1.0 });
                 let mut sum = weight;
                 unroll!(k < N => {
                     let value = V::load(row.add(k * V::LANES));
@@ -48,12 +60,11 @@ unsafe fn pass<V: Lanes<Scalar = f32>, F: Fold, const N: usize, const MEMBERS: u
                     totals[k] = F::fold(totals[k], value);
                     sum = if k > 0 { F::watch(sum, value) } else { value };
                 });
-                seen = F::watch(seen, sum);
-                j += 1;
+                (seen, j, weights) = (F::watch(seen, sum), j + 1, weights.at(4 * heads));
             }
-            unroll!(k < N => totals[k].store(out.add(k * V::LANES)));
-            out = out.wrapping_add(width);
+            unroll!(k < N => totals[k].store(out.cast::<f32>().add(k * V::LANES)));
         }
+        out = out.at(row_bytes);
     }
     seen.is_nan().any()
 }

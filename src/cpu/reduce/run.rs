@@ -9,6 +9,7 @@ use crate::block::Block;
 use crate::cpu::memory::Ptr;
 use crate::cpu::scratch::Scratch;
 use crate::cpu::threads::Team;
+use crate::cpu::touch::is_worth_touching;
 use crate::cpu::zip::{Pairing, zipper};
 use crate::cpu::{Cpu, words};
 use crate::dtype::DType;
@@ -18,9 +19,12 @@ use crate::reduce::Binary;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// About how many bytes of rows a task reads: few enough to stay in the second-level cache between passes.
-const TASK_BYTES: usize = 256 << 10;
-/// A row narrower than a vector gains nothing from registers, and loses a mispredicted branch for each group.
-const NARROW: usize = 16;
+const TASK_BYTES: usize = 64 << 10;
+/// The cost of a scheduled task. It is the same at every width, so that one schedule serves them all.
+const SCHEDULED_TASK: usize = 4096;
+/// The most that a task costs.
+const LONG_TASK: usize = 16_384;
+const VECTOR: usize = 16;
 const CACHE_LINE: usize = 64;
 
 /// One fold. The job that it goes with has its background in `lane`.
@@ -66,13 +70,15 @@ impl Cpu {
 
         let is_new = !groups.used.replace(true);
         if let Origin::Keys(keys) = groups.origin() {
-            let is_faster = if team.size() > 1 && row_bytes >= CACHE_LINE {
-                is_new && row_bytes == CACHE_LINE
-            } else {
-                row_bytes < NARROW || job.sources.is_none() || is_new && row_bytes <= CACHE_LINE
+            // A sort repays itself when it is used again, and sooner the wider the rows are. But rows in input order
+            // that are shorter than a cache line are always read faster as they lie.
+            let is_faster = match job.sources {
+                Some(_) => is_new && row_bytes < VECTOR,
+                None => row_bytes < CACHE_LINE || is_new && (row_bytes == CACHE_LINE || team.size() == 1),
             };
             if is_faster && !(rounds && is_long()?) {
                 pass.route.rows = job.sources.map(|sources| words(sources.rows()));
+                pass.touches[1] = is_worth_touching(groups.count(), row_bytes);
                 return self.fold_directly(job, step, pass, words(keys), keys.skips());
             }
         }
@@ -91,14 +97,28 @@ impl Cpu {
         let heads = job.edge.map_or(1, |edge| edge.width);
         let weights_at =
             weights.as_ref().map_or(Ptr::NULL, |weights| Ptr::input(weights, groups.elements() * heads * 4));
+        let offsets = self.offsets(groups)?;
+
+        // Branches set the pace, and not memory, where rows are narrower than a vector and side by side.
+        let is_scheduled = uses_registers && order.is_none() && row_bytes < VECTOR && !is_new;
+        // Rows that are read once, by one thread, need not be cut to fit a cache.
+        let is_read_once =
+            team.size() == 1 && !pass.touches[0] && row_bytes <= CACHE_LINE && uses_registers && !step.divides;
+        let cost = if is_scheduled {
+            SCHEDULED_TASK
+        } else if is_read_once {
+            LONG_TASK
+        } else {
+            (TASK_BYTES / row_bytes).clamp(16, LONG_TASK)
+        };
+        let tasks = Tasks::new(words(&offsets), cost, winners.is_none() && is_long()?);
+        let schedule = is_scheduled.then(|| groups.schedule.get(|| Ok(self.hold(tasks.schedule()?)))).transpose()?;
         pass.route = Route {
             elements: order.as_ref().map(words),
             rows: rows.as_ref().map(words),
             weights: uses_registers.then_some((weights_at, heads)),
+            schedule: schedule.as_ref().map(words),
         };
-        let offsets = self.offsets(groups)?;
-        let tasks =
-            Tasks::new(words(&offsets), (TASK_BYTES / row_bytes).clamp(16, BLOCK / 4), winners.is_none() && is_long()?);
         fold_sorted(job, step, pass, words(&offsets), &tasks, team)
     }
 
@@ -180,6 +200,7 @@ fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>)
         fill,
         identity,
         batch: batch_rows(job.width * lane.size()),
+        touches: [is_worth_touching(job.rows_in(), job.width * x_dtype.size()), false],
     }
 }
 
@@ -218,6 +239,7 @@ fn fold_sorted(job: &Grouped, step: Step, pass: Pass, offsets: &[u32], tasks: &T
             // SAFETY: `describe` checked the arrays, the route is of these offsets, and tasks share no output row.
             let met = unsafe {
                 if let Some(piece) = pieces.get(task) {
+                    pass.route.schedule = None;
                     if !piece.is_first {
                         // Placed so that the group's row is the piece's partial result.
                         (pass.out, pass.include_self) = (partial(outer, task).before(piece.group * row_bytes), false);

@@ -3,6 +3,8 @@
 //! A group of more than `BLOCK` members is cut into blocks of that size, counted from its start. Each is a task, and
 //! their results are folded in order, so the bits do not depend on the number of threads.
 
+use crate::block::Block;
+use crate::error::Result;
 use std::ops::Range;
 
 pub const BLOCK: usize = 1 << 16;
@@ -51,6 +53,27 @@ impl<'a> Tasks<'a> {
         // A long group costs more than a run, so it can only be a run's last.
         let ends_long = start < end && (self.offsets[end] - self.offsets[end - 1]) as usize > self.whole;
         start..end - usize::from(ends_long)
+    }
+
+    /// For each run, its groups in order of length, numbered from its first. A loop over the members of groups of
+    /// mixed lengths ends on a mispredicted branch each time, which costs more than several short rows do.
+    pub fn schedule(&self) -> Result<Block> {
+        const LENGTHS: usize = 64;
+        let mut block = Block::zeroed(self.offsets.len() - 1, 4)?;
+        for run in (0..self.runs()).map(|number| self.run(number)) {
+            let lengths = self.offsets[run.start..=run.end]
+                .windows(2)
+                .map(|ends| ((ends[1] - ends[0]) as usize).min(LENGTHS - 1));
+            let mut starts = [0; LENGTHS + 1];
+            lengths.clone().for_each(|length| starts[length + 1] += 1);
+            (0..LENGTHS).for_each(|length| starts[length + 1] += starts[length]);
+            let turns = &mut block.items_mut::<u32>()[run];
+            for (group, length) in (0..).zip(lengths) {
+                turns[starts[length]] = group;
+                starts[length] += 1;
+            }
+        }
+        Ok(block)
     }
 
     fn first_group(&self, run: usize) -> usize {
