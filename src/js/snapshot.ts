@@ -1,5 +1,6 @@
 // Copies a call's arguments, for when they must be read after it has returned.
 import { tagOf } from "./dtypes.js";
+import { StrewError } from "./error.js";
 import { isHandle } from "./handles.js";
 
 /** Deeper than any argument that means something. */
@@ -35,7 +36,11 @@ export function snapshot(args: unknown[]): unknown[] {
           Object.defineProperty(object, key, { value: copyOf(fields[key], depth + 1) });
       }
       return object;
-    } catch {
+    } catch (cause) {
+      if (cause instanceof StrewError) throw cause;
+      if (ArrayBuffer.isView(value) && cause instanceof RangeError) {
+        throw new StrewError("OUT_OF_MEMORY", "JavaScript has no room for a copy of an input", { cause });
+      }
       return remember(value, value);
     }
   }

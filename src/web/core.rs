@@ -65,6 +65,7 @@ impl Core {
 
     /// Runs the op whose name has this number in `op_names`.
     pub fn call(&self, owner: Owner, op: usize, a: &JsValue, b: &JsValue, c: &JsValue, d: &JsValue) -> Thrown<JsValue> {
+        self.handles.borrow_mut().reserve().map_err(|error| owner.throw(error.within(ops::OPS[op].0)))?;
         let reader = self.reader(owner);
         let output = ops::call(&self.engine, op, &read_args(&reader, [a, b, c, d]))
             .map_err(|error| reader.owner.throw(error))?;
@@ -179,8 +180,9 @@ impl Core {
 }
 
 impl Drop for Core {
+    /// An engine that was only collected frees its buffers, but a renderer may still be using its device.
     fn drop(&mut self) {
-        self.close();
+        self.gpu.iter().for_each(|gpu| gpu.free_buffers());
     }
 }
 

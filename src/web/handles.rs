@@ -1,6 +1,8 @@
 //! The tensors and graphs that JavaScript holds handles on, by slot number.
 
 use super::owner::Owner;
+use crate::block::{keep_headroom, out_of_memory};
+use crate::error::Result;
 use crate::ops::Output;
 use crate::ops::args::Value;
 use js_sys::{Array, Object};
@@ -16,6 +18,18 @@ pub struct Handles {
 impl Handles {
     pub fn get(&self, slot: usize) -> Value {
         self.slots.get(slot).cloned().unwrap_or_default()
+    }
+
+    /// Makes room for an op's results beforehand, because Rust aborts if the table cannot grow later.
+    pub fn reserve(&mut self) -> Result<()> {
+        const SPARE: usize = 64;
+        if self.free.len() + self.slots.capacity() - self.slots.len() >= SPARE {
+            return Ok(());
+        }
+        let bytes = self.slots.len() * size_of::<Value>();
+        self.slots.try_reserve(SPARE).map_err(|_| out_of_memory(bytes))?;
+        self.free.try_reserve_exact(self.slots.capacity() - self.free.len()).map_err(|_| out_of_memory(bytes))?;
+        keep_headroom(bytes)
     }
 
     fn insert(&mut self, value: Value) -> usize {

@@ -89,11 +89,16 @@ impl WebDevice {
         self.raw.clone().into()
     }
 
-    /// Destroys the free buffers now, others as they are dropped, and the device once no read is waiting for it.
-    pub fn close(&self) {
+    /// Destroys the free buffers now, and others as they are dropped.
+    pub fn free_buffers(&self) {
         self.flush();
         self.fixtures.take();
         self.pool.close();
+    }
+
+    /// Also destroys the device, once no read is waiting for it.
+    pub fn close(&self) {
+        self.free_buffers();
         self.is_closed.set(true);
         self.destroy_if_done();
     }

@@ -98,6 +98,22 @@ export default {
     },
   },
 
+  "an engine that is collected frees its buffers, and leaves its device to a renderer": {
+    on: ["webgpu"],
+    async run({ strew, open, seen }) {
+      const device = await strew.createEngine({ backend: "webgpu" }).then(async (engine) => {
+        await engine.gather([1, 2], [0]).read();
+        return engine.device;
+      });
+      for (let round = 0; round < 100 && seen.buffers.size > 0; round++) {
+        await pause(10);
+        await gc({ type: "major", execution: "async" });
+      }
+      equal(await Promise.race([device.lost, pause(50)]), undefined, "the loss of the device");
+      await open();
+    },
+  },
+
   "200 calls at once each see their arrays as they were": {
     on: ["wasm", "threads", "webgpu"],
     async run({ strew, backend, open }) {
