@@ -1,6 +1,6 @@
 //! The exponential, in vectors. Softmax and every activation need it only at or below zero.
 
-use super::lanes::{F32x4, Float, Single};
+use super::lanes::{F32x4, F64x2, Float, Lanes, Single};
 
 pub trait Exp: Float {
     /// For `self` ≤ 0, or NaN.
@@ -76,9 +76,13 @@ impl Exp for f64 {
     }
 }
 
-impl Exp for super::lanes::F64x2 {
+impl Exp for F64x2 {
     fn exp_below_zero(self) -> Self {
-        // SAFETY: the vector is two f64 and nothing else.
-        unsafe { std::mem::transmute::<[f64; 2], Self>(std::mem::transmute::<Self, [f64; 2]>(self).map(f64::exp)) }
+        let mut lanes = [0.0; 2];
+        // SAFETY: the array has a value for each lane.
+        unsafe {
+            self.store(lanes.as_mut_ptr());
+            Self::load(lanes.map(f64::exp).as_ptr())
+        }
     }
 }
