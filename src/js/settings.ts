@@ -19,7 +19,15 @@ export function readSettings(op: string, options: EngineOptions | undefined): Se
   };
   if (typeof (options ?? {}) !== "object" || Array.isArray(options))
     refuse("options", options, "must be a plain object");
-  const { backend, threads, locateFile, ...others } = options ?? {};
+  const fields = (): EngineOptions => {
+    try {
+      const { backend, threads, locateFile } = options ?? {};
+      return { ...options, backend, threads, locateFile };
+    } catch {
+      return refuse("options", options, "has a getter that throws");
+    }
+  };
+  const { backend, threads, locateFile, ...others } = fields();
   for (const [name, value] of Object.entries(others)) if (value != null) refuse(`option ${name}`, value, "is unknown");
   if (!["auto", "webgpu", "wasm"].includes(backend ?? "auto"))
     refuse("backend", backend, 'must be one of "auto" "webgpu" "wasm"');

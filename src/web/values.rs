@@ -41,7 +41,7 @@ fn unusable(code: Code, what: &str) -> Value {
 
 impl Reader {
     pub fn read(&self, value: &JsValue) -> Value {
-        let container = || Rc::new(Inside { reader: self.clone(), value: value.clone() });
+        let inside = || Inside { reader: self.clone(), value: value.clone(), count: 0 };
         match -self.owner.kind_of(value) {
             slot @ ..=0 => self.handles.borrow().get(-slot as usize),
             kinds::ABSENT => Value::Absent,
@@ -52,8 +52,11 @@ impl Reader {
                 Ok(integer) => Value::Number(Number::Integer(integer)),
                 Err(_) => unusable(Code::BadArgument, "a bigint that int64 cannot hold"),
             },
-            kinds::LIST => Value::List(container()),
-            kinds::OBJECT => Value::Object(container()),
+            kinds::LIST => match inside().field("length").integer().and_then(|length| u32::try_from(length).ok()) {
+                Some(count) => Value::List(Rc::new(Inside { count: count as usize, ..inside() })),
+                None => unusable(Code::BadArgument, "an array whose length cannot be read"),
+            },
+            kinds::OBJECT => Value::Object(Rc::new(inside())),
             kinds::DISPOSED => unusable(Code::Disposed, "disposed"),
             kinds::FOREIGN => {
                 unusable(Code::BadArgument, "a handle of another engine; top-level functions take no handles")
@@ -79,11 +82,12 @@ impl Reader {
 struct Inside {
     reader: Reader,
     value: JsValue,
+    count: usize,
 }
 
 impl Container for Inside {
     fn count(&self) -> usize {
-        self.field("length").integer().map_or(0, |length| length.clamp(0, u32::MAX.into()) as usize)
+        self.count
     }
 
     fn item(&self, at: usize) -> Value {

@@ -153,7 +153,10 @@ const ODDITIES = [
 ];
 
 const small = fc.integer({ min: -1, max: 4 });
-const made = (arbitrary) => arbitrary.map((value) => () => structuredClone(value));
+const made = (arbitrary) =>
+  arbitrary.map((value) =>
+    Object.assign(() => structuredClone(value), { [fc.toStringMethod]: () => fc.stringify(value) }),
+  );
 
 /** Functions that make a value, so that a call can be made afresh. */
 export const junk = fc.oneof(
