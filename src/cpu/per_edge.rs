@@ -45,7 +45,7 @@ impl Cpu {
     unsafe fn zip_rows(&self, pairs: Pairs, sides: [Side; 2], pairing: Pairing) -> Result<()> {
         let Pairs { out, dtype, elements, width, .. } = pairs;
         let (row_bytes, total, zip) = (width * dtype.size(), pairs.outer * elements, zipper(dtype, pairing));
-        let (team, batch) = (self.team(total, 2 * row_bytes), batch_rows(row_bytes));
+        let (team, batch) = (self.team(total, 2 * row_bytes).for_rows(row_bytes), batch_rows(row_bytes));
         let scratch = Scratch::new(team, batch * row_bytes)?;
         team.split(total, 2 * row_bytes, &|mut row, count, seat| {
             let (end, scratch) = (row + count, scratch.of(seat));

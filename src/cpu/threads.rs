@@ -21,6 +21,12 @@ impl Team {
         Self(if count.saturating_mul(bytes) < WORTH_SHARING { 1 } else { threads })
     }
 
+    /// Fewer threads, if each needs scratch space for rows of so many bytes that all of it would be a burden.
+    pub fn for_rows(self, bytes: usize) -> Self {
+        const ROWS_IN_ALL: usize = 32 << 20;
+        Self(self.0.min(ROWS_IN_ALL / bytes.max(1)).max(1))
+    }
+
     pub fn size(self) -> usize {
         self.0
     }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::kernel::{Backend, Buffer, Groups, Lazy, Positions, Sources};
 use crate::plan::{self, Bounds, Checked, Layout};
 use crate::shape::Shape;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::rc::{Rc, Weak};
 
@@ -36,6 +36,8 @@ pub struct Edges {
     reversed: Lazy<Graph>,
     looped: Lazy<Graph>,
     loop_map: Lazy<Tensor>,
+    /// Whether `with_self_loops` found nothing to change. It then gives this graph, so no chain of copies builds up.
+    is_looped: Cell<bool>,
     /// Unweighted normalisations, in the order of `Normalize`.
     pub normalized: [Lazy<Tensor>; 3],
     /// The latest list of relations that began with this graph.
@@ -86,7 +88,7 @@ impl Graph {
     ) -> Self {
         let groups = Groups::by_keys(dst);
         backend.study(&groups, ends[1].block().items());
-        let (reversed, looped, loop_map, normalized, merged) = Default::default();
+        let (reversed, looped, loop_map, is_looped, normalized, merged) = Default::default();
         let sources = Sources::new(src);
         Self(Rc::new(Edges {
             ends,
@@ -97,6 +99,7 @@ impl Graph {
             reversed,
             looped,
             loop_map,
+            is_looped,
             normalized,
             merged,
         }))
@@ -146,8 +149,11 @@ impl Graph {
 
     /// The graph with exactly one loop on each node, and each new edge's old number.
     pub fn with_self_loops(&self, backend: &dyn Backend) -> Result<(Self, Tensor)> {
-        if let (Some(graph), Some(map)) = (self.looped.known(), self.loop_map.known()) {
-            return Ok((graph, map));
+        if let Some(map) = self.loop_map.known() {
+            let graph = if self.is_looped.get() { Some(self.clone()) } else { self.looped.known() };
+            if let Some(graph) = graph {
+                return Ok((graph, map));
+            }
         }
         let ([src, dst], nodes) = (self.host_ends(), self.num_dst());
         let kept = src.iter().zip(dst).filter(|(from, to)| from != to).count();
@@ -165,7 +171,11 @@ impl Graph {
                 next += 1;
             }
         }
+        self.is_looped.set(new_src == src && new_dst == dst);
         let [new_src, new_dst, map] = blocks;
+        if self.is_looped.get() {
+            return Ok((self.clone(), self.loop_map.set(int32_tensor(backend, map)?)));
+        }
         let (graph, map) =
             (Self::of_blocks(backend, [new_src, new_dst], [nodes; 2], false)?, int32_tensor(backend, map)?);
         Ok((self.looped.set(graph), self.loop_map.set(map)))

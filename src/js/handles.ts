@@ -1,4 +1,5 @@
 // Tensors and graphs as users hold them: a slot in an engine's table, and what never changes about it.
+import { StrewError } from "./error.js";
 import type { DType, NDArray, TypedArray } from "./types/index.js";
 
 /** What handles need of their engine. */
@@ -23,7 +24,13 @@ export class Handle {
 
   static {
     isHandle = (value) => #slot in value;
-    keeperOf = (handle) => handle.#keeper;
+    keeperOf = (handle) => {
+      if (isHandle(Object(handle))) return handle.#keeper;
+      throw new StrewError(
+        "BAD_ARGUMENT",
+        "a method of a Tensor or Graph was called on something else, such as a proxy of one",
+      );
+    };
     slotOf = (handle) => handle.#slot;
   }
 
@@ -33,8 +40,14 @@ export class Handle {
   }
 
   dispose(): void {
-    if (this.#slot >= 0) this.#keeper.release(this, this.#slot);
+    const keeper = keeperOf(this);
+    if (this.#slot >= 0) keeper.release(this, this.#slot);
     this.#slot = -1;
+  }
+
+  /** Also keeps frameworks such as Vue from wrapping a handle in a proxy. */
+  get [Symbol.toStringTag](): string {
+    return "StrewHandle";
   }
 
   [DISPOSE](): void {

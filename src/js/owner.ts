@@ -1,6 +1,7 @@
 // The JavaScript side of an engine: it calls the Rust side, and answers what that asks (src/web/owner.rs).
 import { CLASSES, DTYPE_OF_CLASS, DTYPES, tagOf } from "./dtypes.js";
 import { StrewError } from "./error.js";
+import { keysOf } from "./fields.js";
 import { Graph, type Handle, isHandle, type Keeper, keeperOf, slotOf, Tensor } from "./handles.js";
 import { Lifetimes } from "./lifetimes.js";
 import type { Core, Runtime } from "./load.js";
@@ -111,7 +112,7 @@ export class Owner implements Keeper {
 
   entriesOf(object: Record<string, unknown>): unknown[] {
     const entries: unknown[] = [];
-    for (const key in object) entries.push(key, object[key]);
+    for (const key of keysOf(object)) entries.push(key, object[key]);
     return entries;
   }
 

@@ -3,7 +3,7 @@ import { builtin } from "./host.js";
 import type { Crew } from "./threads.js";
 
 /** How long a worker may take to answer before strew goes on without it. */
-const PATIENCE_MS = 10_000;
+const PATIENCE_SECONDS = 10;
 
 export interface Assignment {
   module: WebAssembly.Module;
@@ -22,9 +22,11 @@ async function startWorker(): Promise<Recruit | undefined> {
   // The timer is also what keeps Node alive while it waits.
   const answer = (): Promise<boolean> =>
     new Promise((resolve) => {
-      const timer = setTimeout(resolve, PATIENCE_MS, false);
+      // Seconds are counted one by one, so that a long stall of this thread does not use them up.
+      let seconds = 0;
+      const timer = setInterval(() => ++seconds > PATIENCE_SECONDS && hear(false), 1000);
       hear = (isWell) => {
-        clearTimeout(timer);
+        clearInterval(timer);
         resolve(isWell);
       };
     });

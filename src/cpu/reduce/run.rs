@@ -64,7 +64,8 @@ impl Cpu {
         }
         let (groups, mut pass) = (job.groups, describe(job, step, out, winners));
         let row_bytes = pass.row_bytes();
-        let team = self.team((groups.elements() + groups.count()).saturating_mul(job.outer), row_bytes);
+        let team =
+            self.team((groups.elements() + groups.count()).saturating_mul(job.outer), row_bytes).for_rows(row_bytes);
         let rounds = step.lane.is_float() && !step.folding.compares();
         let is_long = || Ok(groups.elements() > BLOCK && self.longest(groups)? > BLOCK);
 
@@ -128,7 +129,7 @@ impl Cpu {
         let offsets = if needs_counts { Some(self.offsets(job.groups)?) } else { None };
         let offsets = offsets.as_ref().map_or(&[][..], words);
         let bytes = (keys.len() + count).saturating_mul(pass.row_bytes());
-        let team = if job.outer > 1 { self.team(job.outer, bytes) } else { Team::ALONE };
+        let team = if job.outer > 1 { self.team(job.outer, bytes).for_rows(pass.row_bytes()) } else { Team::ALONE };
         let (scratch, met_nan) = (scratch_for(&pass, team)?, AtomicBool::new(false));
         team.split(job.outer, bytes, &|first, outers, seat| {
             for outer in first..first + outers {

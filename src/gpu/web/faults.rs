@@ -96,7 +96,7 @@ impl WebDevice {
     }
 
     /// Fails `status`, and keeps the error for `sync` unless an earlier one is waiting.
-    fn report(&self, error: Error, status: &Status) {
+    pub(super) fn report(&self, error: Error, status: &Status) {
         status.fail(&error);
         self.unreported.borrow_mut().get_or_insert(error);
     }

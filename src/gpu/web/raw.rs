@@ -40,8 +40,15 @@ extern "C" {
     pub fn finish(this: &RawEncoder) -> JsValue;
 
     pub type RawQueue;
-    #[wasm_bindgen(method, js_name = writeBuffer)]
-    pub fn write(this: &RawQueue, buffer: &RawBuffer, at: u32, data: &Uint8Array, from: u32, size: u32);
+    #[wasm_bindgen(method, catch, js_name = writeBuffer)]
+    pub fn write(
+        this: &RawQueue,
+        buffer: &RawBuffer,
+        at: u32,
+        data: &Uint8Array,
+        from: u32,
+        size: u32,
+    ) -> Result<(), JsValue>;
     #[wasm_bindgen(method)]
     pub fn submit(this: &RawQueue, commands: &js_sys::Array);
     #[wasm_bindgen(method, js_name = onSubmittedWorkDone)]

@@ -39,7 +39,7 @@ impl WebDevice {
                     tail[..size - whole].copy_from_slice(&bytes[whole..]);
                 }
                 Source::Array(array) => {
-                    self.raw.queue().write(lease.slot.raw(), 0, array, 0, whole as u32);
+                    self.write_array(&lease, array, whole);
                     (whole..size).for_each(|at| tail[at - whole] = array.get_index(at as u32));
                 }
             }
@@ -56,6 +56,16 @@ impl WebDevice {
             status,
         });
         lease
+    }
+
+    /// WebGPU refuses an array whose buffer is resizable, so such a one goes through wasm memory.
+    fn write_array(&self, lease: &Lease, array: &Uint8Array, bytes: usize) {
+        if self.raw.queue().write(lease.slot.raw(), 0, array, 0, bytes as u32).is_err() {
+            match Source::Array(array).to_block() {
+                Ok(block) => self.queue.write_buffer(&lease.slot.buffer, 0, &block.items()[..bytes]),
+                Err(error) => self.report(error.within(self.op.get()), &lease.status),
+            }
+        }
     }
 
     /// A mappable copy of `buffer`, made by the next submit.

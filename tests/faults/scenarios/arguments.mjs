@@ -91,6 +91,30 @@ export default {
     },
   },
 
+  "resizable arrays, subclasses and getters of classes are read like any other": {
+    async run({ strew, backend, open }) {
+      class Values extends Float32Array {
+        constructor(values) {
+          super(new ArrayBuffer(4 * values.length, { maxByteLength: 64 }));
+          this.set(values);
+        }
+      }
+      class Options {
+        get reduce() {
+          return "max";
+        }
+      }
+      strew.configure({ backend, threads: 1 });
+      const values = new Values([1, 2]);
+      const pending = strew.scatter(values, [0, 0], new Options());
+      values.fill(7);
+      equal((await pending).data, [2]);
+      const engine = await open();
+      await holds(engine.scatter(values, [0, 0], new Options()), () => 7);
+      engine.scope(() => throws(() => new Proxy(engine.tensor([1]), {}).dispose(), "BAD_ARGUMENT", /proxy/));
+    },
+  },
+
   "read checks its out": {
     async run({ open }) {
       const tensor = (await open()).tensor([1, 2]);

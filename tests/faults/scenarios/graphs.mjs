@@ -55,6 +55,34 @@ export default {
     },
   },
 
+  "self loops added again and again keep no chain of graphs": {
+    async run({ open }) {
+      const engine = await open();
+      const last = engine.scope(() => {
+        let [graph, bytes] = [engine.graph(SPEC), 0];
+        for (let round = 0; round < 50; round++) {
+          graph = graph.withSelfLoops().graph.reverse();
+          if (round === 4) ({ bytes } = engine.memory());
+        }
+        equal(engine.memory().bytes, bytes, "the bytes held");
+        return graph.withSelfLoops().edgeMap;
+      });
+      await holds(last, (i) => i);
+    },
+  },
+
+  "elu and tanh keep their digits near zero": {
+    async run({ open }) {
+      const [engine, x] = [await open(), [-1e-8, -1e-4, -0.04]];
+      for (const [activation, exact] of Object.entries({ elu: Math.expm1, tanh: Math.tanh })) {
+        const ratios = engine.scope(() =>
+          engine.elementwise(engine.activate(x, { activation }), x.map(exact), { op: "div" }),
+        );
+        await holds(ratios, () => 1, 1e-6);
+      }
+    },
+  },
+
   "normalising holds for weights from 1e-25 to 1e20": {
     async run({ open }) {
       const engine = await open();

@@ -114,6 +114,16 @@ export default {
     },
   },
 
+  "very wide rows on many threads": {
+    on: ["threads"],
+    async run({ open }) {
+      const engine = await open({ threads: 8 });
+      equal(engine.threads, 8);
+      const images = { data: new Uint8Array(24e6).fill(4, 12e6), shape: [2, 12e6] };
+      await holds(engine.segmentReduce(images, [0, 2], { reduce: "mean" }), () => 2);
+    },
+  },
+
   "sums of more terms than a shader's loop may have": {
     async run({ open }) {
       const [engine, depth] = [await open(), 300_001];
