@@ -47,8 +47,10 @@ export function snapshot(args: unknown[]): unknown[] {
     try {
       if (ArrayBuffer.isView(value)) return remember(value, copyOfTyped(value));
       if (Array.isArray(value)) {
-        const list = remember(value, value.slice());
-        for (let i = 0; i < list.length && list[i] !== undefined; i++) list[i] = copyOf(list[i], depth + 1);
+        // No op reads past a hole, and a sparse array may be billions long.
+        const list = remember<unknown[]>(value, []);
+        for (let i = 0; i < value.length && value[i] !== undefined; i++) list.push(copyOf(value[i], depth + 1));
+        list.length = value.length;
         return list;
       }
       if (!("data" in value) && tagOf(value) !== "Object") return value;
