@@ -1,4 +1,5 @@
 // Checks on what a JavaScript caller passes.
+import { keysOf } from "../fields.js";
 import { StrewError } from "../index.js";
 
 export type Fail = (code: StrewError["code"], message: string) => never;
@@ -10,13 +11,27 @@ export const failing =
     throw new StrewError(code, `${op}: ${message}`);
   };
 
+/** Runs code that reads the caller's arguments, whose getters and proxies may throw. */
+export function reading<T>(fail: Fail, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof StrewError) throw error;
+    if (error instanceof RangeError) return fail("OUT_OF_MEMORY", String(error));
+    return fail(
+      "BAD_ARGUMENT",
+      `an argument could not be read (${error instanceof Error ? error.message : show(error)})`,
+    );
+  }
+}
+
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const hasMethod = (value: unknown, name: string): boolean =>
   isRecord(value) && typeof value[name] === "function";
 
-/** A short form of any value, for a message. It runs none of the value's own code. */
+/** A short form of any value, for a message. */
 export function show(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.length > 200 ? `${value.slice(0, 200)}…` : value);
   if (typeof value === "function") return "a function";
@@ -36,9 +51,14 @@ export function checkOptions<T extends object>(
   options: T | undefined,
   rules: Record<keyof T, Rule>,
 ): Partial<T> {
-  if (options == null) return {};
+  return options == null ? {} : reading(fail, () => checkPresent(fail, options, rules));
+}
+
+function checkPresent<T extends object>(fail: Fail, options: T, rules: Record<keyof T, Rule>): Partial<T> {
   if (!isRecord(options)) fail("BAD_ARGUMENT", `options is ${show(options)}, expected an object`);
-  const present = Object.entries(options).filter(([, value]) => value != null);
+  const present = keysOf(options)
+    .map((name) => [name, options[name]] as const)
+    .filter(([, value]) => value != null);
   for (const [name, value] of present) {
     if (!Object.hasOwn(rules, name)) {
       fail("BAD_ARGUMENT", `unknown option ${show(name)}, expected one of ${Object.keys(rules).join(", ")}`);

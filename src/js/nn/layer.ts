@@ -1,7 +1,7 @@
 // What every layer does alike: own its weights, check its inputs, and leave nothing behind but its result.
 import type { Engine, Graph, HostInput, Input, Tensor } from "../index.js";
 import type { Usable } from "../types/platform.js";
-import { checkShape, type Fail, hasMethod, show } from "./check.js";
+import { checkShape, type Fail, hasMethod, reading, show } from "./check.js";
 import { type Floats, Parameters } from "./parameters.js";
 import type { Weights } from "./safetensors.js";
 
@@ -43,15 +43,17 @@ export function makeLayer(
   prefix: string,
   design: (parameters: Parameters) => Design,
 ): WeightedLayer {
-  if (!hasMethod(engine, "scope")) fail("BAD_ARGUMENT", `engine is ${show(engine)}, expected an Engine`);
-  const parameters = new Parameters(engine, weights, prefix, fail);
+  const parameters = reading(fail, () => {
+    if (!hasMethod(engine, "scope")) fail("BAD_ARGUMENT", `engine is ${show(engine)}, expected an Engine`);
+    return new Parameters(engine, weights, prefix, fail);
+  });
   const {
     inputs = "inputs",
     takesEdgeWeight,
     owns,
     forward,
   } = engine.scope(() => {
-    const made = design(parameters);
+    const made = reading(fail, () => design(parameters));
     parameters.checkAllUsed();
     for (const tensor of made.owns) if (tensor) engine.keep(tensor);
     return made;
@@ -59,7 +61,9 @@ export function makeLayer(
   let disposed = false;
 
   function floats(name: string, input: Input, shape: (number | string)[]): Floats {
-    const tensor = hasMethod(input, "read") ? (input as Tensor) : engine.tensor(input as HostInput);
+    const tensor = reading(fail, () => hasMethod(input, "read"))
+      ? (input as Tensor)
+      : engine.tensor(input as HostInput);
     if (tensor.dtype !== "float32")
       fail("UNSUPPORTED_DTYPE", `${name} has dtype ${show(tensor.dtype)}, expected float32`);
     checkShape(fail, name, tensor.shape, shape);
@@ -74,8 +78,8 @@ export function makeLayer(
   const layer = {
     forward(x: Input, graph: Graph, edgeWeight?: Input): Floats {
       if (disposed) fail("DISPOSED", "the layer has been disposed");
-      if (!hasMethod(graph, "withSelfLoops"))
-        fail("BAD_ARGUMENT", `graph is ${show(graph)}, expected what engine.graph returns`);
+      if (!reading(fail, () => hasMethod(graph, "withSelfLoops")))
+        fail("BAD_ARGUMENT", `graph is ${reading(fail, () => show(graph))}, expected what engine.graph returns`);
       const { numSrc, numDst, numEdges } = graph;
       if (numSrc !== numDst)
         fail("SHAPE_MISMATCH", `graph has ${numSrc} sources and ${numDst} destinations, expected one set of nodes`);

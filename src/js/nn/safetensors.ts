@@ -1,7 +1,7 @@
 // The safetensors format: a little-endian u64, a JSON header of that many bytes, then the tensors' bytes with no gap.
 // The whole header is checked before any tensor is copied, so no more is allocated than the file holds.
 import type { DType, NDArray, TypedArray } from "../index.js";
-import { type Fail, failing, isRecord, show } from "./check.js";
+import { type Fail, failing, isRecord, reading, show } from "./check.js";
 
 /** A state_dict: arrays by name. */
 export type Weights = Record<string, NDArray>;
@@ -112,7 +112,7 @@ function checkLayout(entries: Entry[], available: number): void {
  * A damaged file is BAD_FILE.
  */
 export function readSafetensors(bytes: ArrayBuffer | Uint8Array): Weights {
-  const file = viewOf(bytes);
+  const file = reading(fail, () => viewOf(bytes));
   const dataStart = 8 + headerLength(file);
   const data = file.subarray(dataStart);
   const entries = Object.entries(parseHeader(file.slice(8, dataStart)))
