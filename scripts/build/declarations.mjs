@@ -9,12 +9,12 @@ const EMITTED = inRoot("build", "types");
 async function rollUp(entry, name) {
   const bundle = await rollup({
     input: `${EMITTED}/${entry}`,
-    external: (id) => id === "../index.js" || id.includes("/build/plain/") || id.includes("/build/threads/"),
+    external: (id) => id === "../core/index.js" || id.includes("/build/plain/") || id.includes("/build/threads/"),
     makeAbsoluteExternalsRelative: false,
     treeshake: { moduleSideEffects: false },
     plugins: [dts()],
   });
-  const { output } = await bundle.generate({ format: "es", paths: { "../index.js": "./index.js" } });
+  const { output } = await bundle.generate({ format: "es", paths: { "../core/index.js": "./index.js" } });
   await bundle.close();
   return [name, output[0].code];
 }
@@ -23,5 +23,5 @@ async function rollUp(entry, name) {
 export async function buildDeclarations() {
   const flags = ["--noCheck", "--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--outDir", EMITTED];
   await run(...packageBin("typescript", "tsc", flags));
-  return [await rollUp("index.d.ts", "index.d.ts"), await rollUp("nn/index.d.ts", "nn.d.ts")];
+  return [await rollUp("core/index.d.ts", "index.d.ts"), await rollUp("nn/index.d.ts", "nn.d.ts")];
 }

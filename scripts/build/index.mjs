@@ -30,9 +30,9 @@ export async function build({ plainOnly = false } = {}) {
     await ensureWasmBindgen();
     const wasm = await finishAll((plainOnly ? [PLAIN] : [PLAIN, THREADS]).map(buildWasm));
     const scripts = await finishAll([
-      bundle("index.ts", "index.js"),
+      bundle("core/index.ts", "index.js"),
       bundle("nn/index.ts", "nn.js"),
-      ...(plainOnly ? [] : [bundle("threads.ts", "threads.js"), bundle("worker.ts", "worker.js")]),
+      ...(plainOnly ? [] : [bundle("core/threads.ts", "threads.js"), bundle("core/worker.ts", "worker.js")]),
     ]);
     const files = [...wasm, ...scripts, ...(await buildDeclarations())];
     for (const [name, contents] of files) {

@@ -1,10 +1,10 @@
-// Bundles one entry of src/js/.
+// Bundles one entry of js/.
 import { build } from "esbuild";
 import { inRoot } from "../lib/paths.mjs";
 import { Failure } from "../lib/process.mjs";
 
 /** Imports that stay imports, and what each is called in dist/. */
-const SIBLINGS = { "./threads.js": "./threads.js", "../index.js": "./index.js" };
+const SIBLINGS = { "./threads.js": "./threads.js", "../core/index.js": "./index.js" };
 
 const keepSiblings = {
   name: "keep-siblings",
@@ -16,7 +16,7 @@ const keepSiblings = {
 /** Resolves to the file for dist/, as [name, contents]. */
 export async function bundle(entry, name) {
   const { outputFiles } = await build({
-    entryPoints: [inRoot("src/js", entry)],
+    entryPoints: [inRoot("js", entry)],
     bundle: true,
     format: "esm",
     target: "es2022",
@@ -27,7 +27,7 @@ export async function bundle(entry, name) {
     write: false,
     plugins: [keepSiblings],
   }).catch(() => {
-    throw new Failure(`cannot bundle src/js/${entry}`);
+    throw new Failure(`cannot bundle js/${entry}`);
   });
   return [name, outputFiles[0].contents];
 }

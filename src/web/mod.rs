@@ -1,4 +1,4 @@
-//! What JavaScript sees of the crate. `src/js` is its only user.
+//! What JavaScript sees of the crate. `js/core` is its only user.
 
 mod core;
 mod handles;

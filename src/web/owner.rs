@@ -1,4 +1,4 @@
-//! What Rust asks of the JavaScript side of an engine: to tell values apart, and to wrap results. See `src/js/owner.ts`.
+//! What Rust asks of the JavaScript side of an engine: to tell values apart, and to wrap results. See `js/core/owner.ts`.
 
 use crate::error::Error;
 use crate::named::Named;

@@ -12,7 +12,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
-/// What `Owner::kind_of` gives, negated. `Kind` in `src/js/owner.ts` has the same numbers.
+/// What `Owner::kind_of` gives, negated. `Kind` in `js/core/owner.ts` has the same numbers.
 mod kinds {
     pub const ABSENT: i32 = 1;
     pub const NUMBER: i32 = 2;

@@ -1,4 +1,4 @@
-//! Starts rayon's threads on JavaScript workers. See `src/js/workers.ts` and `src/js/worker.ts`.
+//! Starts rayon's threads on JavaScript workers. See `js/core/workers.ts` and `js/core/worker.ts`.
 
 use crate::cpu::Recruits;
 use rayon_core::ThreadBuilder;

@@ -1,4 +1,4 @@
-import type { Engine, Tensor } from "../index.js";
+import type { Engine, Tensor } from "../core/index.js";
 import { checkOptions, failing, hasMethod, show } from "./check.js";
 import { type Layer, makeLayer } from "./layer.js";
 import type { Floats } from "./parameters.js";

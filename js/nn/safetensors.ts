@@ -1,6 +1,6 @@
 // The safetensors format: a little-endian u64, a JSON header of that many bytes, then the tensors' bytes with no gap.
 // The whole header is checked before any tensor is copied, so no more is allocated than the file holds.
-import type { DType, NDArray, TypedArray } from "../index.js";
+import type { DType, NDArray, TypedArray } from "../core/index.js";
 import { type Fail, failing, isRecord, reading, show } from "./check.js";
 
 /** A state_dict: arrays by name. */

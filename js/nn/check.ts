@@ -1,6 +1,6 @@
 // Checks on what a JavaScript caller passes.
-import { keysOf } from "../fields.js";
-import { StrewError } from "../index.js";
+import { keysOf } from "../core/fields.js";
+import { StrewError } from "../core/index.js";
 
 export type Fail = (code: StrewError["code"], message: string) => never;
 

@@ -1,4 +1,4 @@
-import type { Engine, Graph } from "../index.js";
+import type { Engine, Graph } from "../core/index.js";
 import { checkOptions, failing } from "./check.js";
 import { addBias, makeLayer, type WeightedLayer } from "./layer.js";
 import type { Floats } from "./parameters.js";

@@ -1,4 +1,4 @@
-import type { Engine } from "../index.js";
+import type { Engine } from "../core/index.js";
 import { checkOptions, failing } from "./check.js";
 import { addBias, type Layer, makeLayer } from "./layer.js";
 import type { Weights } from "./safetensors.js";

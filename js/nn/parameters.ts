@@ -1,5 +1,5 @@
 // The entries of a state_dict under one prefix, as a layer takes them.
-import type { Engine, NDArray, Tensor } from "../index.js";
+import type { Engine, NDArray, Tensor } from "../core/index.js";
 import { checkShape, type Fail, isRecord, show } from "./check.js";
 import type { Weights } from "./safetensors.js";
 

@@ -1,6 +1,6 @@
 // What every layer does alike: own its weights, check its inputs, and leave nothing behind but its result.
-import type { Engine, Graph, HostInput, Input, Tensor } from "../index.js";
-import type { Usable } from "../types/platform.js";
+import type { Engine, Graph, HostInput, Input, Tensor } from "../core/index.js";
+import type { Usable } from "../core/types/platform.js";
 import { checkShape, type Fail, hasMethod, reading, show } from "./check.js";
 import { type Floats, Parameters } from "./parameters.js";
 import type { Weights } from "./safetensors.js";
