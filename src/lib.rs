@@ -14,6 +14,11 @@ pub mod number;
 pub mod reduce;
 pub mod shape;
 
+#[macro_use]
+mod simd;
+
+pub mod pointwise;
+
 pub mod plan;
 
 pub mod kernel;

@@ -18,10 +18,10 @@ pub fn position(names: &[&str], name: &str) -> Option<usize> {
 }
 
 macro_rules! named {
-    ($(#[$meta:meta])* pub enum $name:ident { $($variant:ident = $text:literal),+ $(,)? }) => {
+    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $name { $($variant),+ }
+        pub enum $name { $($(#[$doc])* $variant),+ }
 
         impl $crate::named::Named for $name {
             const ALL: &'static [Self] = &[$(Self::$variant),+];

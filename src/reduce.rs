@@ -1,55 +1,143 @@
-//! The reductions and arithmetic that ops offer, and which dtypes each takes.
+//! The table of reductions: which dtypes each takes, what an empty group gives, and how each back end computes it.
 
 use crate::dtype::DType;
 
-named! {
-    pub enum Reduce {
-        Sum = "sum",
-        Mean = "mean",
-        Min = "min",
-        Max = "max",
-        Prod = "prod",
-        Replace = "replace",
-        Var = "var",
-        Std = "std",
-        Logsumexp = "logsumexp",
-    }
+/// The dtypes that a reduction takes.
+#[derive(Clone, Copy)]
+enum Takes {
+    Floats,
+    /// Integers and floats.
+    Numbers,
+    /// Bool, integers and floats.
+    Reals,
+    Anything,
+}
+
+/// An operation that joins two values into one. Folding a group applies it to each member in turn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Folding {
+    Sum,
+    Prod,
+    Min,
+    Max,
+}
+
+/// How the CPU computes a reduction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Recipe {
+    Fold(Folding),
+    /// A sum, divided by the count.
+    Mean,
+    /// Two folds: one finds a centre for each group, and one sums around it.
+    Centered(Statistic),
+    /// No arithmetic: ops gather each group's last member, on both back ends.
+    Last,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Statistic {
+    Variance,
+    Deviation,
+    Logsumexp,
+}
+
+/// The shader in `shaders/folds/` that computes a reduction on the GPU.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GpuFold {
+    /// `float` or `integer`, by the dtype.
+    SumLike,
+    Extreme,
+    Moments,
+    Logsumexp,
+}
+
+struct Row {
+    takes: Takes,
+    empty: f64,
+    cpu: Recipe,
+    gpu: Option<GpuFold>,
+}
+
+macro_rules! reductions {
+    ($($(#[$doc:meta])* $variant:ident = $text:literal, $takes:expr, $empty:expr, $cpu:expr, $gpu:expr;)+) => {
+        named! {
+            /// How the members of a group become one value.
+            #[non_exhaustive]
+            pub enum Reduce { $($(#[$doc])* $variant = $text),+ }
+        }
+
+        static ROWS: &[Row] = {
+            use {Folding::*, GpuFold::{Extreme, Moments, SumLike}, Recipe::*, Statistic::*, Takes::*};
+            &[$(Row { takes: $takes, empty: $empty, cpu: $cpu, gpu: $gpu }),+]
+        };
+    };
+}
+
+// Variant = "name", dtypes, the value of an empty group, the CPU's recipe, the GPU's fold;
+reductions! {
+    /// The sum. Integers wrap, and on bool it is OR.
+    Sum = "sum", Reals, 0.0, Fold(Sum), Some(SumLike);
+    /// The mean. For integers it is exact, rounded down.
+    Mean = "mean", Numbers, 0.0, Mean, Some(SumLike);
+    /// The least member.
+    Min = "min", Reals, 0.0, Fold(Min), Some(Extreme);
+    /// The greatest member.
+    Max = "max", Reals, 0.0, Fold(Max), Some(Extreme);
+    /// The product. Integers wrap, and on bool it is AND.
+    Prod = "prod", Reals, 1.0, Fold(Prod), Some(SumLike);
+    /// The last member in input order.
+    Replace = "replace", Anything, 0.0, Last, None;
+    /// The variance of floats.
+    Var = "var", Floats, 0.0, Centered(Variance), Some(Moments);
+    /// The standard deviation of floats.
+    Std = "std", Floats, 0.0, Centered(Deviation), Some(Moments);
+    /// The logarithm of the sum of the exponentials of floats, without overflow.
+    Logsumexp = "logsumexp", Floats, f64::NEG_INFINITY, Centered(Logsumexp), Some(GpuFold::Logsumexp);
 }
 
 impl Reduce {
+    fn row(self) -> &'static Row {
+        &ROWS[self as usize]
+    }
+
+    /// Whether it can reduce values of `dtype`.
     pub fn takes(self, dtype: DType) -> bool {
-        match self {
-            Self::Replace => true,
-            Self::Mean => dtype.is_integer() || dtype.is_float(),
-            _ if self.is_statistic() => dtype.is_float(),
-            _ => !dtype.is_complex(),
+        match self.row().takes {
+            Takes::Floats => dtype.is_float(),
+            Takes::Numbers => dtype.is_integer() || dtype.is_float(),
+            Takes::Reals => !dtype.is_complex(),
+            Takes::Anything => true,
         }
     }
 
+    pub(crate) fn recipe(self) -> Recipe {
+        self.row().cpu
+    }
+
+    /// `None` for the reduction that ops turn into a gather.
+    pub(crate) fn gpu_fold(self) -> Option<GpuFold> {
+        self.row().gpu
+    }
+
+    /// Whether it describes the group as a whole, and so cannot start from a base.
     pub fn is_statistic(self) -> bool {
-        matches!(self, Self::Var | Self::Std | Self::Logsumexp)
+        matches!(self.recipe(), Recipe::Centered(_))
     }
 
+    /// Whether its result is one of the members, whose position the `*_arg` ops can give.
     pub fn has_winner(self) -> bool {
-        matches!(self, Self::Min | Self::Max)
+        matches!(self.recipe(), Recipe::Fold(Folding::Min | Folding::Max))
     }
 
-    /// The value of an empty group.
+    /// The value of an empty group, unless the caller gives another.
     pub fn default_fill(self) -> f64 {
-        match self {
-            Self::Prod => 1.0,
-            Self::Logsumexp => f64::NEG_INFINITY,
-            _ => 0.0,
-        }
+        self.row().empty
     }
 
     /// The reduction that kernels run for this one: on bool, OR is a max and AND is a min.
-    pub fn on(self, dtype: DType) -> Self {
-        match (self, dtype) {
-            (Self::Sum, DType::Bool) => Self::Max,
-            (Self::Prod, DType::Bool) => Self::Min,
-            _ => self,
-        }
+    pub(crate) fn on(self, dtype: DType) -> Self {
+        let stand_in = [(Self::Sum, Self::Max), (Self::Prod, Self::Min)].into_iter().find(|pair| pair.0 == self);
+        stand_in.filter(|_| dtype == DType::Bool).map_or(self, |pair| pair.1)
     }
 }
 
@@ -67,51 +155,4 @@ impl From<Reduce> for Reducer {
     fn from(reduce: Reduce) -> Self {
         Self { reduce, ignore_nan: false, correction: 1.0 }
     }
-}
-
-named! {
-    /// Users name the first four.
-    pub enum Binary {
-        Add = "add",
-        Sub = "sub",
-        Mul = "mul",
-        Div = "div",
-        DivOrZero = "divOrZero",
-    }
-}
-
-impl Binary {
-    pub const PUBLIC: &[Self] = &[Self::Add, Self::Sub, Self::Mul, Self::Div];
-
-    /// The right operand that leaves the left one as it is, down to the sign of a zero.
-    pub fn neutral(self) -> f64 {
-        match self {
-            Self::Add => -0.0,
-            Self::Sub => 0.0,
-            _ => 1.0,
-        }
-    }
-}
-
-named! {
-    /// Users name the first five.
-    pub enum Unary {
-        Relu = "relu",
-        Elu = "elu",
-        LeakyRelu = "leakyRelu",
-        Sigmoid = "sigmoid",
-        Tanh = "tanh",
-        Sqrt = "sqrt",
-    }
-}
-
-impl Unary {
-    pub const PUBLIC: &[Self] = &[Self::Relu, Self::Elu, Self::LeakyRelu, Self::Sigmoid, Self::Tanh];
-}
-
-/// A function of one value, with leakyRelu's slope.
-#[derive(Clone, Copy, Debug)]
-pub struct Activation {
-    pub function: Unary,
-    pub slope: f32,
 }

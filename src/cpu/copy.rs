@@ -1,13 +1,13 @@
 //! Moves rows of bytes: the gather kernel, and the copies and fills that other kernels stage their work with.
 
 use super::Cpu;
-use super::lanes::I32x4;
 use super::memory::Ptr;
 use super::touch::{is_worth_touching, touch_rows};
 use crate::block::Block;
 use crate::error::Result;
 use crate::kernel::{Background, Buffer, Concat, Gather};
 use crate::number::Element;
+use crate::simd::I32x4;
 
 /// From this size on, `memory.copy` repays the cost of calling it.
 const LONG_ROW: usize = 1024;
@@ -143,6 +143,7 @@ unsafe fn move_rows<M: Mover>(out: Ptr, x: Ptr, positions: &[u32], bytes: usize,
 
 fn mover(bytes: usize) -> unsafe fn(Ptr, Ptr, &[u32], usize, Option<Skipped>) {
     match bytes {
+        0 | LONG_ROW.. => move_rows::<Bulk>,
         1 => move_rows::<Exact<u8, 1>>,
         2 | 3 => move_rows::<Ends<u16>>,
         4 => move_rows::<Exact<u32, 1>>,
@@ -153,7 +154,6 @@ fn mover(bytes: usize) -> unsafe fn(Ptr, Ptr, &[u32], usize, Option<Skipped>) {
         17..64 => move_rows::<Steps<1>>,
         64 => move_rows::<Exact<I32x4, 4>>,
         65..LONG_ROW => move_rows::<Steps<4>>,
-        _ => move_rows::<Bulk>,
     }
 }
 
@@ -166,7 +166,7 @@ pub unsafe fn gather_rows(out: Ptr, x: Ptr, positions: &[u32], bytes: usize) {
     unsafe { mover(bytes)(out, x, positions, bytes, None) }
 }
 
-/// Writes each of `count` elements of `size` bytes `times` times.
+/// Writes each of `count` elements of 2, 4 or 8 bytes `times` times.
 ///
 /// # Safety
 /// `x` has the elements, `out` has room for the copies, and the two do not overlap.
@@ -181,11 +181,11 @@ pub unsafe fn repeat_each(out: Ptr, x: Ptr, size: usize, count: usize, times: us
     }
     // SAFETY: the caller's promise.
     unsafe {
-        match size {
-            _ if times == 1 => copy(out, x, size * count),
-            2 => repeat::<u16>(out, x, count, times),
-            4 => repeat::<u32>(out, x, count, times),
-            _ => repeat::<u64>(out, x, count, times),
+        if times == 1 {
+            copy(out, x, size * count);
+        } else {
+            assert!(matches!(size, 2 | 4 | 8));
+            [repeat::<u16>, repeat::<u32>, repeat::<u64>][size / 4](out, x, count, times);
         }
     }
 }

@@ -5,12 +5,13 @@
 
 use super::Cpu;
 use super::copy::copy;
-use super::lanes::{F32x4, Lanes};
 use super::memory::{Ptr, block_of};
-use super::pointwise::activate;
+use super::zip::{kernel_of, zip};
 use crate::block::Block;
+use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Buffer, Linear};
+use crate::simd::{F32x4, Lanes};
 
 const ROWS: usize = 4;
 const PANEL: usize = 8;
@@ -99,7 +100,7 @@ impl Cpu {
         if out.size() == 0 {
             return Ok(self.hold(out));
         }
-        let panels = pack(job)?;
+        let (panels, activation) = (pack(job)?, activation.map(|activation| kernel_of(activation, DType::Float32)));
         let (to, x, packed) = (Ptr::of(&out), Ptr::input(job.x, 4 * rows * inputs), Ptr::of(&panels));
         let step = (TASK_BYTES / 4 / inputs.max(outputs)).clamp(1, 256).next_multiple_of(ROWS);
         // A multiplication and an addition take about as long as moving a byte.
@@ -109,8 +110,8 @@ impl Cpu {
             // SAFETY: both arrays have these rows, which are this task's.
             unsafe {
                 multiply(to, x.at(4 * first * inputs), packed, count, inputs, outputs);
-                if let Some(activation) = activation {
-                    activate(to, to, count * outputs, activation);
+                if let Some(activation) = &activation {
+                    zip(activation, to, to, to, count * outputs);
                 }
             }
         });

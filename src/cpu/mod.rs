@@ -1,14 +1,13 @@
 //! The wasm back end: SIMD kernels over buffers in wasm memory, on one thread or several.
 
-#[macro_use]
-mod macros;
+// A catch-all arm would let a new dtype or reduction compile as some other one.
+#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
 mod cast;
 mod copy;
 mod grouping;
-mod lanes;
+mod lane;
 mod linear;
-mod math;
 mod memory;
 mod per_edge;
 mod pointwise;
@@ -27,7 +26,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::*;
 use crate::plan::{self, Integers, Layout, OffsetRule, Subject};
-use crate::reduce::Activation;
+use crate::pointwise::Formula;
 use memory::Held;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -108,6 +107,10 @@ impl Backend for Cpu {
         self.softmax_groups(job)
     }
 
+    fn attend(&self, _job: &Attention) -> Result<Buffer> {
+        unimplemented!()
+    }
+
     fn per_edge(&self, job: &PerEdge) -> Result<Buffer> {
         self.pair_edges(job)
     }
@@ -116,8 +119,8 @@ impl Backend for Cpu {
         self.broadcast(job)
     }
 
-    fn unary(&self, x: &Buffer, dtype: DType, activation: Activation) -> Result<Buffer> {
-        self.map_values(x, dtype, activation)
+    fn unary(&self, x: &Buffer, dtype: DType, function: Formula) -> Result<Buffer> {
+        self.map_values(x, dtype, function)
     }
 
     fn cast(&self, x: &Buffer, from: DType, to: DType) -> Result<Buffer> {

@@ -1,17 +1,19 @@
 //! Arithmetic on pairs of picked rows: the per-edge kernel, and softmax, which pairs each element with its group.
 
-use super::lanes::{F32x4, F64x2, Float, Lanes};
+use super::lane::{Lane, Precision};
 use super::memory::Ptr;
 use super::reduce::messages::{Operand, Rows, batch_rows};
-use super::reduce::{Folding, Step};
+use super::reduce::{Step, identity};
 use super::scratch::Scratch;
-use super::zip::{Pairing, zipper};
+use super::zip::{kernel_of, shifted, shifted_exp, zip};
 use super::{Cpu, words};
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Backend, Background, Buffer, EdgeOp, Grouped, PerEdge, Picked, Softmax};
-use crate::reduce::{Binary, Reduce};
+use crate::pointwise::{Binary, Helper, Kernel};
+use crate::reduce::{Folding, Reduce};
+use crate::simd::{F32x4, F64x2, Float, Lanes};
 
 /// An array of `rows` rows for each outer index, and the row that each element reads.
 #[derive(Clone, Copy)]
@@ -42,9 +44,10 @@ struct Pairs {
 impl Cpu {
     /// # Safety
     /// The output and each side have all their rows. The output may be the first side, if that has no `at`.
-    unsafe fn zip_rows(&self, pairs: Pairs, sides: [Side; 2], pairing: Pairing) -> Result<()> {
+    unsafe fn zip_rows(&self, pairs: Pairs, sides: [Side; 2], kernel: Kernel) -> Result<()> {
         let Pairs { out, dtype, elements, width, .. } = pairs;
-        let (row_bytes, total, zip) = (width * dtype.size(), pairs.outer * elements, zipper(dtype, pairing));
+        let (row_bytes, total) = (width * dtype.size(), pairs.outer * elements);
+        assert!(kernel.result == dtype);
         let (team, batch) = (self.team(total, 2 * row_bytes).for_rows(row_bytes), batch_rows(row_bytes));
         let scratch = Scratch::new(team, batch * row_bytes)?;
         team.split(total, 2 * row_bytes, &|mut row, count, seat| {
@@ -58,7 +61,7 @@ impl Cpu {
                         let operand = Operand::new(sides[k].values, width, dtype, dtype).from(outer * sides[k].rows);
                         operand.stage(Rows::of(sides[k].at, first, count), count, scratch[k], Ptr::NULL)
                     };
-                    zip(out.at(row * row_bytes), stage(0), stage(1), count * width);
+                    zip(&kernel, out.at(row * row_bytes), stage(0), stage(1), count * width);
                 }
                 row += count;
             }
@@ -76,10 +79,13 @@ impl Cpu {
         let depth = if let EdgeOp::Dot(depth) = job.op { depth } else { 1 };
         let row_bytes = width * depth * dtype.size();
         let sides = [Side::of(job.a, edges, row_bytes), Side::of(job.b, edges, row_bytes)];
-        let dots = if dtype == DType::Float64 { dots::<F64x2> } else { dots::<F32x4> };
+        let dots = match Precision::of(dtype) {
+            Precision::Single => dots::<F32x4>,
+            Precision::Double => dots::<F64x2>,
+        };
         match job.op {
             // SAFETY: `Side::of` checked both sides, and the output is new.
-            EdgeOp::Binary(op) => unsafe { self.zip_rows(pairs, sides, Pairing::Binary(op))? },
+            EdgeOp::Binary(op) => unsafe { self.zip_rows(pairs, sides, kernel_of(op, dtype))? },
             EdgeOp::Dot(_) => self.team(edges, 2 * row_bytes).split(edges, 2 * row_bytes, &|first, count, _| {
                 // SAFETY: as above, and these edges are this task's.
                 unsafe { dots(pairs, sides, depth, first..first + count) }
@@ -91,7 +97,7 @@ impl Cpu {
     /// Four passes: the largest of each group, the exponentials below it, their sums, and the division.
     pub(super) fn softmax_groups(&self, job: &Softmax) -> Result<Buffer> {
         let Softmax { dtype, groups, outer, width, .. } = *job;
-        let (elements, size) = (groups.elements(), dtype.size());
+        let (elements, size, precision) = (groups.elements(), dtype.size(), Precision::of(dtype));
         let out = self.hold(Block::new(outer * elements * width, size)?);
         if out.size() == 0 {
             return Ok(out);
@@ -102,31 +108,32 @@ impl Cpu {
         let each = |values: &Buffer| Side { values: Ptr::input(values, out.size()), rows: elements, at: None };
         let by_group = |block: &Block| Side { values: Ptr::of(block), rows: groups.count(), at: Some(words(&keys)) };
         let fold = |x: &Buffer, folding: Folding, center| {
-            let background = Background::Fill(folding.identity(dtype), size);
+            let background = Background::Fill(identity(folding, Lane::Float(precision)), size);
             let job = Grouped { outer, background, ..Grouped::rows(x, dtype, Reduce::Sum.into(), groups, width) };
-            self.fold_groups(&job, Step { center, ..Step::plain(dtype, folding) }).map(|(values, _)| values)
+            self.fold_groups(&job, Step { center, ..Step::plain(Lane::Float(precision), folding) })
+                .map(|(values, _)| values)
         };
 
         let largest = fold(job.x, Folding::Max, None)?;
         // SAFETY: `each` checks its buffer, each fold has a row for every key, and nobody else has the output yet.
         unsafe {
             if job.log {
-                let mut sums = fold(job.x, Folding::Sum, Some((&largest, Pairing::ShiftedExp)))?;
+                let mut sums = fold(job.x, Folding::Sum, Some((&largest, shifted_exp(precision))))?;
                 // A sum is at least 1, unless its group is all -Infinity, which must stay so.
                 let log = |sum: f64| if sum == 0.0 { 0.0 } else { sum.ln() };
-                match dtype {
-                    DType::Float32 => {
+                match precision {
+                    Precision::Single => {
                         sums.items_mut::<f32>().iter_mut().for_each(|sum| *sum = log((*sum).into()) as f32)
                     }
-                    _ => sums.items_mut::<f64>().iter_mut().for_each(|sum| *sum = log(*sum)),
+                    Precision::Double => sums.items_mut::<f64>().iter_mut().for_each(|sum| *sum = log(*sum)),
                 }
-                self.zip_rows(pairs, [each(job.x), by_group(&largest)], Pairing::Shifted)?;
-                self.zip_rows(pairs, [each(&out), by_group(&sums)], Pairing::Binary(Binary::Sub))?;
+                self.zip_rows(pairs, [each(job.x), by_group(&largest)], shifted(precision))?;
+                self.zip_rows(pairs, [each(&out), by_group(&sums)], kernel_of(Binary::Sub, dtype))?;
             } else {
-                self.zip_rows(pairs, [each(job.x), by_group(&largest)], Pairing::ShiftedExp)?;
+                self.zip_rows(pairs, [each(job.x), by_group(&largest)], shifted_exp(precision))?;
                 drop(largest);
                 let sums = fold(&out, Folding::Sum, None)?;
-                self.zip_rows(pairs, [each(&out), by_group(&sums)], Pairing::Binary(Binary::DivOrZero))?;
+                self.zip_rows(pairs, [each(&out), by_group(&sums)], kernel_of(Helper::DivOrZero, dtype))?;
             }
         }
         Ok(out)

@@ -2,74 +2,29 @@
 
 use super::Cpu;
 use super::copy::fill;
-use super::lanes::{F32x4, F64x2, Float, Lanes, Single};
-use super::math::{exp, exp_minus_one};
 use super::memory::Ptr;
 use super::scratch::Scratch;
-use super::zip::{Pairing, zipper};
+use super::zip::{kernel_of, zip};
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Buffer, Elementwise};
 use crate::number::Element;
-use crate::reduce::{Activation, Unary};
+use crate::pointwise::Formula;
 
 /// The longest run of a broadcast value that is spelled out at once.
 const RUN: usize = 1024;
 
-#[inline(always)]
-unsafe fn activate_at<V: Single>(i: usize, out: Ptr, x: Ptr, Activation { function, slope }: Activation) {
-    // SAFETY: `activate` passes only columns that a whole `V` fits after.
-    let x = unsafe { V::load(x.cast::<f32>().add(i)) };
-    let (zero, one) = (V::of(0.0), V::of(1.0));
-    let negative = x.less(zero);
-    let below = V::select(negative, x, zero.sub(x));
-    let y = match function {
-        Unary::Relu => x.greater_of(zero),
-        Unary::LeakyRelu => V::select(negative, x.mul(V::splat(slope)), x),
-        Unary::Elu => V::select(negative, exp_minus_one(below), x),
-        Unary::Sigmoid => {
-            let small = exp(below);
-            V::select(negative, small, one).div(one.add(small))
-        }
-        Unary::Tanh => {
-            let gap = exp_minus_one(below.add(below));
-            V::select(negative, gap, zero.sub(gap)).div(gap.add(V::of(2.0)))
-        }
-        Unary::Sqrt => x.sqrt(),
-    };
-    // SAFETY: as above.
-    unsafe { y.store(out.cast::<f32>().add(i)) }
-}
-
-/// # Safety
-/// Both have `count` float32 elements. They may be the same.
-#[inline(never)]
-pub unsafe fn activate(out: Ptr, x: Ptr, count: usize, activation: Activation) {
-    // SAFETY: the caller's promise.
-    unsafe { each_column!(count, activate_at::<F32x4 | f32>(out, x, activation)) }
-}
-
-#[inline(always)]
-unsafe fn root_at<V: Float<Scalar = f64>>(i: usize, out: Ptr, x: Ptr) {
-    // SAFETY: the caller passes only columns that a whole `V` fits after.
-    unsafe { V::load(x.cast::<f64>().add(i)).sqrt().store(out.cast::<f64>().add(i)) }
-}
-
 impl Cpu {
-    pub(super) fn map_values(&self, x: &Buffer, dtype: DType, activation: Activation) -> Result<Buffer> {
-        let (count, size) = (x.size() / dtype.size(), dtype.size());
-        let out = Block::new(count, size)?;
-        let (to, from) = (Ptr::of(&out), Ptr::input(x, out.size()));
+    pub(super) fn map_values(&self, x: &Buffer, dtype: DType, function: Formula) -> Result<Buffer> {
+        let kernel = kernel_of(function, dtype);
+        let (count, size, result_size) = (x.size() / dtype.size(), dtype.size(), kernel.result.size());
+        let out = Block::new(count, result_size)?;
+        let (to, from) = (Ptr::of(&out), Ptr::input(x, count * size));
         self.team(count, 2 * size).split(count, 2 * size, &|start, count, _| {
-            let (to, from) = (to.at(start * size), from.at(start * size));
+            let from = from.at(start * size);
             // SAFETY: both have every element of the run.
-            unsafe {
-                match dtype {
-                    DType::Float64 => each_column!(count, root_at::<F64x2 | f64>(to, from)),
-                    _ => activate(to, from, count, activation),
-                }
-            }
+            unsafe { zip(&kernel, to.at(start * result_size), from, from, count) }
         });
         Ok(self.hold(out))
     }
@@ -82,7 +37,8 @@ impl Cpu {
         }
         let reach = |k: usize| 1 + axes.iter().map(|axis| (axis.size - 1) * axis.strides[k]).sum::<usize>();
         let operands = [0, 1].map(|k| Ptr::input(job.operands[k], 4 * reach(k)));
-        let (to, last, zip) = (Ptr::of(&out), axes[axes.len() - 1], zipper(DType::Float32, Pairing::Binary(job.op)));
+        let (to, last, kernel) = (Ptr::of(&out), axes[axes.len() - 1], kernel_of(job.op, DType::Float32));
+        assert!(kernel.result == DType::Float32);
         let team = self.team(count, 8);
         let scratch = Scratch::new(team, 4 * RUN)?;
         team.split(count, 8, &|mut at, count, seat| {
@@ -101,7 +57,7 @@ impl Cpu {
                         fill(scratch[k], &Element::of_bits(starts[k].cast::<u32>().read().into()), 4, run);
                         starts[k] = scratch[k];
                     }
-                    zip(to.at(4 * at), starts[0], starts[1], run);
+                    zip(&kernel, to.at(4 * at), starts[0], starts[1], run);
                 }
                 at += run;
             }

@@ -100,7 +100,7 @@ impl Launch {
     }
 
     #[inline(never)]
-    fn declare(&mut self, text: std::fmt::Arguments) -> &mut Self {
+    pub(super) fn declare(&mut self, text: std::fmt::Arguments) -> &mut Self {
         let _ = self.shader.declarations.write_fmt(text);
         self
     }

@@ -4,7 +4,7 @@ use super::launch::{Launch, WORKGROUP};
 use super::{Gpu, stretches};
 use crate::error::Result;
 use crate::kernel::{Buffer, Linear};
-use crate::reduce::{Activation, Unary};
+use crate::pointwise::Activation;
 
 impl Gpu {
     pub(super) fn multiply_rows(&self, job: &Linear) -> Result<Buffer> {
@@ -19,7 +19,7 @@ impl Gpu {
                 .constant("ACROSS", across)
                 .flag("BIAS", job.bias.is_some())
                 .flag("ACTIVATES", job.activation.is_some());
-            launch.activation(job.activation.unwrap_or(Activation { function: Unary::Relu, slope: 0.0 }));
+            launch.activation(job.activation.unwrap_or(Activation::Relu).into());
             launch.parameter("rows", rows).parameter("inputs", inputs).parameter("outputs", outputs);
             launch.parameter("tiles_across", tiles_across).parameter("begin", begin).parameter("end", end);
             launch.bind("x", "f32", Some(job.x), false).bind("weight", "f32", Some(job.weight), false);

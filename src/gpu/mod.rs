@@ -27,7 +27,7 @@ use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::kernel::*;
 use crate::plan::{self, Fault, Layout, OffsetRule, Subject};
-use crate::reduce::Activation;
+use crate::pointwise::Formula;
 use std::rc::Rc;
 
 /// llvmpipe silently ends an invocation's loops after 65,535 rounds in all, so longer sums take several dispatches.
@@ -134,11 +134,16 @@ impl Backend for Gpu {
     }
 
     fn reduce(&self, job: &Grouped) -> Result<Reduced> {
+        assert!(job.epilogue.is_empty());
         self.reduce_groups(job, if job.winners { reduce::Second::Winners } else { reduce::Second::Nothing })
     }
 
     fn softmax(&self, job: &Softmax) -> Result<Buffer> {
         self.softmax_groups(job)
+    }
+
+    fn attend(&self, _job: &Attention) -> Result<Buffer> {
+        unimplemented!()
     }
 
     fn per_edge(&self, job: &PerEdge) -> Result<Buffer> {
@@ -149,8 +154,8 @@ impl Backend for Gpu {
         self.broadcast(job)
     }
 
-    fn unary(&self, x: &Buffer, _: DType, activation: Activation) -> Result<Buffer> {
-        self.map_values(x, activation)
+    fn unary(&self, x: &Buffer, _: DType, function: Formula) -> Result<Buffer> {
+        self.map_values(x, function)
     }
 
     fn cast(&self, x: &Buffer, from: DType, to: DType) -> Result<Buffer> {

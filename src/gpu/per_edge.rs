@@ -24,7 +24,7 @@ impl Gpu {
             EdgeOp::Binary(op) => {
                 let lanes = lanes_for(dtype, width);
                 let mut launch = describe(wgsl!("per_edge"), lanes);
-                launch.piece(wgsl!("shared/binary")).choice("OP", op).parameter("width", width / lanes);
+                launch.binary(op).parameter("width", width / lanes);
                 self.produce(&mut launch, dtype, edges * width)
             }
             EdgeOp::Dot(depth) => {

@@ -6,12 +6,19 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Buffer, Concat, Elementwise};
 use crate::number::Element;
-use crate::reduce::Activation;
+use crate::pointwise::Formula;
 
 impl Launch {
     /// Defines `activate`.
-    pub(super) fn activation(&mut self, Activation { function, slope }: Activation) -> &mut Self {
-        self.piece(wgsl!("shared/activation")).choice("FUNCTION", function).parameter("slope", slope.to_bits() as usize)
+    pub(super) fn activation(&mut self, function: Formula) -> &mut Self {
+        self.declare(format_args!("fn formula(x:F,bits:U,slope:f32)->F{{return {};}}", function.wgsl()));
+        self.piece(wgsl!("shared/activation")).parameter("slope", function.slope().to_bits() as usize)
+    }
+
+    /// Defines `apply`.
+    pub(super) fn binary(&mut self, function: Formula) -> &mut Self {
+        self.declare(format_args!("fn formula(a:F,b:F)->F{{return {};}}", function.wgsl()))
+            .piece(wgsl!("shared/binary"))
     }
 }
 
@@ -41,10 +48,10 @@ impl Gpu {
             DType::Float32,
             b_lanes,
         );
-        self.produce(launch.piece(wgsl!("shared/binary")).choice("OP", job.op), DType::Float32, job.count())
+        self.produce(launch.binary(job.op.into()), DType::Float32, job.count())
     }
 
-    pub(super) fn map_values(&self, x: &Buffer, activation: Activation) -> Result<Buffer> {
+    pub(super) fn map_values(&self, x: &Buffer, activation: Formula) -> Result<Buffer> {
         let (dtype, count) = (DType::Float32, x.size() / 4);
         self.produce(
             Launch::new(wgsl!("unary"), lanes_for(dtype, count)).activation(activation).read("x", x, dtype),

@@ -8,7 +8,8 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Backend, Background, Buffer, Grouped, Positions, Reduced, Softmax};
 use crate::number::Element;
-use crate::reduce::{Binary, Reduce};
+use crate::pointwise::Binary;
+use crate::reduce::{GpuFold, Reduce};
 
 /// A chunk is 128 members: short enough that a hub is spread out, long enough that partial results are few.
 const CHUNK_BITS: usize = 7;
@@ -24,12 +25,12 @@ named! {
 
 /// The fold's shader, and the words of its state.
 fn fold_for(dtype: DType, reduce: Reduce, winners: bool) -> (&'static str, usize) {
-    match reduce {
-        Reduce::Min | Reduce::Max => (wgsl!("folds/extreme"), if dtype.is_float() && !winners { 2 } else { 3 }),
-        Reduce::Var | Reduce::Std => (wgsl!("folds/moments"), 3),
-        Reduce::Logsumexp => (wgsl!("folds/logsumexp"), 2),
-        _ if dtype.is_float() => (wgsl!("folds/float"), 1),
-        _ => (wgsl!("folds/integer"), if dtype.size() == 8 || reduce == Reduce::Mean { 2 } else { 1 }),
+    match reduce.gpu_fold().expect("not replace") {
+        GpuFold::Extreme => (wgsl!("folds/extreme"), if dtype.is_float() && !winners { 2 } else { 3 }),
+        GpuFold::Moments => (wgsl!("folds/moments"), 3),
+        GpuFold::Logsumexp => (wgsl!("folds/logsumexp"), 2),
+        GpuFold::SumLike if dtype.is_float() => (wgsl!("folds/float"), 1),
+        GpuFold::SumLike => (wgsl!("folds/integer"), if dtype.size() == 8 || reduce == Reduce::Mean { 2 } else { 1 }),
     }
 }
 
@@ -74,15 +75,11 @@ impl Gpu {
 
         let describe = |kernel: &'static str, level: usize, writes_partials: bool| {
             let mut launch = Launch::new(kernel, lanes);
-            launch
-                .piece(wgsl!("shared/span"))
-                .piece(wgsl!("shared/binary"))
-                .piece(wgsl!("shared/exponential"))
-                .piece(fold);
+            launch.piece(wgsl!("shared/span")).piece(wgsl!("shared/exponential")).piece(fold);
             launch
                 .choice("REDUCE", reduce)
                 .choice("SECOND", second)
-                .choice("OP", edge.map_or(Binary::Mul, |edge| edge.combine));
+                .binary(edge.map_or(Binary::Mul, |edge| edge.combine).into());
             launch.constant("WORDS", words).constant("CHUNK_BITS", CHUNK_BITS).flag("IS_FLOAT", dtype.is_float());
             launch
                 .flag("IGNORE_NAN", job.reducer.ignore_nan)

@@ -3,7 +3,8 @@
 use super::{Buffer, Column, Groups, Positions, Sources};
 use crate::dtype::DType;
 use crate::number::Element;
-use crate::reduce::{Activation, Binary, Reducer};
+use crate::pointwise::{Activation, Binary, Formula};
+use crate::reduce::Reducer;
 
 /// What a result holds where there is nothing to put.
 #[derive(Clone, Copy)]
@@ -30,6 +31,21 @@ impl<'a> Gather<'a> {
     }
 }
 
+/// `activation(row + bias)`, applied in float32 to every row of a result, those of empty groups too.
+#[derive(Clone, Copy, Default)]
+pub struct Epilogue<'a> {
+    /// One value for each column.
+    pub bias: Option<&'a Buffer>,
+    pub activation: Option<Activation>,
+}
+
+impl Epilogue<'_> {
+    /// Whether it leaves the result as it is.
+    pub fn is_empty(&self) -> bool {
+        self.bias.is_none() && self.activation.is_none()
+    }
+}
+
 /// `out[o][g] = reduce over the elements e of group g of x[o][sources[e]] combine edge[e]`, in rows of `width`.
 #[derive(Clone, Copy)]
 pub struct Grouped<'a> {
@@ -49,6 +65,8 @@ pub struct Grouped<'a> {
     pub include_self: bool,
     /// Whether to give the winning elements of a min or max. There is no base then.
     pub winners: bool,
+    /// Empty unless the dtype is float32, `outer` is 1 and there are no winners.
+    pub epilogue: Epilogue<'a>,
 }
 
 impl<'a> Grouped<'a> {
@@ -67,6 +85,7 @@ impl<'a> Grouped<'a> {
             background,
             include_self: false,
             winners: false,
+            epilogue: Epilogue::default(),
         }
     }
 
@@ -105,6 +124,28 @@ pub struct Softmax<'a> {
     pub log: bool,
 }
 
+/// Graph attention in float32. For each head, edge `e` from `u` to `v` has the score
+/// `leakyRelu(source_scores[u] + target_scores[v] + edge_scores[e])`, added in that order, with at least one term.
+/// `out[v]` is the sum of `x[u]` weighted by the softmax of the scores of `v`'s edges, or 0 if it has none.
+pub struct Attention<'a> {
+    /// The edges, by destination.
+    pub groups: &'a Groups,
+    pub sources: &'a Sources,
+    /// [numSrc, heads, channels]
+    pub x: &'a Buffer,
+    pub heads: usize,
+    pub channels: usize,
+    /// [numSrc, heads]
+    pub source_scores: Option<&'a Buffer>,
+    /// [numDst, heads]
+    pub target_scores: Option<&'a Buffer>,
+    /// [edges, heads], in the caller's order of edges.
+    pub edge_scores: Option<&'a Buffer>,
+    /// 1 for no leakyRelu.
+    pub negative_slope: f32,
+    pub epilogue: Epilogue<'a>,
+}
+
 /// Rows of `values`: those that `at` names, or without it all of them in order.
 #[derive(Clone, Copy)]
 pub struct Picked<'a> {
@@ -124,7 +165,8 @@ pub struct PerEdge<'a> {
 
 #[derive(Clone, Copy)]
 pub enum EdgeOp {
-    Binary(Binary),
+    /// A function of two values.
+    Binary(Formula),
     /// Each of a row's `width` results is the dot product of this many columns.
     Dot(usize),
 }

@@ -14,7 +14,7 @@ use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::plan::{Layout, OffsetRule, Subject};
-use crate::reduce::Activation;
+use crate::pointwise::Formula;
 use std::rc::Rc;
 
 /// Bytes in buffers.
@@ -49,11 +49,13 @@ pub trait Backend {
     fn gather(&self, job: &Gather) -> Result<Buffer>;
     fn reduce(&self, job: &Grouped) -> Result<Reduced>;
     fn softmax(&self, job: &Softmax) -> Result<Buffer>;
+    /// Gives [numDst, heads, channels].
+    fn attend(&self, job: &Attention) -> Result<Buffer>;
     fn per_edge(&self, job: &PerEdge) -> Result<Buffer>;
 
     fn elementwise(&self, job: &Elementwise) -> Result<Buffer>;
-    /// `dtype` is float32, or for a square root float64.
-    fn unary(&self, x: &Buffer, dtype: DType, activation: Activation) -> Result<Buffer>;
+    /// `function` is of one value, and takes `dtype`.
+    fn unary(&self, x: &Buffer, dtype: DType, function: Formula) -> Result<Buffer>;
     /// From a real dtype to float32, from float32 to a 16-bit float, from an integer to int64, or bytes to bool.
     fn cast(&self, x: &Buffer, from: DType, to: DType) -> Result<Buffer>;
     fn concat(&self, job: &Concat) -> Result<Buffer>;

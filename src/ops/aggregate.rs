@@ -8,7 +8,7 @@ use crate::engine::{Engine, Graph, Tensor};
 use crate::error;
 use crate::error::Result;
 use crate::kernel::{Edge, Grouped};
-use crate::reduce::Binary;
+use crate::pointwise::Binary;
 use crate::shape::Shape;
 
 /// How messages are made and reduced.
@@ -23,7 +23,7 @@ impl Aggregation {
         if !has_both {
             options.refuse("combine", "with one operand")?;
         }
-        let combine = options.choice("combine", Binary::PUBLIC, Some(Binary::Mul))?;
+        let combine = options.choice("combine", Binary::COMBINES, Some(Binary::Mul))?;
         values.float(engine)?;
         let reduction =
             Reduction::read(engine, options, if winners { Offer::Winners } else { Offer::Graph }, values, None)?;

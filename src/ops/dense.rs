@@ -6,7 +6,8 @@ use crate::dtype::DType::{self, Float32};
 use crate::engine::{Engine, Tensor};
 use crate::error::Result;
 use crate::kernel::{Broadcast, Buffer, Elementwise, Linear};
-use crate::reduce::{Activation, Binary, Unary};
+use crate::named::Named;
+use crate::pointwise::{Activation, Binary};
 use crate::shape::{MAX_RANK, Shape};
 
 /// A float input in the dtype that arithmetic on it is done in.
@@ -32,12 +33,16 @@ fn check_float32(input: &Input) -> Result<()> {
 fn read_activation(options: &mut Options, is_needed: bool) -> Result<Option<Activation>> {
     let name = options.take("activation");
     let function =
-        if name.is_absent() && !is_needed { None } else { Some(name.choice("activation", Unary::PUBLIC.len())?) };
-    if function != Some(Unary::LeakyRelu) {
+        if name.is_absent() && !is_needed { None } else { Some(name.choice("activation", Activation::ALL.len())?) };
+    if !matches!(function, Some(Activation::LeakyRelu(_))) {
         options.refuse("slope", "unless activation is \"leakyRelu\"")?;
     }
     let slope = options.finite("slope", 0.01)? as f32;
-    options.finish().map(|()| function.map(|function| Activation { function, slope }))
+    options.finish().map(|()| {
+        function.map(
+            |function| if let Activation::LeakyRelu(_) = function { Activation::LeakyRelu(slope) } else { function },
+        )
+    })
 }
 
 pub fn linear(engine: &Engine, [x, weight, options, _]: &Args) -> Result<Output> {
@@ -72,7 +77,7 @@ pub fn linear(engine: &Engine, [x, weight, options, _]: &Args) -> Result<Output>
 
 pub fn elementwise(engine: &Engine, [a, b, options, _]: &Args) -> Result<Output> {
     let (mut a, mut b, mut options) = (Input::new(a, "a")?, Input::new(b, "b")?, Options::new(options)?);
-    let op = options.choice("op", Binary::PUBLIC, None)?;
+    let op = options.choice("op", Binary::ALL, None)?;
     options.finish()?;
     share_dtype(&mut [Some(&mut a), Some(&mut b)])?;
     check_float32(&a)?;
@@ -111,7 +116,7 @@ pub fn activate(engine: &Engine, [x, options, ..]: &Args) -> Result<Output> {
     let (x, activation) =
         (Input::new(x, "x")?, read_activation(&mut Options::new(options)?, true)?.expect("it is needed"));
     check_float32(&x)?;
-    let values = engine.backend().unary(x.load(engine)?.buffer(), Float32, activation)?;
+    let values = engine.backend().unary(x.load(engine)?.buffer(), Float32, activation.into())?;
     Ok(Output::Tensor(Tensor::new(values, x.shape, Float32)))
 }
 

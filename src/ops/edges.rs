@@ -10,19 +10,20 @@ use crate::error::Result;
 use crate::kernel::{Buffer, Concat, EdgeOp, Grouped, Part, PerEdge, Picked, Positions};
 use crate::named::Named;
 use crate::number::Element;
-use crate::reduce::{Activation, Binary, Reduce, Unary};
+use crate::pointwise::{Binary, Helper, Unary};
+use crate::reduce::Reduce;
 use crate::shape::Shape;
 
 pub fn edge_apply(engine: &Engine, [graph, a, b, options]: &Args) -> Result<Output> {
     let (graph, mut options) = (GraphInput::new(graph, "graph")?, Options::new(options)?);
     let (mut a, mut b) = (Input::new(a, "a")?, Input::new(b, "b")?);
-    let binary = Binary::PUBLIC.get(options.take("op").among("op", &["add", "sub", "mul", "div", "dot"])?);
+    let binary = Binary::COMBINES.get(options.take("op").among("op", &["add", "sub", "mul", "div", "dot"])?);
     options.finish()?;
     share_dtype(&mut [Some(&mut a), Some(&mut b)])?;
     let (dtype, row) = (a.float(engine)?, a.rows(graph.num_src, "source node")?);
     b.expect_shape(&Shape::join(&[&[graph.num_dst], &row])?)?;
     let (op, row) = match (binary, row.split_last()) {
-        (Some(&op), _) => (EdgeOp::Binary(op), &row[..]),
+        (Some(&op), _) => (EdgeOp::Binary(op.into()), &row[..]),
         (None, Some((&depth, rest))) => (EdgeOp::Dot(depth), rest),
         (None, None) => return Err(a.misshapen(format_args!("\"dot\" needs a feature axis to sum over"))),
     };
@@ -70,7 +71,7 @@ fn normalize(engine: &Engine, graph: &Graph, weights: &Buffer, dtype: DType, by:
         let (a, b) = (Picked { values, at: None }, Picked { values: divisors, at: Some(ends) });
         backend.per_edge(&PerEdge {
             dtype,
-            op: EdgeOp::Binary(Binary::DivOrZero),
+            op: EdgeOp::Binary(Helper::DivOrZero.into()),
             edges: graph.num_edges(),
             width: 1,
             a,
@@ -81,6 +82,6 @@ fn normalize(engine: &Engine, graph: &Graph, weights: &Buffer, dtype: DType, by:
         return divide(weights, &degrees, graph.dst());
     }
     // By each root in turn: the product of two degrees could overflow or vanish.
-    let roots = backend.unary(&degrees, dtype, Activation { function: Unary::Sqrt, slope: 0.0 })?;
+    let roots = backend.unary(&degrees, dtype, Unary::Sqrt.into())?;
     divide(&divide(weights, &roots, graph.dst())?, &roots, graph.src())
 }

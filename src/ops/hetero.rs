@@ -150,7 +150,8 @@ fn aggregate_type(
     }
 
     let merged = Merged::of(engine.backend(), &links, total)?;
-    let (x, edge) = (stack(engine, &sources, 0.0)?, stack(engine, &edges, aggregation.combine.neutral())?);
+    let (x, edge) =
+        (stack(engine, &sources, 0.0)?, stack(engine, &edges, aggregation.combine.neutral().expect("a combine"))?);
     let Reduced { values, winners } =
         aggregation.run(engine, merged.graph(&links), x.as_ref(), edge.as_ref(), shape)?;
     let Some(winners) = winners else { return Ok(Output::Tensor(values)) };

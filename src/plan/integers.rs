@@ -30,7 +30,13 @@ impl Integers<'_> {
             DType::Uint32 => widen::<u32>,
             DType::Int32 => widen::<i32>,
             DType::Int64 => widen::<i64>,
-            _ => widen::<u8>,
+            DType::Bool | DType::Uint8 => widen::<u8>,
+            DType::Float16
+            | DType::Bfloat16
+            | DType::Float32
+            | DType::Float64
+            | DType::Complex64
+            | DType::Complex128 => unreachable!(),
         };
         widen(self.block, start, out);
     }

@@ -72,6 +72,7 @@ pub fn reduce(spec: &Spec, base: Option<Number>, members: &[(usize, Number)]) ->
             };
             Float(if spec.reduce == Var { variance } else { variance.sqrt() })
         }
+        unknown => panic!("the model has no rule for {unknown}"),
     };
     Some((value, -1))
 }

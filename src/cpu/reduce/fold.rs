@@ -1,43 +1,43 @@
-//! The four folds that every reduction is made of, and the four dtypes that they run in.
+//! The four folds that every reduction is made of, and the lanes that they run in.
 
-use crate::cpu::lanes::{Lanes, Scalar};
+use crate::cpu::lane::{Lane, Precision};
 use crate::dtype::DType;
 use crate::number::Element;
-use crate::reduce::Reduce;
+use crate::reduce::{Folding, Recipe, Statistic};
+use crate::simd::{Lanes, Scalar};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Folding {
-    Sum,
-    Prod,
-    Min,
-    Max,
-}
-
-impl Folding {
-    pub fn compares(self) -> bool {
-        matches!(self, Self::Min | Self::Max)
-    }
-
-    pub fn identity(self, lane: DType) -> Element {
-        let lowest = 1u64 << (8 * lane.size() - 1);
-        match self {
-            Self::Sum => Element::default(),
-            Self::Prod => Element::of(1.0, lane),
-            Self::Min if lane.is_float() => Element::of(f64::INFINITY, lane),
-            Self::Max if lane.is_float() => Element::of(f64::NEG_INFINITY, lane),
-            Self::Min => Element::of_bits(lowest - 1),
-            Self::Max => Element::of_bits(lowest),
-        }
+pub fn compares(folding: Folding) -> bool {
+    match folding {
+        Folding::Min | Folding::Max => true,
+        Folding::Sum | Folding::Prod => false,
     }
 }
 
-/// The dtype that a reduction of `dtype` accumulates in: float32, float64, int32 or int64.
-pub fn lane_for(dtype: DType, reduce: Reduce) -> DType {
-    match (dtype, reduce) {
-        (_, Reduce::Var | Reduce::Std) => DType::Float64,
-        _ if dtype.is_float() => dtype.widened(),
-        (DType::Int64, _) | (_, Reduce::Mean) | (DType::Uint32, Reduce::Min | Reduce::Max) => DType::Int64,
-        _ => DType::Int32,
+/// The value that leaves any other as it is when the two are folded.
+pub fn identity(folding: Folding, lane: Lane) -> Element {
+    let (lowest, dtype) = (1u64 << (8 * lane.size() - 1), lane.dtype());
+    match folding {
+        Folding::Sum => Element::default(),
+        Folding::Prod => Element::of(1.0, dtype),
+        Folding::Min if lane.is_float() => Element::of(f64::INFINITY, dtype),
+        Folding::Max if lane.is_float() => Element::of(f64::NEG_INFINITY, dtype),
+        Folding::Min => Element::of_bits(lowest - 1),
+        Folding::Max => Element::of_bits(lowest),
+    }
+}
+
+/// What a reduction of `dtype` accumulates in.
+pub fn lane_for(dtype: DType, recipe: Recipe) -> Lane {
+    let float = || Lane::Float(Precision::of(dtype.widened()));
+    match recipe {
+        Recipe::Centered(Statistic::Variance | Statistic::Deviation) => Lane::FLOAT64,
+        Recipe::Centered(Statistic::Logsumexp) => float(),
+        Recipe::Fold(_) | Recipe::Mean if dtype.is_float() => float(),
+        // Lanes compare as signed numbers, so the larger uint32 values need a wider one.
+        Recipe::Fold(folding) if dtype == DType::Int64 || dtype == DType::Uint32 && compares(folding) => Lane::Int64,
+        Recipe::Fold(_) => Lane::Int32,
+        Recipe::Mean => Lane::Int64,
+        Recipe::Last => unreachable!(),
     }
 }
 

@@ -6,8 +6,9 @@
 use crate::cpu::cast::{Convert, converter};
 use crate::cpu::copy::{gather_rows, repeat_each};
 use crate::cpu::memory::Ptr;
-use crate::cpu::zip::Zip;
+use crate::cpu::zip::zip;
 use crate::dtype::DType;
+use crate::pointwise::Kernel;
 
 /// The most rows in a batch.
 pub const BATCH: usize = 512;
@@ -77,7 +78,7 @@ impl Operand {
 #[derive(Clone, Copy)]
 pub struct Partner {
     pub operand: Operand,
-    pub zip: Zip,
+    pub kernel: Kernel,
     /// Whether it has a row for each group, and not for each element.
     pub by_group: bool,
 }
@@ -118,13 +119,13 @@ impl Messages {
         // SAFETY: the caller's promise. A partner's row is no wider than a message.
         unsafe {
             let x = self.x.stage(rows, count, out, spare);
-            let Some(Partner { operand, zip, .. }) = self.partner else { return (x, None) };
+            let Some(Partner { operand, kernel, .. }) = &self.partner else { return (x, None) };
             let mut partner = operand.stage(partners, count, other, spare);
             if operand.width < self.x.width {
                 repeat_each(spare, partner, self.lane_size, count * operand.width, self.x.width / operand.width);
                 partner = spare;
             }
-            zip(out, x, partner, count * self.x.width);
+            zip(kernel, out, x, partner, count * self.x.width);
         }
         (out, None)
     }

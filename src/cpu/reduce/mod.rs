@@ -17,7 +17,7 @@ mod stream;
 mod tasks;
 mod winners;
 
-pub(super) use fold::Folding;
+pub(super) use fold::identity;
 pub(super) use run::Step;
 
 use super::Cpu;
@@ -28,13 +28,14 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Background, Grouped, Reduced};
 use crate::number::Element;
-use crate::reduce::Reduce;
+use crate::reduce::{Folding, Recipe};
 
 impl Cpu {
     pub(super) fn reduce_groups(&self, job: &Grouped) -> Result<Reduced> {
-        let (dtype, reduce) = (job.dtype, job.reducer.reduce);
-        let lane = fold::lane_for(dtype, reduce);
-        let widens = lane.size() != dtype.size();
+        assert!(job.epilogue.is_empty());
+        let (dtype, recipe) = (job.dtype, job.reducer.reduce.recipe());
+        let lane = fold::lane_for(dtype, recipe);
+        let (wide_dtype, widens) = (lane.dtype(), lane.size() != dtype.size());
 
         let (wide_x, wide_base);
         let mut wide = *job;
@@ -42,28 +43,26 @@ impl Cpu {
         if widens {
             // Rows that many edges read are widened once. All others are widened as they are read.
             if job.sources.is_some_and(|sources| sources.rows().limit() <= job.groups.elements()) {
-                wide_x = self.hold(self.convert(block_of(job.x), dtype, lane)?);
-                (wide.x, x_dtype) = (&wide_x, lane);
+                wide_x = self.hold(self.convert(block_of(job.x), dtype, wide_dtype)?);
+                (wide.x, x_dtype) = (&wide_x, wide_dtype);
             }
             wide.background = match job.background {
-                Background::Fill(fill, _) => Background::Fill(widen(fill, dtype, lane), lane.size()),
+                Background::Fill(fill, _) => Background::Fill(widen(fill, dtype, wide_dtype), lane.size()),
                 Background::Base(base) => {
-                    wide_base = self.hold(self.convert(block_of(base), dtype, lane)?);
+                    wide_base = self.hold(self.convert(block_of(base), dtype, wide_dtype)?);
                     Background::Base(&wide_base)
                 }
             };
         }
 
-        let folding = match reduce {
-            Reduce::Prod => Folding::Prod,
-            Reduce::Min => Folding::Min,
-            Reduce::Max => Folding::Max,
-            _ => Folding::Sum,
+        let sum = Step { x_dtype, ..Step::plain(lane, Folding::Sum) };
+        let (values, winners) = match recipe {
+            Recipe::Fold(folding) => self.fold_groups(&wide, Step { folding, ..sum })?,
+            Recipe::Mean => self.fold_groups(&wide, Step { divides: true, ..sum })?,
+            Recipe::Centered(statistic) => (self.statistic(&wide, sum, statistic)?, None),
+            Recipe::Last => unreachable!(),
         };
-        let step = Step { lane, x_dtype, folding, divides: reduce == Reduce::Mean, center: None };
-        let (values, winners) =
-            if reduce.is_statistic() { (self.statistic(&wide, step)?, None) } else { self.fold_groups(&wide, step)? };
-        let values = if widens { self.convert(&values, lane, dtype)? } else { values };
+        let values = if widens { self.convert(&values, wide_dtype, dtype)? } else { values };
         Ok(Reduced {
             values: self.hold(values),
             winners: winners.filter(|_| job.winners).map(|block: Block| self.hold(block)),

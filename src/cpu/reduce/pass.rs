@@ -1,15 +1,15 @@
 //! One fold over all the groups: the steps that its tasks are made of.
 
-use super::fold::Folding;
 use super::messages::{BATCH, Messages, Rows};
 use super::register::{self, Sorted};
 use super::stream::{Stream, streamer};
 use super::winners::{Contest, NONE, judge};
 use crate::cpu::copy::{copy, fill};
+use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
 use crate::cpu::touch::touch_rows;
-use crate::dtype::DType;
 use crate::number::Element;
+use crate::reduce::Folding;
 use std::ops::Range;
 
 /// The order in which elements are visited, and what is read for each.
@@ -25,11 +25,11 @@ pub struct Route<'a> {
     pub schedule: Option<&'a [u32]>,
 }
 
-/// Everything is in the `lane` dtype. All the unsafe methods need the same: that the pointers here cover the groups
+/// Everything is in the dtype of `lane`. All the unsafe methods need the same: that the pointers here cover the groups
 /// and steps that they are given, that no other thread has those groups, and that `scratch` holds `batch` messages.
 #[derive(Clone, Copy)]
 pub struct Pass<'a> {
-    pub lane: DType,
+    pub lane: Lane,
     pub folding: Folding,
     pub messages: Messages,
     pub route: Route<'a>,

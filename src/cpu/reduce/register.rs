@@ -2,9 +2,10 @@
 //!
 //! It makes one pass over a run of groups for each block of columns, and writes each output once.
 
-use super::fold::{Fold, Folding, Max, Min, Sum};
-use crate::cpu::lanes::{F32x4, Lanes, Mask};
+use super::fold::{Fold, Max, Min, Sum};
 use crate::cpu::memory::Ptr;
+use crate::reduce::Folding;
+use crate::simd::{F32x4, Lanes, Mask};
 
 /// Group `g` is members `offsets[g]..offsets[g + 1]`. Member `j` is row `rows[j]` of `x`, times its weight.
 #[derive(Clone, Copy)]
@@ -88,15 +89,19 @@ const fn table<F: Fold>() -> [[Pass; 5]; 3] {
     [passes::<F, IN_PLACE>(), passes::<F, INDEXED>(), passes::<F, WEIGHTED>()]
 }
 
-static PASSES: [[[Pass; 5]; 3]; 3] = [table::<Sum>(), table::<Min>(), table::<Max>()];
-
 /// Gives whether a min or max may have met a NaN. `folding` is not a product.
 ///
 /// # Safety
 /// Every member's row and weights exist, `heads` divides `width`, and `out` has a row for each group.
 pub unsafe fn reduce(job: &Sorted, folding: Folding) -> bool {
     let members = usize::from(!job.rows.is_null()) + usize::from(!job.weights.is_null());
-    let passes = &PASSES[(folding as usize).saturating_sub(1)][members];
+    let passes = match folding {
+        Folding::Sum => &const { table::<Sum>() },
+        Folding::Min => &const { table::<Min>() },
+        Folding::Max => &const { table::<Max>() },
+        Folding::Prod => unreachable!(),
+    };
+    let passes = &passes[members];
     let (columns, mut met_nan) = (job.width / job.heads, false);
     for head in 0..job.heads {
         let mut done = 0;

@@ -1,21 +1,23 @@
 //! Chooses how a fold is done, and runs its tasks.
 
-use super::fold::Folding;
+use super::fold::{compares, identity};
 use super::messages::{Messages, Operand, Partner, batch_rows};
 use super::pass::{Pass, Route};
 use super::stream::{Stream, streamer};
 use super::tasks::{BLOCK, Tasks};
 use crate::block::Block;
+use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
 use crate::cpu::scratch::Scratch;
 use crate::cpu::threads::Team;
 use crate::cpu::touch::is_worth_touching;
-use crate::cpu::zip::{Pairing, zipper};
+use crate::cpu::zip::kernel_of;
 use crate::cpu::{Cpu, words};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Background, Grouped, Origin};
-use crate::reduce::Binary;
+use crate::pointwise::{Binary, Kernel};
+use crate::reduce::Folding;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// About how many bytes of rows a task reads: few enough to stay in the second-level cache between passes.
@@ -30,17 +32,17 @@ const CACHE_LINE: usize = 64;
 /// One fold. The job that it goes with has its background in `lane`.
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
-    pub lane: DType,
+    pub lane: Lane,
     pub x_dtype: DType,
     pub folding: Folding,
     pub divides: bool,
     /// An earlier result, whose row for an element's group is paired with the element.
-    pub center: Option<(&'a Block, Pairing)>,
+    pub center: Option<(&'a Block, Kernel)>,
 }
 
 impl Step<'_> {
-    pub fn plain(lane: DType, folding: Folding) -> Self {
-        Self { lane, x_dtype: lane, folding, divides: false, center: None }
+    pub fn plain(lane: Lane, folding: Folding) -> Self {
+        Self { lane, x_dtype: lane.dtype(), folding, divides: false, center: None }
     }
 }
 
@@ -66,7 +68,7 @@ impl Cpu {
         let row_bytes = pass.row_bytes();
         let team =
             self.team((groups.elements() + groups.count()).saturating_mul(job.outer), row_bytes).for_rows(row_bytes);
-        let rounds = step.lane.is_float() && !step.folding.compares();
+        let rounds = step.lane.is_float() && !compares(step.folding);
         let is_long = || Ok(groups.elements() > BLOCK && self.longest(groups)? > BLOCK);
 
         let is_new = !groups.used.replace(true);
@@ -155,23 +157,24 @@ impl Cpu {
 fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>) -> Pass<'a> {
     let Step { lane, x_dtype, folding, .. } = step;
     let operand = |buffer, rows: usize, width: usize, dtype: DType| {
-        Operand::new(Ptr::input(buffer, rows * width * dtype.size()), width, dtype, lane)
+        Operand::new(Ptr::input(buffer, rows * width * dtype.size()), width, dtype, lane.dtype())
     };
     let partner = match (job.edge, step.center) {
-        (Some(edge), _) => {
+        (Some(_), Some(_)) => unreachable!(),
+        (Some(edge), None) => {
             assert!(job.outer == 1 && job.width.is_multiple_of(edge.width));
             let operand = operand(edge.values.buffer(), job.groups.elements(), edge.width, job.dtype);
-            Some(Partner { operand, zip: zipper(lane, Pairing::Binary(edge.combine)), by_group: false })
+            Some(Partner { operand, kernel: kernel_of(edge.combine, lane.dtype()), by_group: false })
         }
-        (_, Some((center, pairing))) => {
+        (None, Some((center, kernel))) => {
             assert!(center.size() == out.size());
             Some(Partner {
-                operand: Operand::new(Ptr::of(center), job.width, lane, lane),
-                zip: zipper(lane, pairing),
+                operand: Operand::new(Ptr::of(center), job.width, lane.dtype(), lane.dtype()),
+                kernel,
                 by_group: true,
             })
         }
-        _ => None,
+        (None, None) => None,
     };
     if let Some(sources) = job.sources {
         assert!(
@@ -179,7 +182,7 @@ fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>)
                 && matches!(job.groups.origin(), Origin::Keys(keys) if !keys.skips())
         );
     }
-    let identity = folding.identity(lane);
+    let identity = identity(folding, lane);
     let (base, fill) = match job.background {
         Background::Base(base) => (Ptr::input(base, out.size()), identity),
         Background::Fill(fill, _) => (Ptr::NULL, fill),
@@ -210,7 +213,7 @@ fn suits_registers(job: &Grouped, step: Step) -> bool {
         let is_wide = edge.width == 1 || job.width / edge.width >= 4;
         job.dtype == DType::Float32 && job.sources.is_some() && edge.combine == Binary::Mul && is_wide
     };
-    (step.x_dtype, step.lane) == (DType::Float32, DType::Float32)
+    (step.x_dtype, step.lane) == (DType::Float32, Lane::FLOAT32)
         && step.folding != Folding::Prod
         && step.center.is_none()
         && matches!(job.background, Background::Fill(..))

@@ -1,26 +1,25 @@
 //! var, std and logsumexp, each as two folds: one finds a centre for each group, and one sums around it.
 
-use super::fold::Folding;
 use super::run::Step;
 use crate::block::Block;
-use crate::cpu::zip::Pairing;
+use crate::cpu::lane::Precision;
+use crate::cpu::zip::{SQUARED_GAP, shifted_exp};
 use crate::cpu::{Cpu, words};
-use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Background, Grouped};
 use crate::number::Element;
-use crate::reduce::Reduce;
+use crate::reduce::{Folding, Statistic};
 
 impl Cpu {
-    pub(super) fn statistic(&self, job: &Grouped, step: Step) -> Result<Block> {
-        let (reduce, lane) = (job.reducer.reduce, step.lane);
-        let (first, pairing) = match reduce {
-            Reduce::Logsumexp => (Step { folding: Folding::Max, ..step }, Pairing::ShiftedExp),
-            _ => (Step { divides: true, ..step }, Pairing::SquaredGap),
+    pub(super) fn statistic(&self, job: &Grouped, step: Step, statistic: Statistic) -> Result<Block> {
+        let (lane, precision) = (step.lane, Precision::of(step.lane.dtype()));
+        let (first, kernel) = match statistic {
+            Statistic::Logsumexp => (Step { folding: Folding::Max, ..step }, shifted_exp(precision)),
+            Statistic::Variance | Statistic::Deviation => (Step { divides: true, ..step }, SQUARED_GAP),
         };
         let unfilled = Grouped { background: Background::Fill(Element::default(), lane.size()), ..*job };
         let (centers, _) = self.fold_groups(&unfilled, first)?;
-        let (mut sums, _) = self.fold_groups(job, Step { center: Some((&centers, pairing)), ..step })?;
+        let (mut sums, _) = self.fold_groups(job, Step { center: Some((&centers, kernel)), ..step })?;
         if sums.size() == 0 {
             return Ok(sums);
         }
@@ -31,19 +30,19 @@ impl Cpu {
             counts.cycle().take(job.outer * job.groups.count()).enumerate().filter(|(_, count)| *count > 0.0)
         {
             for slot in row * job.width..(row + 1) * job.width {
-                let (sum, freedom) = (read(&sums, lane, slot), count - job.reducer.correction);
-                let value = match reduce {
-                    Reduce::Logsumexp => match read(&centers, lane, slot) {
+                let (sum, freedom) = (read(&sums, precision, slot), count - job.reducer.correction);
+                let value = match statistic {
+                    Statistic::Logsumexp => match read(&centers, precision, slot) {
                         largest if largest.is_infinite() => largest,
                         largest => largest + sum.ln(),
                     },
-                    _ if freedom <= 0.0 => 0.0,
-                    Reduce::Var => sum / freedom,
-                    _ => (sum / freedom).sqrt(),
+                    Statistic::Variance | Statistic::Deviation if freedom <= 0.0 => 0.0,
+                    Statistic::Variance => sum / freedom,
+                    Statistic::Deviation => (sum / freedom).sqrt(),
                 };
-                match lane {
-                    DType::Float32 => sums.items_mut()[slot] = value as f32,
-                    _ => sums.items_mut()[slot] = value,
+                match precision {
+                    Precision::Single => sums.items_mut()[slot] = value as f32,
+                    Precision::Double => sums.items_mut()[slot] = value,
                 }
             }
         }
@@ -51,6 +50,9 @@ impl Cpu {
     }
 }
 
-fn read(block: &Block, lane: DType, slot: usize) -> f64 {
-    if lane == DType::Float32 { block.items::<f32>()[slot].into() } else { block.items::<f64>()[slot] }
+fn read(block: &Block, precision: Precision, slot: usize) -> f64 {
+    match precision {
+        Precision::Single => block.items::<f32>()[slot].into(),
+        Precision::Double => block.items::<f64>()[slot],
+    }
 }

@@ -2,10 +2,11 @@
 //!
 //! It needs no sort and takes no branch that depends on the data, and one copy of it serves every width.
 
-use super::fold::{Fold, Folding, Max, Min, Prod, Sum};
-use crate::cpu::lanes::{Lanes, Mask, Scalar};
+use super::fold::{Fold, Max, Min, Prod, Sum};
+use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
-use crate::dtype::DType;
+use crate::reduce::Folding;
+use crate::simd::{Lanes, Mask, Scalar};
 
 /// For each `j`, row `rows[j]` of `x` goes to row `targets[j]` of `out`. Without `rows` it is row `j`.
 pub struct Stream<'a> {
@@ -111,11 +112,11 @@ fn pick<T: Scalar>(folding: Folding) -> Streamer {
     }
 }
 
-pub fn streamer(lane: DType, folding: Folding) -> Streamer {
+pub fn streamer(lane: Lane, folding: Folding) -> Streamer {
     match lane {
-        DType::Float32 => pick::<f32>(folding),
-        DType::Float64 => pick::<f64>(folding),
-        DType::Int32 => pick::<i32>(folding),
-        _ => pick::<i64>(folding),
+        Lane::FLOAT32 => pick::<f32>(folding),
+        Lane::FLOAT64 => pick::<f64>(folding),
+        Lane::Int32 => pick::<i32>(folding),
+        Lane::Int64 => pick::<i64>(folding),
     }
 }

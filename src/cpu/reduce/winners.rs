@@ -1,9 +1,9 @@
 //! The exact min and max: streams rows as `stream` does, and records which element each slot holds.
 
 use super::stream::Stream;
-use crate::cpu::lanes::{F32x4, I32x4, Lanes, Mask, Scalar};
+use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
-use crate::dtype::DType;
+use crate::simd::{F32x4, I32x4, Lanes, Mask, Scalar};
 
 /// A slot that holds no element yet.
 pub const NONE: i32 = -1;
@@ -65,11 +65,11 @@ unsafe fn run<T: Scalar, V: Lanes<Scalar = T>, I: Lanes<Scalar = i32, Mask = V::
     }
 }
 
-pub fn judge(lane: DType) -> Judge {
+pub fn judge(lane: Lane) -> Judge {
     match lane {
-        DType::Float32 => run::<f32, F32x4, I32x4>,
-        DType::Int32 => run::<i32, I32x4, I32x4>,
-        DType::Float64 => run::<f64, f64, i32>,
-        _ => run::<i64, i64, i32>,
+        Lane::FLOAT32 => run::<f32, F32x4, I32x4>,
+        Lane::Int32 => run::<i32, I32x4, I32x4>,
+        Lane::FLOAT64 => run::<f64, f64, i32>,
+        Lane::Int64 => run::<i64, i64, i32>,
     }
 }

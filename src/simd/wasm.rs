@@ -12,7 +12,7 @@ impl Mask for v128 {
 }
 
 macro_rules! vector {
-    ($name:ident, $scalar:ty, [$splat:ident, $add:ident, $mul:ident, $lt:ident, $ne:ident] $(, [$max:ident, $min:ident])?) => {
+    ($name:ident, $scalar:ty, [$splat:ident, $add:ident, $mul:ident, $lt:ident, $ne:ident, $bits:ident] $(, [$max:ident, $min:ident])?) => {
         #[derive(Clone, Copy)]
         #[repr(transparent)]
         pub struct $name(v128);
@@ -28,6 +28,7 @@ macro_rules! vector {
                 fn less(self, other: Self) -> v128 { $lt(self.0, other.0) }
                 fn is_nan(self) -> v128 { $ne(self.0, self.0) }
                 fn select(mask: v128, yes: Self, no: Self) -> Self { Self(v128_bitselect(yes.0, no.0, mask)) }
+                fn bits(mask: v128) -> u8 { $bits(mask) }
                 $(
                     fn greater_of(self, other: Self) -> Self { Self($max(self.0, other.0)) }
                     fn lesser_of(self, other: Self) -> Self { Self($min(self.0, other.0)) }
@@ -37,10 +38,10 @@ macro_rules! vector {
     };
 }
 
-vector!(F32x4, f32, [f32x4_splat, f32x4_add, f32x4_mul, f32x4_lt, f32x4_ne], [f32x4_pmax, f32x4_pmin]);
-vector!(F64x2, f64, [f64x2_splat, f64x2_add, f64x2_mul, f64x2_lt, f64x2_ne], [f64x2_pmax, f64x2_pmin]);
-vector!(I32x4, i32, [i32x4_splat, i32x4_add, i32x4_mul, i32x4_lt, i32x4_ne], [i32x4_max, i32x4_min]);
-vector!(I64x2, i64, [i64x2_splat, i64x2_add, i64x2_mul, i64x2_lt, i64x2_ne]);
+vector!(F32x4, f32, [f32x4_splat, f32x4_add, f32x4_mul, f32x4_lt, f32x4_ne, i32x4_bitmask], [f32x4_pmax, f32x4_pmin]);
+vector!(F64x2, f64, [f64x2_splat, f64x2_add, f64x2_mul, f64x2_lt, f64x2_ne, i64x2_bitmask], [f64x2_pmax, f64x2_pmin]);
+vector!(I32x4, i32, [i32x4_splat, i32x4_add, i32x4_mul, i32x4_lt, i32x4_ne, i32x4_bitmask], [i32x4_max, i32x4_min]);
+vector!(I64x2, i64, [i64x2_splat, i64x2_add, i64x2_mul, i64x2_lt, i64x2_ne, i64x2_bitmask]);
 
 macro_rules! float_vector {
     ($name:ident, $scalar:ty, [$sub:ident, $div:ident, $sqrt:ident, $eq:ident], $total:ident) => {

@@ -1,6 +1,6 @@
 //! The exponential, in vectors. Softmax and every activation need it only at or below zero.
 
-use super::lanes::{F32x4, F64x2, Float, Lanes, Single};
+use super::{F32x4, F64x2, Float, Lanes, Single};
 
 pub trait Exp: Float {
     /// For `self` ≤ 0, or NaN.

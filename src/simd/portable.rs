@@ -41,6 +41,10 @@ impl<T: Scalar, const N: usize> Lanes for [T; N] {
     fn select(mask: [bool; N], yes: Self, no: Self) -> Self {
         from_fn(|i| T::select(mask[i], yes[i], no[i]))
     }
+
+    fn bits(mask: [bool; N]) -> u8 {
+        mask.into_iter().rfold(0, |bits, lane| bits << 1 | u8::from(lane))
+    }
 }
 
 impl<T: Scalar + Float, const N: usize> Float for [T; N] {

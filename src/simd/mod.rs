@@ -3,15 +3,22 @@
 //! A scalar is a vector of one lane, so a kernel's tail is the same code as its body and gives the same bits.
 //! On wasm the vectors are v128; elsewhere they are arrays, which lets `cargo test` run the kernels natively.
 
+#[macro_use]
+mod macros;
+
+mod math;
 #[cfg(not(target_arch = "wasm32"))]
 mod portable;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
+pub use math::{Exp, exp, exp_minus_one};
 #[cfg(not(target_arch = "wasm32"))]
 pub use portable::*;
 #[cfg(target_arch = "wasm32")]
 pub use wasm::*;
+
+use crate::dtype::DType;
 
 /// One truth value for each lane.
 pub trait Mask: Copy {
@@ -33,6 +40,8 @@ pub trait Lanes: Copy {
     fn less(self, other: Self) -> Self::Mask;
     fn is_nan(self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    /// Lane `k` of the mask as bit `k`.
+    fn bits(mask: Self::Mask) -> u8;
 
     /// Accumulators that stay in registers. `[vector; N]` would be compiled to a loop through memory.
     #[inline(always)]
@@ -72,6 +81,7 @@ pub trait Lanes: Copy {
 
 pub trait Scalar: Lanes<Scalar = Self, Mask = bool> + bytemuck::Pod {
     type Vector: Lanes<Scalar = Self>;
+    const DTYPE: DType;
     const IS_FLOAT: bool;
     const ZERO: Self;
 }
@@ -108,9 +118,10 @@ impl Mask for bool {
 }
 
 macro_rules! scalar {
-    ($type:ty, $vector:ty, $is_float:literal, $add:path, $mul:path, $is_nan:expr) => {
+    ($type:ty, $vector:ty, $dtype:ident, $is_float:literal, $add:path, $mul:path, $is_nan:expr) => {
         impl Scalar for $type {
             type Vector = $vector;
+            const DTYPE: DType = DType::$dtype;
             const IS_FLOAT: bool = $is_float;
             const ZERO: Self = 0 as $type;
         }
@@ -126,14 +137,15 @@ macro_rules! scalar {
                 fn less(self, other: Self) -> bool { self < other }
                 fn is_nan(self) -> bool { $is_nan(self) }
                 fn select(mask: bool, yes: Self, no: Self) -> Self { if mask { yes } else { no } }
+                fn bits(mask: bool) -> u8 { mask.into() }
             }
         }
     };
 }
 
 macro_rules! float {
-    ($type:ty, $vector:ty) => {
-        scalar!($type, $vector, true, std::ops::Add::add, std::ops::Mul::mul, <$type>::is_nan);
+    ($type:ty, $vector:ty, $dtype:ident) => {
+        scalar!($type, $vector, $dtype, true, std::ops::Add::add, std::ops::Mul::mul, <$type>::is_nan);
 
         impl Float for $type {
             inline! {
@@ -148,10 +160,10 @@ macro_rules! float {
     };
 }
 
-float!(f32, F32x4);
-float!(f64, F64x2);
-scalar!(i32, I32x4, false, i32::wrapping_add, i32::wrapping_mul, |_| false);
-scalar!(i64, I64x2, false, i64::wrapping_add, i64::wrapping_mul, |_| false);
+float!(f32, F32x4, Float32);
+float!(f64, F64x2, Float64);
+scalar!(i32, I32x4, Int32, false, i32::wrapping_add, i32::wrapping_mul, |_| false);
+scalar!(i64, I64x2, Int64, false, i64::wrapping_add, i64::wrapping_mul, |_| false);
 
 impl Single for f32 {
     #[inline(always)]

@@ -1,0 +1,160 @@
+//! Turns the SIMD body of a pointwise function into a loop over arrays.
+//!
+//! Each loop handles whole vectors only. The last few elements of a run are copied into a spare vector and put through
+//! the same loop, so the body is compiled once and gives the same bits wherever an element stands.
+
+use crate::dtype::DType;
+use crate::simd::{I32x4, Lanes, Scalar};
+
+/// A function's loop for one dtype.
+#[derive(Clone, Copy)]
+pub struct Kernel {
+    pub(crate) dtype: DType,
+    pub(crate) result: DType,
+    /// log2 of the elements in a vector.
+    pub(crate) lane_bits: u8,
+    pub(crate) slope: f32,
+    /// `vectors(out, a, b, slope, count)`, for `count` whole vectors.
+    pub(crate) vectors: unsafe fn(*mut u8, *const u8, *const u8, f32, usize),
+}
+
+impl Kernel {
+    /// `out[i] = f(a[i], b[i])` for `count` elements. For a function of one value, pass its operand twice.
+    ///
+    /// # Safety
+    /// `a` and `b` have `count` elements of the kernel's dtype, and `out` has room for as many of its result.
+    /// `out` is one of the others or overlaps neither.
+    #[inline(never)]
+    pub unsafe fn run(&self, out: *mut u8, a: *const u8, b: *const u8, count: usize) {
+        let vectors = count >> self.lane_bits;
+        let (done, size, result_size) = (vectors << self.lane_bits, self.dtype.size(), self.result.size());
+        // SAFETY: the caller's promise, and each spare holds a vector.
+        unsafe {
+            (self.vectors)(out, a, b, self.slope, vectors);
+            if done < count {
+                let mut spares = [[0u64; 2]; 2];
+                let [left, right] = spares.each_mut().map(|spare| spare.as_mut_ptr().cast::<u8>());
+                copy_few(left, a.add(done * size), (count - done) * size);
+                copy_few(right, b.add(done * size), (count - done) * size);
+                (self.vectors)(left, left, right, self.slope, 1);
+                copy_few(out.add(done * result_size), left, (count - done) * result_size);
+            }
+        }
+    }
+}
+
+/// Copies one to three bytes, or one to three words. `memory.copy` would be a call out of wasm.
+///
+/// # Safety
+/// Both have `bytes` bytes, and do not overlap.
+#[inline(always)]
+unsafe fn copy_few(to: *mut u8, from: *const u8, bytes: usize) {
+    // SAFETY: the first, middle and last units all lie within `bytes`.
+    unsafe {
+        if bytes < 4 {
+            unroll!(k < 3 => *to.add(k * (bytes - 1) / 2) = *from.add(k * (bytes - 1) / 2));
+        } else {
+            unroll!(k < 3 => {
+                let word = k * (bytes / 4 - 1) / 2;
+                to.cast::<u32>().add(word).write_unaligned(from.cast::<u32>().add(word).read_unaligned());
+            });
+        }
+    }
+}
+
+/// An element type that rows may name.
+pub trait Input {
+    type Vector: Lanes;
+    const DTYPE: DType;
+
+    /// # Safety
+    /// `array` has vector number `number`.
+    unsafe fn vector(array: *const u8, number: usize) -> Self::Vector;
+}
+
+impl<T: Scalar> Input for T {
+    type Vector = T::Vector;
+    const DTYPE: DType = T::DTYPE;
+
+    #[inline(always)]
+    unsafe fn vector(array: *const u8, number: usize) -> T::Vector {
+        // SAFETY: the caller's promise.
+        unsafe { T::Vector::load(array.cast::<T::Vector>().add(number).cast()) }
+    }
+}
+
+/// Each bool is widened to an int32 lane of 0 or 1.
+impl Input for bool {
+    type Vector = I32x4;
+    const DTYPE: DType = DType::Bool;
+
+    #[inline(always)]
+    unsafe fn vector(array: *const u8, number: usize) -> I32x4 {
+        // SAFETY: the caller's promise, and the array of lanes is a vector long.
+        unsafe { I32x4::load(array.cast::<[u8; 4]>().add(number).read().map(i32::from).as_ptr()) }
+    }
+}
+
+/// A result in the operands' dtype.
+pub enum Same {}
+/// A bool result.
+pub enum Truth {}
+
+impl Same {
+    pub const fn dtype(operands: DType) -> DType {
+        assert!(!matches!(operands, DType::Bool), "a function of bool gives a Truth");
+        operands
+    }
+
+    /// # Safety
+    /// `array` has room for vector number `number`.
+    #[inline(always)]
+    pub unsafe fn store<V: Lanes>(values: V, array: *mut u8, number: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { values.store(array.cast::<V>().add(number).cast()) }
+    }
+}
+
+#[allow(dead_code, reason = "only the rows of a test give bool")]
+impl Truth {
+    pub const fn dtype(_: DType) -> DType {
+        DType::Bool
+    }
+
+    /// # Safety
+    /// `array` has a byte for each lane of vector number `number`.
+    #[inline(always)]
+    pub unsafe fn store<V: Lanes>(mask: V::Mask, array: *mut u8, number: usize) {
+        let bits = V::bits(mask);
+        // SAFETY: the caller's promise.
+        unsafe {
+            unroll!(k < V::LANES => *array.add(number * V::LANES + k) = bits >> k & 1);
+        }
+    }
+}
+
+/// `kernel!(f32, Same, (setting), (a, b), body)` is a constant `Kernel`. The setting and `b` may be left out.
+macro_rules! kernel {
+    ($type:ty, $result:ident, ($($setting:ident)?), ($a:ident $(, $b:ident)?), $body:expr) => {{
+        use $crate::pointwise::Input;
+        type V = <$type as Input>::Vector;
+
+        unsafe fn vectors(out: *mut u8, a: *const u8, _b: *const u8, _slope: f32, count: usize) {
+            $(let $setting = _slope;)?
+            for number in 0..count {
+                // SAFETY: `Kernel::run` passes arrays of `count` vectors.
+                let ($a, $($b)?) = unsafe {
+                    (<$type>::vector(a, number), $({ let $b = <$type>::vector(_b, number); $b })?)
+                };
+                let result = $body;
+                // SAFETY: as above.
+                unsafe { $result::store::<V>(result, out, number) };
+            }
+        }
+
+        let dtype = <$type as Input>::DTYPE;
+        let lane_bits = <V as $crate::simd::Lanes>::LANES.ilog2() as u8;
+        $crate::pointwise::Kernel { dtype, result: $result::dtype(dtype), lane_bits, slope: 0.0, vectors }
+    }};
+}
+pub(crate) use kernel;
