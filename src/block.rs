@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::{ensure, error};
 use std::alloc::{Layout, alloc, dealloc};
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 const ALIGN: usize = 64;
 /// The largest allocation that 32-bit Rust allows.
@@ -11,10 +12,19 @@ pub const MAX_BYTES: usize = i32::MAX as usize + 1 - ALIGN;
 /// A block is refused unless this much is left, because Rust aborts when it cannot allocate a message or a handle.
 const HEADROOM: usize = 1 << 20;
 
+/// Only blocks that were made in the current era are freed.
+static ERA: AtomicU32 = AtomicU32::new(0);
+
+/// Leaks every block that exists now. It is for when a thread that cannot be stopped may still write to any of them.
+pub fn never_free_existing() {
+    ERA.fetch_add(1, Ordering::Relaxed);
+}
+
 /// Bytes that whoever makes the block fills before anything reads them.
 pub struct Block {
     start: NonNull<u8>,
     len: usize,
+    era: u32,
 }
 
 impl Block {
@@ -23,7 +33,7 @@ impl Block {
         let len = checked_bytes(count, size, MAX_BYTES)?;
         // SAFETY: the layout's size is not zero.
         let start = NonNull::new(unsafe { alloc(layout(len)) }).ok_or_else(|| out_of_memory(len))?;
-        let block = Self { start, len };
+        let block = Self { start, len, era: ERA.load(Ordering::Relaxed) };
         keep_headroom(len)?;
         Ok(block)
     }
@@ -64,8 +74,10 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        // SAFETY: `new` allocated this pointer with this layout.
-        unsafe { dealloc(self.start(), layout(self.len)) }
+        if self.era == ERA.load(Ordering::Relaxed) {
+            // SAFETY: `new` allocated this pointer with this layout.
+            unsafe { dealloc(self.start(), layout(self.len)) }
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 //! The product is the npm package; this crate's Rust interface serves its tests and makes no promise of stability.
 //! Each module imports only from those listed before it. `docs/architecture.md` is the map.
 
+#![cfg_attr(all(feature = "threads", target_feature = "atomics"), feature(stdarch_wasm_atomic_wait))]
+
 #[macro_use]
 pub mod named;
 

@@ -5,6 +5,7 @@ import { type Core, loadRuntime, type Runtime } from "./load.js";
 import { Owner } from "./owner.js";
 import { readSettings, type Settings } from "./settings.js";
 import type { Engine, EngineOptions } from "./types/index.js";
+import { NO_WORKER } from "./workers.js";
 
 /** Ops of the Rust side that are methods of tensors and graphs. */
 const OF_HANDLES = ["reshape", "edges", "inDegree", "reverse", "withSelfLoops"];
@@ -14,6 +15,7 @@ export interface Opened {
   owner: Owner;
   threads: number;
   fallbackReason: string | null;
+  threadsReason: string | null;
 }
 
 /** Makes the two sides of an engine, on the back end that the settings lead to. */
@@ -24,7 +26,7 @@ export async function open(settings: Settings): Promise<Opened> {
   if (backend !== "wasm") {
     try {
       const core: Core = await runtime.Core.on_gpu(backend === "webgpu");
-      return { runtime, owner: new Owner(runtime, core, true), threads: 1, fallbackReason };
+      return { runtime, owner: new Owner(runtime, core, true), threads: 1, fallbackReason, threadsReason: null };
     } catch (reason) {
       fallbackReason = String(reason);
       if (backend === "webgpu") throw new StrewError("BACKEND_UNAVAILABLE", `WebGPU is unavailable: ${fallbackReason}`);
@@ -36,17 +38,19 @@ export async function open(settings: Settings): Promise<Opened> {
     owner: new Owner(runtime, runtime.Core.on_wasm(threads, backend === "wasm"), false),
     threads,
     fallbackReason,
+    threadsReason: threads === 1 && settings.threads > 1 ? (runtime.threadsReason ?? NO_WORKER) : null,
   };
 }
 
 export async function createEngine(options?: EngineOptions): Promise<Engine> {
-  const { runtime, owner, threads, fallbackReason } = await open(readSettings("createEngine", options));
+  const { runtime, owner, threads, fallbackReason, threadsReason } = await open(readSettings("createEngine", options));
   const device: unknown = owner.core.device();
   const dispose = (): void => owner.close();
   const engine: Record<string | symbol, unknown> = {
     backend: device ? "webgpu" : "wasm",
     threads,
     fallbackReason,
+    threadsReason,
     device,
     fromBuffer: (buffer: unknown, description: unknown): unknown =>
       owner.use("fromBuffer").copy_from(owner, buffer, description),

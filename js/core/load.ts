@@ -4,7 +4,7 @@ import * as plain from "../../build/plain/strew.js";
 import { StrewError } from "./error.js";
 import { builtin } from "./host.js";
 import type { Settings } from "./settings.js";
-import { canStartWorkers, Workers } from "./workers.js";
+import { dismissFirstWorker, refusalOfWorkers, Workers } from "./workers.js";
 
 export type Core = plain.Core;
 
@@ -14,6 +14,8 @@ export interface Runtime {
   ops: Map<string, number>;
   /** Present in the threaded build. */
   workers?: Workers;
+  /** Why this is the plain build, where the threaded one was tried. */
+  threadsReason?: string | undefined;
 }
 
 /** In a server bundle, webpack turns `beside` into a path on the site. The installed package still has the file. */
@@ -59,27 +61,39 @@ async function loadPlain(settings: Settings): Promise<Runtime> {
   return runtimeOf(plain);
 }
 
-/** Undefined where there can be no threads. */
-async function loadThreaded(settings: Settings): Promise<Runtime | undefined> {
-  if (!(await canStartWorkers())) return undefined;
+/** Resolves to the reason if this place can never have threads. Rejects if only the file is at fault. */
+async function loadThreaded(settings: Settings): Promise<Runtime | string> {
+  const refusal = await refusalOfWorkers();
+  if (refusal) return refusal;
   const [bindings, module] = await Promise.all([
     import("./threads.js"),
     compile("strew-threads.wasm", () => new URL("./strew-threads.wasm", import.meta.url), settings),
   ]);
-  const { memory } = await bindings.init({ module_or_path: module });
-  return { ...runtimeOf(bindings), workers: new Workers(module, memory, bindings.Crew) };
+  if (!WebAssembly.Module.exports(module).some(({ name }) => name === "strew_work")) {
+    throw new Error("strew-threads.wasm is some other module; check locateFile");
+  }
+  try {
+    const { memory } = await bindings.init({ module_or_path: module });
+    return { ...runtimeOf(bindings), workers: new Workers(module, memory, bindings.enlist_worker) };
+  } catch (cause) {
+    if (cause instanceof WebAssembly.LinkError) throw cause;
+    dismissFirstWorker();
+    return `shared memory was refused (${String(cause)})`;
+  }
 }
 
 let plainRuntime: Promise<Runtime> | undefined;
-let threadedRuntime: Promise<Runtime | undefined> | undefined;
+let threadedRuntime: Promise<Runtime | string> | undefined;
 
-/** A load that failed is tried again by the next caller, whose `locateFile` may be better. */
+/** A file that failed to load is tried again by the next caller, whose `locateFile` may be better. */
 export async function loadRuntime(settings: Settings): Promise<Runtime> {
   if (settings.threads > 1 && settings.backend !== "webgpu") {
     threadedRuntime = threadedRuntime?.catch(() => loadThreaded(settings)) ?? loadThreaded(settings);
   }
-  const threaded = await threadedRuntime?.catch(() => undefined);
-  if (threaded) return threaded;
+  const threaded = await threadedRuntime?.catch(
+    (error: Error) => `the threaded build did not load: ${error?.message ?? String(error)}`,
+  );
+  if (typeof threaded === "object") return threaded;
   plainRuntime = plainRuntime?.catch(() => loadPlain(settings)) ?? loadPlain(settings);
-  return plainRuntime;
+  return { ...(await plainRuntime), threadsReason: threaded };
 }

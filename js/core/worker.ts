@@ -1,23 +1,26 @@
-// A worker that runs one of rayon's threads. It posts true when it has loaded, and again when its thread begins.
+// One worker of the pool in src/cpu/pool.rs. It posts true when this script has loaded. It is then sent an assignment,
+// and posts whether it could start.
 import { builtin } from "./host.js";
 import type { Assignment } from "./workers.js";
 
 const port = builtin("worker_threads")?.parentPort;
 const say = (isWell: boolean): void => (port ?? globalThis).postMessage(isWell);
 
-async function work({ module, memory, ticket }: Assignment): Promise<void> {
+async function work({ module, memory, state }: Assignment): Promise<void> {
   try {
-    // Kernels call no JavaScript. The one question that a thread asks, whether this is a page, is answered no by 0.
+    // The module imports JavaScript functions, but kernels never call them. So any function will do for each.
     const imports: Record<string, WebAssembly.ModuleImports> = {};
     for (const { module: from, name, kind } of WebAssembly.Module.imports(module)) {
       imports[from] ??= {};
       imports[from][name] = kind === "memory" ? memory : () => 0;
     }
     const { exports } = await WebAssembly.instantiate(module, imports);
-    (exports.__wbindgen_start as () => void)();
+    (exports.__stack_pointer as WebAssembly.Global).value = state.byteOffset;
     say(true);
-    (exports.strew_work as (ticket: number) => void)(ticket);
+    (exports.strew_work as (worker: number) => void)(state.byteOffset);
   } catch {
+    // A caller that waits for this worker is spinning, and cannot receive a message. It watches this word.
+    Atomics.store(state, 0, 0);
     say(false);
   }
   if (!port) globalThis.close();

@@ -1,19 +1,22 @@
-// The workers that run rayon's threads. Engines share them, and they never keep a Node process alive.
+// The workers that run the pool in src/cpu/pool.rs. Engines share them, and they never keep a Node process alive.
 import { builtin } from "./host.js";
-import type { Crew } from "./threads.js";
 
 /** How long a worker may take to answer before strew goes on without it. */
 const PATIENCE_SECONDS = 10;
+/** The state of a worker that has no job, as in src/cpu/pool.rs. */
+const IDLE = 1;
 
 export interface Assignment {
   module: WebAssembly.Module;
   memory: WebAssembly.Memory;
-  ticket: number;
+  /** The first word of the worker's record, which is 0 once it is gone. Its stack lies just below. */
+  state: Int32Array;
 }
 
 interface Recruit {
   /** Resolves to whether the worker is running its thread. */
   assign(assignment: Assignment): Promise<boolean>;
+  dismiss(): void;
 }
 
 /** Resolves once the worker's script has run, or to undefined if it cannot: a CSP or another origin forbids it. */
@@ -57,53 +60,67 @@ async function startWorker(): Promise<Recruit | undefined> {
         worker.postMessage(assignment);
         return answer();
       },
+      dismiss: () => worker.terminate(),
     };
   } catch {
     return undefined;
   }
 }
 
+export const NO_WORKER = "a worker could not be started; strew's worker.js must be served from the page's own origin";
+
 /** The worker that showed that workers can start, until it is assigned. */
 let first: Recruit | undefined;
 
-/** Whether memory can be shared and a worker started. It is asked before the threaded build is fetched. */
-export async function canStartWorkers(): Promise<boolean> {
-  if (!builtin("worker_threads") && !globalThis.crossOriginIsolated) return false;
+/** Why there can be no workers, or undefined if one has started. It is asked before the threaded build is fetched. */
+export async function refusalOfWorkers(): Promise<string | undefined> {
+  if (!builtin("worker_threads") && !globalThis.crossOriginIsolated) {
+    return "the page is not cross-origin isolated; serve it with the COOP and COEP headers";
+  }
   first ??= await startWorker();
-  return first !== undefined;
+  return first ? undefined : NO_WORKER;
+}
+
+/** Ends the worker that `refusalOfWorkers` started, when it turns out to have no use. */
+export function dismissFirstWorker(): void {
+  first?.dismiss();
+  first = undefined;
 }
 
 export class Workers {
-  readonly #shared: Omit<Assignment, "ticket">;
-  readonly #crew: typeof Crew;
-  #running = Promise.resolve(0);
+  readonly #shared: Omit<Assignment, "state">;
+  readonly #enlist: () => number;
+  #states: Promise<Int32Array[]> = Promise.resolve([]);
 
-  constructor(module: WebAssembly.Module, memory: WebAssembly.Memory, crew: typeof Crew) {
+  constructor(module: WebAssembly.Module, memory: WebAssembly.Memory, enlist: () => number) {
     this.#shared = { module, memory };
-    this.#crew = crew;
+    this.#enlist = enlist;
   }
 
-  /** Starts workers until there are `count`, and resolves to how many of those there are. */
+  /** Starts workers until `count` are alive, and resolves to how many of those there are. */
   async atLeast(count: number): Promise<number> {
-    this.#running = this.#running.then(
-      async (running) => running + (running < count ? await this.#hire(count - running) : 0),
-    );
-    return Math.min(count, await this.#running);
+    const isAlive = (state: Int32Array | undefined): state is Int32Array => !!state && Atomics.load(state, 0) !== 0;
+    this.#states = this.#states.then(async (states) => {
+      const alive = states.filter(isAlive);
+      const hired = await Promise.all(Array.from({ length: count - alive.length }, () => this.#hire()));
+      return [...alive, ...hired.filter(isAlive)];
+    });
+    return Math.min(count, (await this.#states).length);
   }
 
-  async #hire(count: number): Promise<number> {
-    const started = await Promise.all(Array.from({ length: count }, (_, i) => (i === 0 && first) || startWorker()));
+  async #hire(): Promise<Int32Array | undefined> {
+    const starting = first ?? startWorker();
     first = undefined;
-    const recruits = started.filter((recruit) => recruit !== undefined);
-    const crew = recruits.length > 0 ? this.#crew.hire(recruits.length) : undefined;
-    if (!crew) return 0;
-    const assign = (recruit: Recruit): Promise<boolean> =>
-      recruit.assign({ ...this.#shared, ticket: crew.ticket() as number }).catch(() => false);
-    if ((await Promise.all(recruits.map(assign))).includes(false)) {
-      crew.free();
-      return 0;
+    const recruit = await starting;
+    const address = recruit && this.#enlist();
+    if (address) {
+      const state = new Int32Array(this.#shared.memory.buffer, address, 1);
+      if (await recruit.assign({ ...this.#shared, state }).catch(() => false)) return state;
+      // It is not terminated: if it is only late, it must not die in a task. It ends when it sees this.
+      Atomics.compareExchange(state, 0, IDLE, 0);
+    } else {
+      recruit?.dismiss();
     }
-    crew.enlist();
-    return recruits.length;
+    return undefined;
   }
 }

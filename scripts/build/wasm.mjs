@@ -19,7 +19,7 @@ const WASM_FEATURES = [
   "multivalue",
 ];
 const BINDGEN_FLAGS = ["--target", "web", "--omit-default-module-path", "--out-name", "strew"];
-const THREAD_EXPORTS = ["__wasm_init_tls", "__tls_size", "__tls_align", "__tls_base", "__heap_base"];
+const THREAD_EXPORTS = ["__wasm_init_tls", "__tls_size", "__tls_align", "__tls_base", "__heap_base", "__stack_pointer"];
 
 export const PLAIN = { name: "plain", file: "strew.wasm", cargo: [], rustc: [], features: WASM_FEATURES };
 

@@ -2,6 +2,7 @@
 
 use super::Cpu;
 use super::memory::Ptr;
+use super::team::step_for;
 use crate::block::Block;
 use crate::dtype::DType::{self, *};
 use crate::error::Result;
@@ -66,15 +67,23 @@ pub fn converter(from: DType, to: DType) -> Convert {
     row.expect("a conversion in the table").2
 }
 
+/// The upper 32 bits of each int64, with their sign, as an int64.
+pub const HIGH_HALVES: Convert = convert!(i64 => i64, |value| value >> 32);
+
 impl Cpu {
     pub(super) fn convert(&self, x: &Block, from: DType, to: DType) -> Result<Block> {
-        let (count, convert) = (x.size() / from.size(), converter(from, to));
-        let out = Block::new(count, to.size())?;
+        self.convert_by(converter(from, to), x, [from.size(), to.size()])
+    }
+
+    /// `convert` takes and gives elements of these sizes.
+    pub(super) fn convert_by(&self, convert: Convert, x: &Block, [from, to]: [usize; 2]) -> Result<Block> {
+        let count = x.size() / from;
+        let out = Block::new(count, to)?;
         let (source, target) = (Ptr::of(x), Ptr::of(&out));
-        self.team(count, 8).split(count, 8, &|start, count, _| {
+        self.team(count, 8).each(count, step_for(8), move |run, _| {
             // SAFETY: both blocks have every element of the run.
-            unsafe { convert(target.at(start * to.size()), source.at(start * from.size()), count) }
-        });
+            unsafe { convert(target.at(run.start * to), source.at(run.start * from), run.len()) }
+        })?;
         Ok(out)
     }
 }

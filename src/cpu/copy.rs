@@ -2,6 +2,7 @@
 
 use super::Cpu;
 use super::memory::Ptr;
+use super::team::step_for;
 use super::touch::{is_worth_touching, touch_rows};
 use crate::block::Block;
 use crate::error::Result;
@@ -192,7 +193,9 @@ pub unsafe fn repeat_each(out: Ptr, x: Ptr, size: usize, count: usize, times: us
 
 impl Cpu {
     pub(super) fn gather_slices(&self, job: &Gather) -> Result<Buffer> {
-        let (positions, limit, bytes) = (super::words(job.positions), job.positions.limit(), job.row_bytes);
+        // SAFETY: the job borrows the positions for longer than this call.
+        let positions = unsafe { super::task_words(job.positions) };
+        let (limit, bytes) = (job.positions.limit(), job.row_bytes);
         let rows = job.outer * positions.len();
         let out = Block::new(rows, bytes)?;
         if out.size() == 0 {
@@ -210,11 +213,12 @@ impl Cpu {
                 Some((Ptr::of(&fill_row), 0))
             }
         };
-        // The copy of a single cache line is as tight a loop as the touch.
+        // Rows of one cache line are not fetched ahead: copying them keeps as many misses in flight.
         let (move_rows, touches) =
             (mover(bytes), background.is_none() && bytes > 64 && is_worth_touching(limit, bytes));
-        self.team(rows, bytes.max(16)).split(rows, bytes.max(16), &|mut row, count, _| {
-            let (end, mut outer, mut first) = (row + count, row / positions.len(), row % positions.len());
+        self.team(rows, bytes.max(16)).each(rows, step_for(bytes.max(16)), move |rows, _| {
+            let (mut row, end) = (rows.start, rows.end);
+            let (mut outer, mut first) = (row / positions.len(), row % positions.len());
             while row < end {
                 let run = &positions[first..positions.len().min(first + end - row)];
                 let skipped = background.map(|(rows, stride)| Skipped {
@@ -233,7 +237,7 @@ impl Cpu {
                 }
                 (row, outer, first) = (row + run.len(), outer + 1, 0);
             }
-        });
+        })?;
         Ok(self.hold(out))
     }
 

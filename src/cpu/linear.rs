@@ -104,8 +104,8 @@ impl Cpu {
         let (to, x, packed) = (Ptr::of(&out), Ptr::input(job.x, 4 * rows * inputs), Ptr::of(&panels));
         let step = (TASK_BYTES / 4 / inputs.max(outputs)).clamp(1, 256).next_multiple_of(ROWS);
         // A multiplication and an addition take about as long as moving a byte.
-        self.team(rows * outputs, inputs).run(rows.div_ceil(step), &|task, _| {
-            let (first, count) = (task * step, step.min(rows - task * step));
+        self.team(rows * outputs, inputs).each(rows, step, move |run, _| {
+            let (first, count) = (run.start, run.len());
             let to = to.at(4 * first * outputs);
             // SAFETY: both arrays have these rows, which are this task's.
             unsafe {
@@ -114,7 +114,7 @@ impl Cpu {
                     zip(activation, to, to, to, count * outputs);
                 }
             }
-        });
+        })?;
         Ok(self.hold(out))
     }
 }

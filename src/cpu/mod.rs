@@ -1,25 +1,29 @@
-//! The wasm back end: SIMD kernels over buffers in wasm memory, on one thread or several.
+//! The CPU back end: SIMD kernels over buffers in ordinary memory, on one thread or several.
 
 // A catch-all arm would let a new dtype or reduction compile as some other one.
 #![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
 mod cast;
 mod copy;
+mod epilogue;
 mod grouping;
 mod lane;
 mod linear;
 mod memory;
 mod per_edge;
 mod pointwise;
+mod pool;
 mod reduce;
 mod scratch;
-mod threads;
+mod team;
 mod touch;
 mod zip;
 
 pub use memory::block_of;
-#[cfg(feature = "threads")]
-pub use threads::pool::Recruits;
+#[cfg(target_arch = "wasm32")]
+pub use pool::settle;
+#[cfg(all(target_arch = "wasm32", feature = "threads"))]
+pub use pool::{Worker, host::new_worker};
 
 use crate::block::{Block, MAX_BYTES};
 use crate::dtype::DType;
@@ -28,9 +32,10 @@ use crate::kernel::*;
 use crate::plan::{self, Integers, Layout, OffsetRule, Subject};
 use crate::pointwise::Formula;
 use memory::Held;
+use pool::retried;
 use std::cell::Cell;
 use std::rc::Rc;
-use threads::Team;
+use team::Team;
 
 pub struct Cpu {
     threads: usize,
@@ -38,8 +43,9 @@ pub struct Cpu {
 }
 
 impl Cpu {
-    /// `threads` counts the caller. The others are those enlisted as `Recruits`.
+    /// `threads` counts the caller. Natively the others are started here; on wasm JavaScript has started them.
     pub fn new(threads: usize) -> Self {
+        pool::host::ensure_workers(threads.saturating_sub(1));
         Self { threads: threads.max(1), live: Rc::default() }
     }
 
@@ -49,12 +55,21 @@ impl Cpu {
     }
 
     fn team(&self, count: usize, bytes: usize) -> Team {
-        if cfg!(feature = "threads") { Team::for_job(self.threads, count, bytes) } else { Team::ALONE }
+        Team::for_job(self.threads, count, bytes)
     }
 }
 
 fn words<T: AsRef<Buffer>>(buffer: &T) -> &[u32] {
     block_of(buffer.as_ref()).items()
+}
+
+/// `words`, for a task to hold.
+///
+/// # Safety
+/// The buffer outlives the job, and the slice is not used after the job.
+unsafe fn task_words<T: AsRef<Buffer>>(buffer: &T) -> &'static [u32] {
+    // SAFETY: the caller's promise. If a worker outlasts its job, `pool` keeps the block from being freed.
+    unsafe { &*std::ptr::from_ref(words(buffer)) }
 }
 
 impl Backend for Cpu {
@@ -96,15 +111,15 @@ impl Backend for Cpu {
     }
 
     fn gather(&self, job: &Gather) -> Result<Buffer> {
-        self.gather_slices(job)
+        retried(|| self.gather_slices(job))
     }
 
     fn reduce(&self, job: &Grouped) -> Result<Reduced> {
-        self.reduce_groups(job)
+        retried(|| self.reduce_groups(job))
     }
 
     fn softmax(&self, job: &Softmax) -> Result<Buffer> {
-        self.softmax_groups(job)
+        retried(|| self.softmax_groups(job))
     }
 
     fn attend(&self, _job: &Attention) -> Result<Buffer> {
@@ -112,19 +127,19 @@ impl Backend for Cpu {
     }
 
     fn per_edge(&self, job: &PerEdge) -> Result<Buffer> {
-        self.pair_edges(job)
+        retried(|| self.pair_edges(job))
     }
 
     fn elementwise(&self, job: &Elementwise) -> Result<Buffer> {
-        self.broadcast(job)
+        retried(|| self.broadcast(job))
     }
 
     fn unary(&self, x: &Buffer, dtype: DType, function: Formula) -> Result<Buffer> {
-        self.map_values(x, dtype, function)
+        retried(|| self.map_values(x, dtype, function))
     }
 
     fn cast(&self, x: &Buffer, from: DType, to: DType) -> Result<Buffer> {
-        Ok(self.hold(self.convert(block_of(x), from, to)?))
+        retried(|| Ok(self.hold(self.convert(block_of(x), from, to)?)))
     }
 
     fn concat(&self, job: &Concat) -> Result<Buffer> {
@@ -132,6 +147,6 @@ impl Backend for Cpu {
     }
 
     fn linear(&self, job: &Linear) -> Result<Buffer> {
-        self.multiply_rows(job)
+        retried(|| self.multiply_rows(job))
     }
 }

@@ -5,8 +5,9 @@ use super::memory::Ptr;
 use super::reduce::messages::{Operand, Rows, batch_rows};
 use super::reduce::{Step, identity};
 use super::scratch::Scratch;
+use super::team::step_for;
 use super::zip::{kernel_of, shifted, shifted_exp, zip};
-use super::{Cpu, words};
+use super::{Cpu, task_words};
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
@@ -17,17 +18,21 @@ use crate::simd::{F32x4, F64x2, Float, Lanes};
 
 /// An array of `rows` rows for each outer index, and the row that each element reads.
 #[derive(Clone, Copy)]
-struct Side<'a> {
+struct Side {
     values: Ptr,
     rows: usize,
-    at: Option<&'a [u32]>,
+    at: Option<&'static [u32]>,
 }
 
-impl<'a> Side<'a> {
-    fn of(picked: Picked<'a>, edges: usize, row_bytes: usize) -> Self {
+impl Side {
+    /// # Safety
+    /// The side is used only while `picked` is borrowed.
+    unsafe fn of(picked: Picked, edges: usize, row_bytes: usize) -> Self {
         assert!(picked.at.is_none_or(|at| at.count() == edges && !at.skips()));
         let rows = picked.at.map_or(edges, |at| at.limit());
-        Self { values: Ptr::input(picked.values, rows * row_bytes), rows, at: picked.at.map(words) }
+        // SAFETY: the caller's promise.
+        let at = picked.at.map(|at| unsafe { task_words(at) });
+        Self { values: Ptr::input(picked.values, rows * row_bytes), rows, at }
     }
 }
 
@@ -50,8 +55,8 @@ impl Cpu {
         assert!(kernel.result == dtype);
         let (team, batch) = (self.team(total, 2 * row_bytes).for_rows(row_bytes), batch_rows(row_bytes));
         let scratch = Scratch::new(team, batch * row_bytes)?;
-        team.split(total, 2 * row_bytes, &|mut row, count, seat| {
-            let (end, scratch) = (row + count, scratch.of(seat));
+        team.each(total, step_for(2 * row_bytes), move |rows, seat| {
+            let (mut row, end, scratch) = (rows.start, rows.end, scratch.of(seat));
             while row < end {
                 let (outer, first) = (row / elements, row % elements);
                 let count = batch.min(end - row).min(elements - first);
@@ -65,8 +70,7 @@ impl Cpu {
                 }
                 row += count;
             }
-        });
-        Ok(())
+        })
     }
 
     pub(super) fn pair_edges(&self, job: &PerEdge) -> Result<Buffer> {
@@ -78,7 +82,8 @@ impl Cpu {
         let pairs = Pairs { out: Ptr::of(&out), dtype, outer: 1, elements: edges, width };
         let depth = if let EdgeOp::Dot(depth) = job.op { depth } else { 1 };
         let row_bytes = width * depth * dtype.size();
-        let sides = [Side::of(job.a, edges, row_bytes), Side::of(job.b, edges, row_bytes)];
+        // SAFETY: the job borrows both for longer than this call.
+        let sides = unsafe { [Side::of(job.a, edges, row_bytes), Side::of(job.b, edges, row_bytes)] };
         let dots = match Precision::of(dtype) {
             Precision::Single => dots::<F32x4>,
             Precision::Double => dots::<F64x2>,
@@ -86,10 +91,12 @@ impl Cpu {
         match job.op {
             // SAFETY: `Side::of` checked both sides, and the output is new.
             EdgeOp::Binary(op) => unsafe { self.zip_rows(pairs, sides, kernel_of(op, dtype))? },
-            EdgeOp::Dot(_) => self.team(edges, 2 * row_bytes).split(edges, 2 * row_bytes, &|first, count, _| {
-                // SAFETY: as above, and these edges are this task's.
-                unsafe { dots(pairs, sides, depth, first..first + count) }
-            }),
+            EdgeOp::Dot(_) => {
+                self.team(edges, 2 * row_bytes).each(edges, step_for(2 * row_bytes), move |edges, _| {
+                    // SAFETY: as above, and these edges are this task's.
+                    unsafe { dots(pairs, sides, depth, edges) }
+                })?
+            }
         }
         Ok(self.hold(out))
     }
@@ -106,7 +113,9 @@ impl Cpu {
         assert!(!keys.skips());
         let pairs = Pairs { out: Ptr::input(&out, 0), dtype, outer, elements, width };
         let each = |values: &Buffer| Side { values: Ptr::input(values, out.size()), rows: elements, at: None };
-        let by_group = |block: &Block| Side { values: Ptr::of(block), rows: groups.count(), at: Some(words(&keys)) };
+        // SAFETY: `keys` lives until this function returns.
+        let at = Some(unsafe { task_words(&keys) });
+        let by_group = |block: &Block| Side { values: Ptr::of(block), rows: groups.count(), at };
         let fold = |x: &Buffer, folding: Folding, center| {
             let background = Background::Fill(identity(folding, Lane::Float(precision)), size);
             let job = Grouped { outer, background, ..Grouped::rows(x, dtype, Reduce::Sum.into(), groups, width) };

@@ -4,6 +4,7 @@ use super::Cpu;
 use super::copy::fill;
 use super::memory::Ptr;
 use super::scratch::Scratch;
+use super::team::step_for;
 use super::zip::{kernel_of, zip};
 use crate::block::Block;
 use crate::dtype::DType;
@@ -21,16 +22,17 @@ impl Cpu {
         let (count, size, result_size) = (x.size() / dtype.size(), dtype.size(), kernel.result.size());
         let out = Block::new(count, result_size)?;
         let (to, from) = (Ptr::of(&out), Ptr::input(x, count * size));
-        self.team(count, 2 * size).split(count, 2 * size, &|start, count, _| {
+        self.team(count, 2 * size).each(count, step_for(2 * size), move |run, _| {
+            let (start, count) = (run.start, run.len());
             let from = from.at(start * size);
             // SAFETY: both have every element of the run.
             unsafe { zip(&kernel, to.at(start * result_size), from, from, count) }
-        });
+        })?;
         Ok(self.hold(out))
     }
 
     pub(super) fn broadcast(&self, job: &Elementwise) -> Result<Buffer> {
-        let (count, axes) = (job.count(), job.axes);
+        let (count, axes) = (job.count(), job.axes.to_vec());
         let out = Block::new(count, 4)?;
         if count == 0 {
             return Ok(self.hold(out));
@@ -41,8 +43,8 @@ impl Cpu {
         assert!(kernel.result == DType::Float32);
         let team = self.team(count, 8);
         let scratch = Scratch::new(team, 4 * RUN)?;
-        team.split(count, 8, &|mut at, count, seat| {
-            let (end, scratch) = (at + count, scratch.of(seat));
+        team.each(count, step_for(8), move |elements, seat| {
+            let (mut at, end, scratch) = (elements.start, elements.end, scratch.of(seat));
             while at < end {
                 let (mut starts, mut rest) = (operands, at);
                 for axis in axes.iter().rev() {
@@ -61,7 +63,7 @@ impl Cpu {
                 }
                 at += run;
             }
-        });
+        })?;
         Ok(self.hold(out))
     }
 }

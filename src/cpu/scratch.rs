@@ -1,7 +1,7 @@
-//! Working space for tasks. The caller allocates it, so that running out of memory is an error and not a dead worker.
+//! Working space for tasks. The caller allocates it, because workers never allocate.
 
 use super::memory::Ptr;
-use super::threads::Team;
+use super::team::Team;
 use crate::block::Block;
 use crate::error::Result;
 

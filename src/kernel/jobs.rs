@@ -65,7 +65,7 @@ pub struct Grouped<'a> {
     pub include_self: bool,
     /// Whether to give the winning elements of a min or max. There is no base then.
     pub winners: bool,
-    /// Empty unless the dtype is float32, `outer` is 1 and there are no winners.
+    /// Empty unless the dtype is float32, `outer` is 1, there are no winners and the reduction is not a statistic.
     pub epilogue: Epilogue<'a>,
 }
 

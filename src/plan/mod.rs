@@ -8,7 +8,7 @@ mod sort;
 pub use integers::Integers;
 pub use offsets::{OffsetRule, check_offsets};
 pub use positions::{Axis, Bounds, Checked, Layout, Subject, resolve};
-pub use sort::{count_groups, keys_of, last_members, longest_group, order_by_key};
+pub use sort::{count_groups, keys_of, label_members, last_members, longest_group, order_by_key};
 
 /// The first bad entry of an index or of offsets.
 #[derive(Clone, Copy, Debug)]

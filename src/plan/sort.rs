@@ -37,20 +37,27 @@ pub fn longest_group(offsets: &[u32]) -> usize {
 
 /// Each element's segment.
 pub fn keys_of(offsets: &[u32], len: usize) -> Result<Block> {
-    // Marks where each segment ends and sums the marks, which takes no branch that depends on the lengths.
-    let mut block = Block::zeroed(len, 4)?;
-    let keys = block.items_mut::<u32>();
-    for &end in &offsets[1..] {
-        if let Some(mark) = keys.get_mut(end as usize) {
-            *mark += 1;
-        }
-    }
-    let mut key = 0;
-    for slot in keys {
-        key += *slot;
-        *slot = key;
-    }
+    let mut block = Block::new(len, 4)?;
+    label_members(block.items_mut(), 0, &offsets[1..], 0);
     Ok(block)
+}
+
+/// Fills `keys` with the segment of each element from number `first` on, and gives how many segments it passed the end
+/// of. `ends` are the end offsets of the segments from number `segment` on, and none is before `first`.
+///
+/// It counts at each element the segments that end just before it, and then takes a running sum of those counts. A loop
+/// over each segment's members would mispredict a branch at every end.
+pub fn label_members(keys: &mut [u32], first: usize, ends: &[u32], mut segment: u32) -> usize {
+    keys.fill(0);
+    let mut passed = 0;
+    while let Some(count) = ends.get(passed).and_then(|&end| keys.get_mut(end as usize - first)) {
+        (*count, passed) = (*count + 1, passed + 1);
+    }
+    for key in keys {
+        segment += *key;
+        *key = segment;
+    }
+    passed
 }
 
 /// The last element of each group, or the number of keys for an empty group.

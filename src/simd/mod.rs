@@ -1,21 +1,21 @@
 //! The small vector trait that every kernel is written over.
 //!
 //! A scalar is a vector of one lane, so a kernel's tail is the same code as its body and gives the same bits.
-//! On wasm the vectors are v128; elsewhere they are arrays, which lets `cargo test` run the kernels natively.
+//! On wasm the vectors are v128, and elsewhere they are the host's own.
 
 #[macro_use]
 mod macros;
 
 mod math;
-#[cfg(not(target_arch = "wasm32"))]
+#[cfg(not(target_feature = "simd128"))]
 mod portable;
-#[cfg(target_arch = "wasm32")]
+#[cfg(target_feature = "simd128")]
 mod wasm;
 
 pub use math::{Exp, exp, exp_minus_one};
-#[cfg(not(target_arch = "wasm32"))]
+#[cfg(not(target_feature = "simd128"))]
 pub use portable::*;
-#[cfg(target_arch = "wasm32")]
+#[cfg(target_feature = "simd128")]
 pub use wasm::*;
 
 use crate::dtype::DType;

@@ -1,41 +1,20 @@
-//! Starts rayon's threads on JavaScript workers. See `js/core/workers.ts` and `js/core/worker.ts`.
+//! What JavaScript needs to run the pool's workers. See `js/core/workers.ts` and `js/core/worker.ts`.
 
-use crate::cpu::Recruits;
-use rayon_core::ThreadBuilder;
+use crate::cpu::{Worker, new_worker};
 use wasm_bindgen::prelude::*;
 
-/// Threads that are waiting for workers to run them.
+/// The address of a new worker's record, which is also the top of its stack. 0 if there is no memory for one.
 #[wasm_bindgen]
-pub struct Crew {
-    recruits: Recruits,
-    tickets: Vec<usize>,
+pub fn enlist_worker() -> usize {
+    new_worker().map_or(0, |worker| std::ptr::from_ref(worker) as usize)
 }
 
-#[wasm_bindgen]
-impl Crew {
-    pub fn hire(count: usize) -> Option<Crew> {
-        let mut tickets = Vec::new();
-        let recruits = Recruits::new(count, |thread| tickets.push(Box::into_raw(Box::new(thread)) as usize))?;
-        Some(Self { recruits, tickets })
-    }
-
-    /// What one worker passes to `strew_work`. Each is given out once.
-    pub fn ticket(&mut self) -> Option<usize> {
-        self.tickets.pop()
-    }
-
-    /// Has every engine use these threads. If the crew is freed instead, they end.
-    pub fn enlist(self) {
-        self.recruits.enlist();
-    }
-}
-
-/// A worker's whole life. It is a plain export that calls no JavaScript, so a worker needs none of the bindings.
+/// A worker's whole life. It calls no JavaScript and uses no thread-local, so a worker needs none of the bindings.
 ///
 /// # Safety
-/// `ticket` is from `Crew::ticket`, and is used once.
+/// `worker` is from `enlist_worker`, only this thread serves it, and this thread's stack pointer has been set to it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn strew_work(ticket: *mut ThreadBuilder) {
+pub unsafe extern "C" fn strew_work(worker: *const Worker) {
     // SAFETY: the caller's promise.
-    unsafe { Box::from_raw(ticket) }.run();
+    unsafe { &*worker }.serve();
 }

@@ -16,7 +16,7 @@ export async function holds(tensor, expected, tolerance = 0) {
   ok(data.length > 0, "some values");
   for (let i = 0; i < data.length; i++) {
     const want = expected(i);
-    if (data[i] !== want && !(Math.abs(data[i] - want) <= tolerance)) equal(data[i], want, `element ${i}`);
+    if (data[i] !== want && !(Math.abs(Number(data[i] - want)) <= tolerance)) equal(data[i], want, `element ${i}`);
   }
 }
 

@@ -58,7 +58,7 @@ pub fn reduce(spec: &Spec, base: Option<Number>, members: &[(usize, Number)]) ->
         Sum if dtype == DType::Bool => Integer(integers().any(|value| value == 1).into()),
         Sum if !dtype.is_float() => Integer(integers().fold(0, i64::wrapping_add)),
         Prod if !dtype.is_float() => Integer(integers().fold(1, i64::wrapping_mul)),
-        Mean if !dtype.is_float() => Integer(integers().fold(0, i64::wrapping_add).div_euclid(count as i64)),
+        Mean if !dtype.is_float() => Integer(integers().map(i128::from).sum::<i128>().div_euclid(count as i128) as i64),
         Sum => Float(fold("add", 0.0, start, &floats, dtype)),
         Prod => Float(fold("mul", 1.0, start, &floats, dtype)),
         Mean => Float(binary("div", fold("add", 0.0, start, &floats, dtype), count as f64, dtype)),

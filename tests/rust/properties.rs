@@ -31,12 +31,11 @@ tests! {
     }
 }
 
-#[cfg(all(feature = "threads", not(target_arch = "wasm32")))]
+#[cfg(not(target_arch = "wasm32"))]
 #[test]
 fn threads_change_no_bit() {
     use proptest::prelude::*;
 
-    strew::cpu::Recruits::new(3, |thread| drop(std::thread::spawn(|| thread.run()))).unwrap().enlist();
     let [alone, two, four] = [1, 2, 4].map(|threads| Engine::new(Cpu::new(threads), true));
     // Only large jobs are shared.
     let large = specs(&[&REDUCING[..], &OTHERS].concat(), 700_000, false)

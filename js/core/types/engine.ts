@@ -26,6 +26,8 @@ export interface Engine extends Ops, Usable {
   readonly threads: number;
   /** Why "auto" passed over WebGPU, or null. */
   readonly fallbackReason: string | null;
+  /** Why a wasm engine has one thread where more were asked for, or where "auto" found more cores; else null. */
+  readonly threadsReason: string | null;
   readonly device: WebGpuDevice | null;
   /** Copies an input to the engine. */
   tensor<X extends HostInput>(input: X, options?: { shape?: readonly number[]; dtype?: undefined }): Tensor<DTypeOf<X>>;

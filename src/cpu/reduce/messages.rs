@@ -42,6 +42,11 @@ impl Operand {
         Self { values, width, size: dtype.size(), widen: (dtype.size() != lane.size()).then(|| converter(dtype, lane)) }
     }
 
+    /// The same array, read through `convert`.
+    pub fn through(self, convert: Convert) -> Self {
+        Self { widen: Some(convert), ..self }
+    }
+
     /// As stored.
     pub fn row_bytes(&self) -> usize {
         self.width * self.size

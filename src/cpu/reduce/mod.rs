@@ -25,24 +25,35 @@ use super::cast::converter;
 use super::memory::{Ptr, block_of};
 use crate::block::Block;
 use crate::dtype::DType;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::kernel::{Background, Grouped, Reduced};
 use crate::number::Element;
 use crate::reduce::{Folding, Recipe};
 
 impl Cpu {
+    /// Some working arrays only make a reduction faster. If it does not fit with them, it is run again without.
     pub(super) fn reduce_groups(&self, job: &Grouped) -> Result<Reduced> {
-        assert!(job.epilogue.is_empty());
+        match self.attempt(job, false) {
+            Err(error) if matches!(error.code(), Code::TooLarge | Code::OutOfMemory) => self.attempt(job, true),
+            outcome => outcome,
+        }
+    }
+
+    fn attempt(&self, job: &Grouped, is_frugal: bool) -> Result<Reduced> {
         let (dtype, recipe) = (job.dtype, job.reducer.reduce.recipe());
         let lane = fold::lane_for(dtype, recipe);
         let (wide_dtype, widens) = (lane.dtype(), lane.size() != dtype.size());
+
+        assert!(
+            job.epilogue.is_empty() || dtype == DType::Float32 && job.outer == 1 && !job.reducer.reduce.is_statistic()
+        );
 
         let (wide_x, wide_base);
         let mut wide = *job;
         let mut x_dtype = dtype;
         if widens {
             // Rows that many edges read are widened once. All others are widened as they are read.
-            if job.sources.is_some_and(|sources| sources.rows().limit() <= job.groups.elements()) {
+            if !is_frugal && job.sources.is_some_and(|sources| sources.rows().limit() <= job.groups.elements()) {
                 wide_x = self.hold(self.convert(block_of(job.x), dtype, wide_dtype)?);
                 (wide.x, x_dtype) = (&wide_x, wide_dtype);
             }
@@ -55,9 +66,10 @@ impl Cpu {
             };
         }
 
-        let sum = Step { x_dtype, ..Step::plain(lane, Folding::Sum) };
+        let sum = Step { x_dtype, is_frugal, ..Step::plain(lane, Folding::Sum) };
         let (values, winners) = match recipe {
             Recipe::Fold(folding) => self.fold_groups(&wide, Step { folding, ..sum })?,
+            Recipe::Mean if dtype == DType::Int64 => (self.int64_mean(job, sum)?, None),
             Recipe::Mean => self.fold_groups(&wide, Step { divides: true, ..sum })?,
             Recipe::Centered(statistic) => (self.statistic(&wide, sum, statistic)?, None),
             Recipe::Last => unreachable!(),

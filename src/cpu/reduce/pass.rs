@@ -5,10 +5,12 @@ use super::register::{self, Sorted};
 use super::stream::{Stream, streamer};
 use super::winners::{Contest, NONE, judge};
 use crate::cpu::copy::{copy, fill};
+use crate::cpu::epilogue::Finisher;
 use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
 use crate::cpu::touch::touch_rows;
 use crate::number::Element;
+use crate::plan::label_members;
 use crate::reduce::Folding;
 use std::ops::Range;
 
@@ -43,6 +45,9 @@ pub struct Pass<'a> {
     /// What empty groups hold if there is no base.
     pub fill: Element,
     pub identity: Element,
+    /// Whether each sum is divided by its count.
+    pub divides: bool,
+    pub epilogue: Finisher,
     pub batch: usize,
     /// Whether scattered rows of `x`, and of the output, are fetched ahead.
     pub touches: [bool; 2],
@@ -194,17 +199,8 @@ impl Pass<'_> {
         let (mut first, end) = (offsets[0] as usize, offsets[offsets.len() - 1] as usize);
         let (mut targets, mut ended, mut met_nan) = ([0; BATCH], 0, false);
         while first < end {
-            // Marks where groups end and sums the marks, which takes no branch that depends on their lengths.
             let targets = &mut targets[..self.batch.min(end - first)];
-            let mut target = (group + ended) as u32;
-            targets.fill(0);
-            while let Some(mark) = targets.get_mut(offsets[ended + 1] as usize - first) {
-                (*mark, ended) = (*mark + 1, ended + 1);
-            }
-            for slot in targets.iter_mut() {
-                target += *slot;
-                *slot = target;
-            }
+            ended += label_members(targets, first, &offsets[ended + 1..], (group + ended) as u32);
             // SAFETY: as the type says.
             met_nan |= unsafe { self.stream(self.route, first, targets, scratch) };
             first += targets.len();
@@ -238,13 +234,16 @@ impl Pass<'_> {
         }
     }
 
-    /// Turns the sums of `groups`, which have these offsets, into means.
-    pub unsafe fn divide(&self, groups: Range<usize>, offsets: &[u32]) {
-        for (group, ends) in groups.zip(offsets.windows(2)).filter(|(_, ends)| ends[0] < ends[1]) {
+    /// Turns the totals of `groups` into results. `offsets` are theirs, and are needed only for a mean.
+    pub unsafe fn finish(&self, groups: Range<usize>, offsets: &[u32]) {
+        let ends = offsets.windows(2).take(if self.divides { usize::MAX } else { 0 });
+        for (group, ends) in groups.clone().zip(ends).filter(|(_, ends)| ends[0] < ends[1]) {
             let (row, count) =
                 (self.out.at(group * self.row_bytes()), ends[1] - ends[0] + u32::from(self.include_self));
             // SAFETY: as the type says.
             unsafe { super::mean::divide_row(row, self.lane, self.width(), count) };
         }
+        // SAFETY: as the type says.
+        unsafe { self.epilogue.apply(self.out.at(groups.start * self.row_bytes()), groups.len()) };
     }
 }

@@ -6,19 +6,21 @@ use super::pass::{Pass, Route};
 use super::stream::{Stream, streamer};
 use super::tasks::{BLOCK, Tasks};
 use crate::block::Block;
+use crate::cpu::cast::HIGH_HALVES;
+use crate::cpu::epilogue::Finisher;
 use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
 use crate::cpu::scratch::Scratch;
-use crate::cpu::threads::Team;
+use crate::cpu::team::{Team, step_for};
 use crate::cpu::touch::is_worth_touching;
 use crate::cpu::zip::kernel_of;
-use crate::cpu::{Cpu, words};
+use crate::cpu::{Cpu, task_words};
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{Background, Grouped, Origin};
+use crate::kernel::{Background, Buffer, Grouped, Origin};
 use crate::pointwise::{Binary, Kernel};
 use crate::reduce::Folding;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::ops::Range;
 
 /// About how many bytes of rows a task reads: few enough to stay in the second-level cache between passes.
 const TASK_BYTES: usize = 64 << 10;
@@ -38,11 +40,23 @@ pub struct Step<'a> {
     pub divides: bool,
     /// An earlier result, whose row for an element's group is paired with the element.
     pub center: Option<(&'a Block, Kernel)>,
+    /// Whether only the upper 32 bits of each int64 of `x` are read.
+    pub high_halves: bool,
+    /// Whether to do without the working arrays that are only there for speed.
+    pub is_frugal: bool,
 }
 
 impl Step<'_> {
     pub fn plain(lane: Lane, folding: Folding) -> Self {
-        Self { lane, x_dtype: lane.dtype(), folding, divides: false, center: None }
+        Self {
+            lane,
+            x_dtype: lane.dtype(),
+            folding,
+            divides: false,
+            center: None,
+            high_halves: false,
+            is_frugal: false,
+        }
     }
 }
 
@@ -71,6 +85,8 @@ impl Cpu {
         let rounds = step.lane.is_float() && !compares(step.folding);
         let is_long = || Ok(groups.elements() > BLOCK && self.longest(groups)? > BLOCK);
 
+        // SAFETY: each buffer is the job's or a local of this function, so it outlives the tasks.
+        let words = |buffer: &Buffer| unsafe { task_words(buffer) };
         let is_new = !groups.used.replace(true);
         if let Origin::Keys(keys) = groups.origin() {
             // A sort repays itself when it is used again, and sooner the wider the rows are. But rows in input order
@@ -79,16 +95,16 @@ impl Cpu {
                 Some(_) => is_new && row_bytes < VECTOR,
                 None => row_bytes < CACHE_LINE || is_new && (row_bytes == CACHE_LINE || team.size() == 1),
             };
-            if is_faster && !(rounds && is_long()?) {
-                pass.route.rows = job.sources.map(|sources| words(sources.rows()));
+            if (is_faster || step.is_frugal) && !(rounds && is_long()?) {
+                pass.route.rows = job.sources.map(|sources| words(sources.rows().buffer()));
                 pass.touches[1] = is_worth_touching(groups.count(), row_bytes);
-                return self.fold_directly(job, step, pass, words(keys), keys.skips());
+                return self.fold_directly(job, pass, words(keys.buffer()), keys.skips());
             }
         }
 
         let order = self.order(groups)?;
         let (mut rows, mut weights) = (None, None);
-        let uses_registers = suits_registers(job, step) && winners.is_none();
+        let uses_registers = suits_registers(job, step) && winners.is_none() && !step.is_frugal;
         if let Some(order) = &order {
             rows = job.sources.map(|sources| sources.in_order(self, groups, order)).transpose()?;
             weights = job
@@ -117,40 +133,38 @@ impl Cpu {
         let tasks = Tasks::new(words(&offsets), cost, winners.is_none() && is_long()?);
         let schedule = is_scheduled.then(|| groups.schedule.get(|| Ok(self.hold(tasks.schedule()?)))).transpose()?;
         pass.route = Route {
-            elements: order.as_ref().map(words),
-            rows: rows.as_ref().map(words),
+            elements: order.as_ref().map(|order| words(order.buffer())),
+            rows: rows.as_ref().map(|rows| words(rows.buffer())),
             weights: uses_registers.then_some((weights_at, heads)),
             schedule: schedule.as_ref().map(words),
         };
-        fold_sorted(job, step, pass, words(&offsets), &tasks, team)
+        fold_sorted(job, pass, words(&offsets), tasks, team)
     }
 
-    fn fold_directly(&self, job: &Grouped, step: Step, pass: Pass, keys: &[u32], skips: bool) -> Result<bool> {
+    fn fold_directly(&self, job: &Grouped, pass: Pass<'static>, keys: &'static [u32], skips: bool) -> Result<bool> {
         let (count, rows_in) = (job.groups.count(), job.rows_in());
-        let needs_counts = step.divides || pass.winners.is_null() && !pass.starts_as_background();
+        let needs_counts = pass.divides || pass.winners.is_null() && !pass.starts_as_background();
         let offsets = if needs_counts { Some(self.offsets(job.groups)?) } else { None };
-        let offsets = offsets.as_ref().map_or(&[][..], words);
+        // SAFETY: the buffer lives until this function returns.
+        let offsets = offsets.as_ref().map_or(&[][..], |offsets| unsafe { task_words(offsets) });
         let bytes = (keys.len() + count).saturating_mul(pass.row_bytes());
         let team = if job.outer > 1 { self.team(job.outer, bytes).for_rows(pass.row_bytes()) } else { Team::ALONE };
-        let (scratch, met_nan) = (scratch_for(&pass, team)?, AtomicBool::new(false));
-        team.split(job.outer, bytes, &|first, outers, seat| {
-            for outer in first..first + outers {
+        let scratch = scratch_for(&pass, team)?;
+        let task = move |outers: Range<usize>, seat| {
+            let mut met_nan = false;
+            for outer in outers {
                 let pass = pass.moved(outer * rows_in, outer * count);
                 // SAFETY: `describe` checked the arrays, keys are at most `count`, and this outer index is this task's.
                 unsafe {
                     pass.start(0..count);
-                    met_nan.fetch_or(
-                        pass.scatter(keys, skips.then_some(count as u32), scratch.of(seat)),
-                        Ordering::Relaxed,
-                    );
+                    met_nan |= pass.scatter(keys, skips.then_some(count as u32), scratch.of(seat));
                     pass.restore_empty(0..count, offsets);
-                    if step.divides {
-                        pass.divide(0..count, offsets);
-                    }
+                    pass.finish(0..count, offsets);
                 }
             }
-        });
-        Ok(met_nan.into_inner())
+            met_nan
+        };
+        team.any(job.outer, step_for(bytes), Box::new(task))
     }
 }
 
@@ -187,11 +201,12 @@ fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>)
         Background::Base(base) => (Ptr::input(base, out.size()), identity),
         Background::Fill(fill, _) => (Ptr::NULL, fill),
     };
+    let x = operand(job.x, job.outer * job.rows_in(), job.width, x_dtype);
     Pass {
         lane,
         folding,
         messages: Messages {
-            x: operand(job.x, job.outer * job.rows_in(), job.width, x_dtype),
+            x: if step.high_halves { x.through(HIGH_HALVES) } else { x },
             partner,
             lane_size: lane.size(),
         },
@@ -203,6 +218,8 @@ fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>)
         include_self: job.include_self && !base.is_null(),
         fill,
         identity,
+        divides: step.divides,
+        epilogue: Finisher::new(job.epilogue, job.width),
         batch: batch_rows(job.width * lane.size()),
         touches: [is_worth_touching(job.rows_in(), job.width * x_dtype.size()), false],
     }
@@ -225,24 +242,32 @@ fn scratch_for(pass: &Pass, team: Team) -> Result<Scratch> {
     Scratch::new(team, if is_needed { pass.batch * pass.row_bytes() } else { 0 })
 }
 
-fn fold_sorted(job: &Grouped, step: Step, pass: Pass, offsets: &[u32], tasks: &Tasks, team: Team) -> Result<bool> {
+fn fold_sorted(
+    job: &Grouped,
+    pass: Pass<'static>,
+    offsets: &'static [u32],
+    tasks: Tasks<'static>,
+    team: Team,
+) -> Result<bool> {
     let (count, rows_in, outers, row_bytes) = (job.groups.count(), job.rows_in(), job.outer, pass.row_bytes());
-    let (pieces, scratch, met_nan) = (&tasks.pieces, scratch_for(&pass, team)?, AtomicBool::new(false));
+    let (pieces, scratch) = (tasks.pieces.clone(), scratch_for(&pass, team)?);
+    let cuts = pieces.len();
     let partials = if pieces.is_empty() { None } else { Some(Block::new(outers * pieces.len(), row_bytes)?) };
     let partials_at = partials.as_ref().map_or(Ptr::NULL, Ptr::of);
-    let partial = |outer: usize, piece: usize| partials_at.at((outer * pieces.len() + piece) * row_bytes);
+    let partial = move |outer: usize, piece: usize| partials_at.at((outer * cuts + piece) * row_bytes);
 
     // Small groupings of many outer slices are shared out by slice.
     let each = pieces.len() + tasks.runs();
     let slices = (TASK_BYTES / (rows_in + count).saturating_mul(row_bytes)).max(1);
-    team.run(each * outers.div_ceil(slices), &|number, seat| {
-        let (first, task, scratch) = (number / each * slices, number % each, scratch.of(seat));
-        let groups = task.checked_sub(pieces.len()).map_or(0..0, |run| tasks.run(run));
+    let task = move |numbers: Range<usize>, seat| {
+        let (first, task, scratch) = (numbers.start / each * slices, numbers.start % each, scratch.of(seat));
+        let mut met_nan = false;
+        let groups = task.checked_sub(cuts).map_or(0..0, |run| tasks.run(run));
         for outer in first..outers.min(first + slices) {
             let mut pass = pass.moved(outer * rows_in, outer * count);
             // SAFETY: `describe` checked the arrays, the route is of these offsets, and tasks share no output row.
-            let met = unsafe {
-                if let Some(piece) = pieces.get(task) {
+            met_nan |= unsafe {
+                if let Some(piece) = tasks.pieces.get(task) {
                     pass.route.schedule = None;
                     if !piece.is_first {
                         // Placed so that the group's row is the piece's partial result.
@@ -257,17 +282,14 @@ fn fold_sorted(job: &Grouped, step: Step, pass: Pass, offsets: &[u32], tasks: &T
                     if pass.route.weights.is_none() {
                         pass.restore_empty(groups.clone(), offsets);
                     }
-                    if step.divides {
-                        pass.divide(groups.clone(), offsets);
-                    }
+                    pass.finish(groups.clone(), offsets);
                     met
                 }
             };
-            if met {
-                met_nan.store(true, Ordering::Relaxed);
-            }
         }
-    });
+        met_nan
+    };
+    let met_nan = team.any(each * outers.div_ceil(slices), 1, Box::new(task))?;
 
     for (number, piece) in pieces.iter().enumerate().filter(|(_, piece)| !piece.is_first) {
         for outer in 0..outers {
@@ -282,11 +304,11 @@ fn fold_sorted(job: &Grouped, step: Step, pass: Pass, offsets: &[u32], tasks: &T
             // SAFETY: both rows exist, and every task has ended.
             unsafe {
                 streamer(pass.lane, pass.folding)(&stream);
-                if step.divides && piece.members[1] == offsets[group + 1] {
-                    pass.divide(group..group + 1, &offsets[group..]);
+                if piece.members[1] == offsets[group + 1] {
+                    pass.finish(group..group + 1, &offsets[group..]);
                 }
             }
         }
     }
-    Ok(met_nan.into_inner())
+    Ok(met_nan)
 }

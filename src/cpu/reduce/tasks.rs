@@ -10,12 +10,14 @@ use std::ops::Range;
 pub const BLOCK: usize = 1 << 16;
 
 /// Some of the members of a long group.
+#[derive(Clone, Copy)]
 pub struct Piece {
     pub group: usize,
     pub members: [u32; 2],
     pub is_first: bool,
 }
 
+#[derive(Clone)]
 pub struct Tasks<'a> {
     offsets: &'a [u32],
     cost: usize,
