@@ -1,20 +1,39 @@
 //! Element types.
 
+use crate::ensure;
+use crate::error::Result;
+
 named! {
+    /// The type of a tensor's elements. [`Primitive`](crate::Primitive) says which Rust type holds each.
+    #[non_exhaustive]
     pub enum DType {
+        /// True or false, in one byte.
         Bool = "bool",
+        /// An unsigned 8-bit integer.
         Uint8 = "uint8",
+        /// A signed 8-bit integer.
         Int8 = "int8",
+        /// An unsigned 16-bit integer.
         Uint16 = "uint16",
+        /// A signed 16-bit integer.
         Int16 = "int16",
+        /// An unsigned 32-bit integer.
         Uint32 = "uint32",
+        /// A signed 32-bit integer.
         Int32 = "int32",
+        /// A signed 64-bit integer.
         Int64 = "int64",
+        /// An IEEE 16-bit float. Arithmetic on it is done in float32, and rounded once.
         Float16 = "float16",
+        /// The upper half of a float32. Arithmetic on it is done in float32, and rounded once.
         Bfloat16 = "bfloat16",
+        /// An IEEE 32-bit float.
         Float32 = "float32",
+        /// An IEEE 64-bit float. A GPU can move it, but not compute with it.
         Float64 = "float64",
+        /// Two float32 values. It can be gathered and replaced, not added.
         Complex64 = "complex64",
+        /// Two float64 values. It can be gathered and replaced, not added.
         Complex128 = "complex128",
     }
 }
@@ -33,31 +52,32 @@ impl DType {
         }
     }
 
-    /// Not bool.
+    /// Whether it is an integer. Bool is not.
     pub fn is_integer(self) -> bool {
         matches!(self, Uint8 | Int8 | Uint16 | Int16 | Uint32 | Int32 | Int64)
     }
 
-    pub fn is_signed_integer(self) -> bool {
+    pub(crate) fn is_signed_integer(self) -> bool {
         matches!(self, Int8 | Int16 | Int32 | Int64)
     }
 
-    /// Not complex.
+    /// Whether it is a real float.
     pub fn is_float(self) -> bool {
         matches!(self, Float16 | Bfloat16 | Float32 | Float64)
     }
 
+    /// Whether it is a pair of floats.
     pub fn is_complex(self) -> bool {
         matches!(self, Complex64 | Complex128)
     }
 
     /// The dtype that arithmetic on this one is done in: float32 for the 16-bit floats.
-    pub fn widened(self) -> Self {
+    pub(crate) fn widened(self) -> Self {
         if matches!(self, Float16 | Bfloat16) { Float32 } else { self }
     }
 
-    /// The dtype of the typed array that holds this one.
-    pub fn carrier(self) -> Self {
+    /// The dtype of the slice or typed array that holds this one.
+    pub(crate) fn carrier(self) -> Self {
         match self {
             Bool => Uint8,
             Float16 | Bfloat16 => Uint16,
@@ -65,5 +85,21 @@ impl DType {
             Complex128 => Float64,
             plain => plain,
         }
+    }
+
+    /// Whether a slice or typed array whose own dtype is `class` can hold this one.
+    pub(crate) fn is_held_by(self, class: Self) -> bool {
+        class == self || class == self.carrier()
+    }
+
+    /// Fails unless the array `name`, whose own dtype is `class`, can hold this one.
+    pub(crate) fn check_held_by(self, class: Self, name: &str) -> Result<()> {
+        let carrier = self.carrier();
+        ensure!(
+            self.is_held_by(class),
+            BadArgument,
+            "{name} is an array of {class}, but dtype {self} needs one of {carrier}"
+        );
+        Ok(())
     }
 }

@@ -3,49 +3,78 @@
 use std::fmt;
 
 named! {
+    /// What kind of thing went wrong. It is displayed as JavaScript spells it.
+    #[non_exhaustive]
     pub enum Code {
+        /// An entry of an index, or an end of an edge, names no element.
         IndexOutOfRange = "INDEX_OUT_OF_RANGE",
+        /// Offsets do not run from 0 to the length without falling.
         BadOffsets = "BAD_OFFSETS",
+        /// A rank or a length does not fit the other arguments.
         ShapeMismatch = "SHAPE_MISMATCH",
+        /// The op or the back end does not take a dtype, or the dtypes of one call differ.
         UnsupportedDtype = "UNSUPPORTED_DTYPE",
+        /// Anything else that is wrong with a call, such as an option that has no meaning in it.
         BadArgument = "BAD_ARGUMENT",
+        /// An array would be larger than one buffer may be, or have too many elements or axes.
         TooLarge = "TOO_LARGE",
+        /// There is no room now. Freeing tensors may make some.
         OutOfMemory = "OUT_OF_MEMORY",
+        /// A JavaScript handle was used after `dispose`. Rust's handles cannot be.
         Disposed = "DISPOSED",
+        /// The back end that was asked for cannot run here.
         BackendUnavailable = "BACKEND_UNAVAILABLE",
+        /// The GPU device has gone, and its tensors with it.
         DeviceLost = "DEVICE_LOST",
     }
 }
 
-/// Boxed, so that a `Result` is no wider than its value.
+/// Why a call failed. Nothing has changed, and the engine is still usable.
+///
+/// ```
+/// let error = strew::Engine::cpu().gather(&[1f32, 2.], &[0, 5], Default::default()).unwrap_err();
+/// assert_eq!(error.code(), strew::ErrorCode::IndexOutOfRange);
+/// assert_eq!(error.message(), "gather: index[1] is 5, outside [0, 2)");
+/// ```
 #[derive(Clone, Debug, PartialEq)]
+// Boxed, so that a `Result` is no wider than its value.
 pub struct Error(Box<(Code, String)>);
 
+/// The result of a call that may fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     #[cold]
     #[inline(never)]
-    pub fn new(code: Code, message: fmt::Arguments) -> Self {
+    pub(crate) fn new(code: Code, message: fmt::Arguments) -> Self {
         Self(Box::new((code, fmt::format(message))))
     }
 
+    /// The kind of failure, for programs to act on.
     pub fn code(&self) -> Code {
         self.0.0
     }
 
+    /// Names the op, the argument, and the position and value at fault. The wording may change between releases.
     pub fn message(&self) -> &str {
         &self.0.1
     }
 
     /// Puts the name of the op in front of the message.
-    pub fn within(self, op: &str) -> Self {
+    pub(crate) fn within(self, op: &str) -> Self {
         Self::new(self.code(), format_args!("{op}: {}", self.message()))
     }
 }
 
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Error {}
+
 /// `error!(BadArgument, "size is {size}")`
-#[macro_export]
 macro_rules! error {
     ($code:ident, $($message:tt)+) => {
         $crate::error::Error::new($crate::error::Code::$code, format_args!($($message)+))
@@ -53,7 +82,6 @@ macro_rules! error {
 }
 
 /// Returns the error unless the condition holds.
-#[macro_export]
 macro_rules! ensure {
     ($condition:expr, $($error:tt)+) => {
         let holds: bool = $condition;
@@ -62,3 +90,5 @@ macro_rules! ensure {
         }
     };
 }
+
+pub(crate) use {ensure, error};

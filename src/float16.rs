@@ -56,3 +56,34 @@ pub fn before_narrowing(value: f64) -> f32 {
     let toward_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
     f32::from_bits(toward_zero | 1)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use half::{bf16, f16};
+
+    #[test]
+    fn every_value_widens_exactly_and_comes_back() {
+        for bits in 0..=u16::MAX {
+            let (half, brain) = (widen_float16(bits), widen_bfloat16(bits));
+            for (got, want) in [(half, f16::from_bits(bits).to_f32()), (brain, bf16::from_bits(bits).to_f32())] {
+                assert!(got.to_bits() == want.to_bits() || got.is_nan() && want.is_nan(), "{bits:#x}");
+            }
+            assert_eq!([narrow_float16(half), narrow_bfloat16(brain)], [bits; 2]);
+        }
+    }
+
+    #[test]
+    fn narrowing_rounds_to_nearest_even() {
+        // Every tie of either format, and its neighbours.
+        for bits in (0..1u32 << 20).flat_map(|high| [0, 1, 0xfff].map(|low| high << 12 | low)) {
+            let value = f32::from_bits(bits);
+            let got = [narrow_float16(value), narrow_bfloat16(value)];
+            if value.is_nan() {
+                assert!(f16::from_bits(got[0]).is_nan() && bf16::from_bits(got[1]).is_nan(), "{bits:#x}");
+            } else {
+                assert_eq!(got, [f16::from_f32(value).to_bits(), bf16::from_f32(value).to_bits()], "{bits:#x}");
+            }
+        }
+    }
+}

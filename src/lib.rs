@@ -1,36 +1,79 @@
-//! Scatter, gather and segment operations for the web.
+//! Scatter, gather, segment and graph operations, as SIMD loops on the CPU and WGSL kernels on a GPU.
 //!
-//! The product is the npm package; this crate's Rust interface serves its tests and makes no promise of stability.
-//! Each module imports only from those listed before it. `docs/architecture.md` is the map.
+//! Make an [`Engine`], give it arrays and graphs, call its ops, and read the results that you need:
+//!
+//! ```
+//! use strew::{AggregateOptions, Engine, Reduce};
+//!
+//! let engine = Engine::cpu();
+//! let graph = engine.graph(&[0u32, 1, 2], &[2u32, 2, 0], 3)?;
+//! let x = engine.tensor(&[1f32, 2., 3., 4., 5., 6.], &[3, 2])?;
+//! let out = engine.aggregate(&graph, &x, AggregateOptions::default().reduce(Reduce::Mean))?;
+//! assert_eq!(pollster::block_on(out.read::<f32>())?, [5., 6., 0., 0., 2., 3.]);
+//! # strew::Result::Ok(())
+//! ```
+//!
+//! The npm package `strew` calls these same methods, so both have the same rules, answers and errors. Messages spell
+//! ops and options as JavaScript does.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `gpu` | Engines on a [wgpu](https://docs.rs/wgpu) device |
+//! | `js`, `threads` | The exports that the npm package is built on. Other crates leave them off, on wasm32 too |
+
+#![deny(missing_docs)]
+#![cfg_attr(not(feature = "js"), allow(dead_code, reason = "shared modules have parts that only a GPU needs"))]
+
+// Each module imports only from those listed before it. `docs/architecture.md` is the map.
 
 #![cfg_attr(all(feature = "threads", target_feature = "atomics"), feature(stdarch_wasm_atomic_wait))]
 
 #[macro_use]
-pub mod named;
+mod named;
 
-pub mod block;
-pub mod dtype;
-pub mod error;
-pub mod float16;
-pub mod number;
-pub mod reduce;
-pub mod shape;
+mod error;
+pub(crate) use error::{ensure, error};
+
+mod block;
+mod dtype;
+mod float16;
+mod number;
+mod reduce;
+mod shape;
 
 #[macro_use]
 mod simd;
 
-pub mod pointwise;
+mod pointwise;
 
-pub mod plan;
+mod plan;
 
-pub mod kernel;
+mod kernel;
 
-pub mod cpu;
-pub mod gpu;
+mod cpu;
+#[cfg(feature = "js")]
+mod gpu;
 
-pub mod engine;
+mod engine;
 
-pub mod ops;
+#[macro_use]
+mod ops;
 
-#[cfg(target_arch = "wasm32")]
+#[cfg(feature = "js")]
 mod web;
+
+#[cfg(all(feature = "js", not(target_arch = "wasm32")))]
+compile_error!("the feature \"js\" is for the target wasm32-unknown-unknown");
+
+pub use dtype::DType;
+pub use engine::{Engine, Graph, Memory, Normalize, Primitive, Tensor};
+pub use error::{Code as ErrorCode, Error, Result};
+pub use number::Number;
+pub use ops::args::{GraphInput, Input, Nodes};
+pub use ops::by_type::ByType;
+pub use ops::choices::*;
+pub use ops::options::*;
+pub use ops::relations::Relation;
+pub use ops::results::*;
+pub use pointwise::{Activation, Binary};
+pub use reduce::Reduce;

@@ -17,6 +17,30 @@ pub fn position(names: &[&str], name: &str) -> Option<usize> {
     names.iter().position(|known| *known == name)
 }
 
+/// The public face of `Named`.
+macro_rules! spelled {
+    ($name:ident) => {
+        #[allow(dead_code, reason = "not every such enum is public")]
+        impl $name {
+            /// Every variant. Later releases may add more.
+            pub const fn all() -> &'static [Self] {
+                <Self as $crate::named::Named>::ALL
+            }
+
+            /// The variant that is displayed as `name`, which is how JavaScript spells it.
+            pub fn from_name(name: &str) -> Option<Self> {
+                $crate::named::Named::named(name)
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str($crate::named::Named::name(*self))
+            }
+        }
+    };
+}
+
 macro_rules! named {
     ($(#[$meta:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
         $(#[$meta])*
@@ -32,10 +56,6 @@ macro_rules! named {
             }
         }
 
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                f.write_str($crate::named::Named::name(*self))
-            }
-        }
+        spelled!($name);
     };
 }

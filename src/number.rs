@@ -1,14 +1,31 @@
-//! JavaScript numbers and bigints, and their conversion to an element of a dtype.
+//! Plain numbers, and their conversion to an element of a dtype.
 
 use crate::dtype::DType;
 use crate::float16::{before_narrowing, narrow_bfloat16, narrow_float16, widen_bfloat16, widen_float16};
 use std::fmt;
 
+/// A number that has no dtype yet, such as a fill value. Rust's own numbers convert to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Number {
+    /// A JavaScript number. An integer dtype takes it if it is whole.
     Float(f64),
+    /// A JavaScript bigint.
     Integer(i64),
 }
+
+macro_rules! number_from {
+    ($variant:ident: $($type:ty),+) => {$(
+        impl From<$type> for Number {
+            fn from(value: $type) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )+};
+}
+
+number_from!(Float: f64, f32);
+number_from!(Integer: i64, i32, u32, i16, u16, i8, u8, bool);
 
 /// One element of any dtype, in the first bytes. Aligned as the widest dtype needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,14 +54,14 @@ impl Element {
 }
 
 impl Number {
-    pub fn to_float(self) -> f64 {
+    pub(crate) fn to_float(self) -> f64 {
         match self {
             Self::Float(value) => value,
             Self::Integer(value) => value as f64,
         }
     }
 
-    pub fn to_integer(self) -> Option<i64> {
+    pub(crate) fn to_integer(self) -> Option<i64> {
         const END: f64 = (1u64 << 63) as f64;
         match self {
             Self::Float(value) => (value.trunc() == value && (-END..END).contains(&value)).then_some(value as i64),
@@ -53,7 +70,7 @@ impl Number {
     }
 
     /// Floats round to nearest even. `None` if bool or an integer dtype cannot hold the number.
-    pub fn to_element(self, dtype: DType) -> Option<Element> {
+    pub(crate) fn to_element(self, dtype: DType) -> Option<Element> {
         let value = self.to_float();
         let bits = match dtype {
             DType::Float16 => narrow_float16(before_narrowing(value)).into(),
@@ -72,7 +89,7 @@ impl Number {
     }
 
     /// Whether a finite number would become an infinity.
-    pub fn overflows(self, dtype: DType) -> bool {
+    pub(crate) fn overflows(self, dtype: DType) -> bool {
         let value = self.to_float();
         let rounded = match dtype {
             DType::Float16 => widen_float16(narrow_float16(before_narrowing(value))),
@@ -84,7 +101,7 @@ impl Number {
     }
 
     /// Whether this is a safe integer, such as an id, that float32 would change.
-    pub fn is_lost_in_float32(self) -> bool {
+    pub(crate) fn is_lost_in_float32(self) -> bool {
         let exact =
             self.to_integer().filter(|integer| matches!(self, Self::Integer(_)) || integer.unsigned_abs() >> 53 == 0);
         exact.is_some_and(|integer| integer as f32 as i64 != integer)
@@ -96,12 +113,24 @@ impl fmt::Display for Number {
         match *self {
             Self::Integer(value) => write!(f, "{value}"),
             // JavaScript's own spelling, which also keeps Rust's float printer out of the download.
-            #[cfg(target_arch = "wasm32")]
+            #[cfg(feature = "js")]
             Self::Float(value) => f.write_str(&String::from(
                 js_sys::Number::from(value).to_string_with_radix(10).map_err(|_| fmt::Error)?,
             )),
-            #[cfg(not(target_arch = "wasm32"))]
+            #[cfg(not(feature = "js"))]
             Self::Float(value) => write!(f, "{value}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_rounded_once() {
+        // As float32 this is the tie 2049, which would go down to 2048.
+        let element = Number::Float(2049.0 + 1e-9).to_element(DType::Float16);
+        assert_eq!(element, Some(Element::of_bits(half::f16::from_f32(2050.0).to_bits().into())));
     }
 }

@@ -101,7 +101,7 @@ impl Reduce {
     }
 
     /// Whether it can reduce values of `dtype`.
-    pub fn takes(self, dtype: DType) -> bool {
+    pub(crate) fn takes(self, dtype: DType) -> bool {
         match self.row().takes {
             Takes::Floats => dtype.is_float(),
             Takes::Numbers => dtype.is_integer() || dtype.is_float(),
@@ -120,17 +120,17 @@ impl Reduce {
     }
 
     /// Whether it describes the group as a whole, and so cannot start from a base.
-    pub fn is_statistic(self) -> bool {
+    pub(crate) fn is_statistic(self) -> bool {
         matches!(self.recipe(), Recipe::Centered(_))
     }
 
     /// Whether its result is one of the members, whose position the `*_arg` ops can give.
-    pub fn has_winner(self) -> bool {
+    pub(crate) fn has_winner(self) -> bool {
         matches!(self.recipe(), Recipe::Fold(Folding::Min | Folding::Max))
     }
 
     /// The value of an empty group, unless the caller gives another.
-    pub fn default_fill(self) -> f64 {
+    pub(crate) fn default_fill(self) -> f64 {
         self.row().empty
     }
 

@@ -68,7 +68,7 @@ export async function createEngine(options?: EngineOptions): Promise<Engine> {
       return handle;
     },
     sync: async (): Promise<void> => owner.use("sync").sync(owner),
-    memory: (): unknown => owner.core.memory(),
+    memory: (): unknown => owner.core.memory(owner),
     dispose,
     [DISPOSE]: dispose,
   };

@@ -80,13 +80,14 @@ export class Tensor extends Handle {
 }
 
 export class Graph extends Handle {
+  declare readonly isBipartite: boolean;
   declare readonly numSrc: number;
   declare readonly numDst: number;
   declare readonly numEdges: number;
 
-  constructor(keeper: Keeper, slot: number, numSrc: number, numDst: number, numEdges: number) {
+  constructor(keeper: Keeper, slot: number, facts: Pick<Graph, "isBipartite" | "numSrc" | "numDst" | "numEdges">) {
     super(keeper, slot);
-    Object.assign(this, { numSrc, numDst, numEdges });
+    Object.assign(this, facts);
   }
 
   edges(): unknown {

@@ -7,7 +7,7 @@ import { Lifetimes } from "./lifetimes.js";
 import type { Core, Runtime } from "./load.js";
 import type { DType, ErrorCode, TypedArray } from "./types/index.js";
 
-/** `kinds` in src/web/values.rs has the same numbers. */
+/** `kinds` in src/web/reader.rs has the same numbers. */
 enum Kind {
   Absent = -1,
   Number = -2,
@@ -120,12 +120,20 @@ export class Owner implements Keeper {
     return this.lifetimes.add(new Tensor(this, slot, shape, DTYPES[dtype] as DType));
   }
 
-  graph(slot: number, numSrc: number, numDst: number, numEdges: number): Graph {
-    return this.lifetimes.add(new Graph(this, slot, numSrc, numDst, numEdges));
+  graph(slot: number, numSrc: number, numDst: number, numEdges: number, isBipartite: boolean): Graph {
+    return this.lifetimes.add(new Graph(this, slot, { numSrc, numDst, numEdges, isBipartite }));
   }
 
   copyOf(bytes: Uint8Array, dtype: number): TypedArray {
     return new CLASSES[DTYPES[dtype] as DType](new Uint8Array(bytes).buffer);
+  }
+
+  memoryOf(tensors: number, bytes: number, pooledBytes: number): unknown {
+    return { tensors, bytes, pooledBytes };
+  }
+
+  costOf(isDense: boolean, work: number, bytes: number): unknown {
+    return { isDense, work, bytes };
   }
 
   error(code: ErrorCode, message: string): StrewError {

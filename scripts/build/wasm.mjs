@@ -21,13 +21,13 @@ const WASM_FEATURES = [
 const BINDGEN_FLAGS = ["--target", "web", "--omit-default-module-path", "--out-name", "strew"];
 const THREAD_EXPORTS = ["__wasm_init_tls", "__tls_size", "__tls_align", "__tls_base", "__heap_base", "__stack_pointer"];
 
-export const PLAIN = { name: "plain", file: "strew.wasm", cargo: [], rustc: [], features: WASM_FEATURES };
+export const PLAIN = { name: "plain", file: "strew.wasm", cargo: ["--features", "js"], rustc: [], features: WASM_FEATURES };
 
 // The standard library ships without atomics, so it is compiled again. RUSTC_BOOTSTRAP lets a stable cargo do that.
 export const THREADS = {
   name: "threads",
   file: "strew-threads.wasm",
-  cargo: ["--features", "threads", "-Zbuild-std=std,panic_abort"],
+  cargo: ["--features", "js,threads", "-Zbuild-std=std,panic_abort"],
   env: { RUSTC_BOOTSTRAP: "1" },
   rustc: [
     "-Ctarget-feature=+simd128,+atomics,+bulk-memory",
@@ -49,7 +49,7 @@ async function compile({ name, cargo, rustc, env }) {
   // Flags given this way join those of .cargo/config.toml, which RUSTFLAGS would replace.
   const config = `target.${WASM_TARGET}.rustflags=${JSON.stringify([...rustc, ...remapFlags()])}`;
   const args = ["--release", "--lib", "--target", WASM_TARGET, "--target-dir", targetDir, "--config", config];
-  await run("cargo", ["build", ...args, ...cargo], {
+  await run("cargo", ["rustc", "--crate-type", "cdylib", ...args, ...cargo], {
     env: { ...env, RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined },
   });
   return join(targetDir, WASM_TARGET, "release", "strew.wasm");

@@ -89,6 +89,14 @@ impl Backend for Cpu {
         Ok(Buffer::new(Held::new(block.clone(), &self.live)))
     }
 
+    fn read(&self, buffer: &Buffer, take: Take) -> Pending {
+        Box::pin(std::future::ready(take(Source::Bytes(block_of(buffer).items()))))
+    }
+
+    fn sync(&self) -> Pending {
+        Box::pin(std::future::ready(Ok(())))
+    }
+
     fn resolve(&self, index: &Buffer, dtype: DType, layout: &Layout, subject: &Subject) -> Result<Positions> {
         let checked = plan::resolve(block_of(index), dtype, layout, subject)?;
         if !Rc::ptr_eq(checked.block(), block_of(index)) {

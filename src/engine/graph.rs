@@ -1,54 +1,74 @@
 //! A checked graph, and the graphs and weights that are derived from it and freed with it.
 //!
-//! Edges always come from the host, and a copy stays in wasm memory, so that a derived graph's size is known at once.
+//! Edges always come from the host, and a copy stays there, so that a derived graph's size is known at once.
 
-use super::{Merged, Tensor};
+use super::{Engine, Merged, Tensor};
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{Backend, Buffer, Groups, Lazy, Positions, Sources};
+use crate::kernel::{Buffer, Groups, Lazy, Positions, Sources};
+use crate::named::Named;
 use crate::plan::{self, Bounds, Checked, Layout};
 use crate::shape::Shape;
-use std::cell::{Cell, RefCell};
-use std::ops::Deref;
+use std::cell::RefCell;
+use std::fmt;
 use std::rc::{Rc, Weak};
 
 named! {
+    /// What [`Engine::edge_normalize`] divides the weight of an edge from `u` to `v` by.
+    #[non_exhaustive]
     pub enum Normalize {
+        /// The sum of the weights that arrive at `v`.
         Dst = "dst",
+        /// The sum of the weights that leave `u`, as PageRank does.
         Src = "src",
+        /// The root of the product of the sums that arrive at `u` and at `v`, as GCN does. Not for a bipartite graph.
         Symmetric = "symmetric",
     }
 }
 
+/// Directed edges that have been checked, held by an [`Engine`] and usable only there.
+///
+/// The edges are sorted when an op first needs that, and only once. Per-edge inputs and results are always in the
+/// order that the edges were given. A clone shares everything.
 #[derive(Clone)]
-pub struct Graph(Rc<Edges>);
+pub struct Graph(Rc<Structure>);
 
-pub struct Edges {
+struct Structure {
+    engine: Engine,
     /// Sources, then destinations.
-    pub ends: [Checked; 2],
-    pub sources: Sources,
+    ends: [Checked; 2],
+    sources: Sources,
     /// The edges by destination.
-    pub groups: Groups,
-    pub is_bipartite: bool,
+    groups: Groups,
+    is_bipartite: bool,
     /// The graph that this is the reverse of, which owns it.
-    original: Weak<Edges>,
-    reversed: Lazy<Graph>,
-    looped: Lazy<Graph>,
-    loop_map: Lazy<Tensor>,
-    /// Whether `with_self_loops` found nothing to change. It then gives this graph, so no chain of copies builds up.
-    is_looped: Cell<bool>,
-    /// Unweighted normalisations, in the order of `Normalize`.
-    pub normalized: [Lazy<Tensor>; 3],
-    /// The latest list of relations that began with this graph.
-    pub(super) merged: RefCell<Option<Rc<Merged>>>,
+    original: Weak<Structure>,
+    derived: Derived,
 }
 
-impl Deref for Graph {
-    type Target = Edges;
+#[derive(Default)]
+struct Derived {
+    reversed: Lazy<Graph>,
+    looped: Lazy<Looped>,
+    /// Unweighted normalisations, in the order of `Normalize`.
+    normalized: [Lazy<Tensor>; Normalize::ALL.len()],
+    /// The latest list of relations that began with this graph.
+    merged: RefCell<Option<Rc<Merged>>>,
+}
 
-    fn deref(&self) -> &Edges {
-        &self.0
+/// A graph's form with one loop on each node.
+#[derive(Clone)]
+struct Looped {
+    /// `None` if the graph has that form already. It then stands for itself, so no chain of copies builds up.
+    graph: Option<Graph>,
+    edge_map: Tensor,
+}
+
+/// `Lazy` asks a value for one buffer, to see whether the work behind it has failed. So this gives any that has.
+impl AsRef<Buffer> for Looped {
+    fn as_ref(&self) -> &Buffer {
+        self.graph.iter().map(Graph::as_ref).find(|buffer| buffer.has_failed()).unwrap_or(self.edge_map.buffer())
     }
 }
 
@@ -60,14 +80,39 @@ impl AsRef<Buffer> for Graph {
 }
 
 impl Graph {
-    pub fn new(backend: &dyn Backend, ends: [Checked; 2], is_bipartite: bool) -> Result<Self> {
-        let positions = [Positions::of(backend, &ends[0])?, Positions::of(backend, &ends[1])?];
-        Ok(Self::assemble(backend, ends, positions, is_bipartite, Weak::new()))
+    /// The number of nodes at which edges may start.
+    pub fn num_src(&self) -> usize {
+        self.0.ends[0].limit()
+    }
+
+    /// The number of nodes at which edges may end.
+    pub fn num_dst(&self) -> usize {
+        self.0.ends[1].limit()
+    }
+
+    /// The number of edges.
+    pub fn num_edges(&self) -> usize {
+        self.groups().elements()
+    }
+
+    /// Whether sources and destinations are two sets of nodes. That is as the graph was made, whatever their sizes.
+    pub fn is_bipartite(&self) -> bool {
+        self.0.is_bipartite
+    }
+
+    /// The engine that holds it.
+    pub fn engine(&self) -> &Engine {
+        &self.0.engine
+    }
+
+    pub(crate) fn new(engine: &Engine, ends: [Checked; 2], is_bipartite: bool) -> Result<Self> {
+        let positions = [Positions::of(engine.backend(), &ends[0])?, Positions::of(engine.backend(), &ends[1])?];
+        Ok(Self::assemble(engine, ends, positions, is_bipartite, Weak::new()))
     }
 
     /// From u32 node numbers.
     pub(super) fn of_blocks(
-        backend: &dyn Backend,
+        engine: &Engine,
         [src, dst]: [Block; 2],
         nodes: [usize; 2],
         is_bipartite: bool,
@@ -76,85 +121,80 @@ impl Graph {
             let layout = Layout::plain(block.size() / 4, nodes, Bounds::Error);
             plan::resolve(&Rc::new(block), DType::Uint32, &layout, &"".into())
         };
-        Self::new(backend, [check(src, nodes[0])?, check(dst, nodes[1])?], is_bipartite)
+        Self::new(engine, [check(src, nodes[0])?, check(dst, nodes[1])?], is_bipartite)
     }
 
     fn assemble(
-        backend: &dyn Backend,
+        engine: &Engine,
         ends: [Checked; 2],
         [src, dst]: [Positions; 2],
         is_bipartite: bool,
-        original: Weak<Edges>,
+        original: Weak<Structure>,
     ) -> Self {
-        let groups = Groups::by_keys(dst);
-        backend.study(&groups, ends[1].block().items());
-        let (reversed, looped, loop_map, is_looped, normalized, merged) = Default::default();
-        let sources = Sources::new(src);
-        Self(Rc::new(Edges {
-            ends,
-            sources,
-            groups,
-            is_bipartite,
-            original,
-            reversed,
-            looped,
-            loop_map,
-            is_looped,
-            normalized,
-            merged,
-        }))
+        let (groups, sources, derived) = (Groups::by_keys(dst), Sources::new(src), Derived::default());
+        engine.backend().study(&groups, ends[1].block().items());
+        Self(Rc::new(Structure { engine: engine.clone(), ends, sources, groups, is_bipartite, original, derived }))
     }
 
-    pub fn num_src(&self) -> usize {
-        self.ends[0].limit()
+    pub(crate) fn groups(&self) -> &Groups {
+        &self.0.groups
     }
 
-    pub fn num_dst(&self) -> usize {
-        self.ends[1].limit()
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.0.sources
     }
 
-    pub fn num_edges(&self) -> usize {
-        self.groups.elements()
+    pub(crate) fn src(&self) -> &Positions {
+        self.sources().rows()
     }
 
-    pub fn src(&self) -> &Positions {
-        self.sources.rows()
+    pub(crate) fn dst(&self) -> &Positions {
+        self.groups().positions()
     }
 
-    pub fn dst(&self) -> &Positions {
-        self.groups.positions()
+    pub(crate) fn checked_ends(&self) -> &[Checked; 2] {
+        &self.0.ends
     }
 
     pub(super) fn host_ends(&self) -> [&[u32]; 2] {
-        [self.ends[0].block().items(), self.ends[1].block().items()]
+        [self.0.ends[0].block().items(), self.0.ends[1].block().items()]
     }
 
-    pub fn in_degree(&self, backend: &dyn Backend) -> Result<Tensor> {
+    pub(crate) fn normalized(&self, by: Normalize) -> &Lazy<Tensor> {
+        &self.0.derived.normalized[by as usize]
+    }
+
+    pub(super) fn merged(&self) -> &RefCell<Option<Rc<Merged>>> {
+        &self.0.derived.merged
+    }
+
+    /// How many edges end at each node.
+    pub(crate) fn count_arrivals(&self) -> Result<Tensor> {
         let mut block = Block::zeroed(self.num_dst(), 4)?;
         let degrees = block.items_mut::<u32>();
         self.host_ends()[1].iter().for_each(|&node| degrees[node as usize] += 1);
-        int32_tensor(backend, block)
+        int32_tensor(self.engine(), block)
     }
 
-    pub fn reverse(&self, backend: &dyn Backend) -> Result<Self> {
-        if let Some(original) = self.original.upgrade() {
+    pub(crate) fn reversed(&self) -> Result<Self> {
+        if let Some(original) = self.0.original.upgrade() {
             return Ok(Self(original));
         }
-        self.reversed.get(|| {
-            let (ends, positions) =
-                ([self.ends[1].clone(), self.ends[0].clone()], [self.dst().clone(), self.src().clone()]);
-            Ok(Self::assemble(backend, ends, positions, self.is_bipartite, Rc::downgrade(&self.0)))
+        self.0.derived.reversed.get(|| {
+            let ends = [self.0.ends[1].clone(), self.0.ends[0].clone()];
+            let positions = [self.dst().clone(), self.src().clone()];
+            Ok(Self::assemble(self.engine(), ends, positions, self.is_bipartite(), Rc::downgrade(&self.0)))
         })
     }
 
     /// The graph with exactly one loop on each node, and each new edge's old number.
-    pub fn with_self_loops(&self, backend: &dyn Backend) -> Result<(Self, Tensor)> {
-        if let Some(map) = self.loop_map.known() {
-            let graph = if self.is_looped.get() { Some(self.clone()) } else { self.looped.known() };
-            if let Some(graph) = graph {
-                return Ok((graph, map));
-            }
-        }
+    pub(crate) fn looped(&self) -> Result<(Self, Tensor)> {
+        let Looped { graph, edge_map } = self.0.derived.looped.get(|| self.add_loops())?;
+        Ok((graph.unwrap_or_else(|| self.clone()), edge_map))
+    }
+
+    /// Lists the edges that are not loops, in order, and then a loop for each node.
+    fn add_loops(&self) -> Result<Looped> {
         let ([src, dst], nodes) = (self.host_ends(), self.num_dst());
         let kept = src.iter().zip(dst).filter(|(from, to)| from != to).count();
         let mut blocks = [Block::new(kept + nodes, 4)?, Block::new(kept + nodes, 4)?, Block::new(kept + nodes, 4)?];
@@ -171,18 +211,20 @@ impl Graph {
                 next += 1;
             }
         }
-        self.is_looped.set(new_src == src && new_dst == dst);
+        let has_changed = new_src != src || new_dst != dst;
         let [new_src, new_dst, map] = blocks;
-        if self.is_looped.get() {
-            return Ok((self.clone(), self.loop_map.set(int32_tensor(backend, map)?)));
-        }
-        let (graph, map) =
-            (Self::of_blocks(backend, [new_src, new_dst], [nodes; 2], false)?, int32_tensor(backend, map)?);
-        Ok((self.looped.set(graph), self.loop_map.set(map)))
+        let graph = has_changed.then(|| Self::of_blocks(self.engine(), [new_src, new_dst], [nodes; 2], false));
+        Ok(Looped { graph: graph.transpose()?, edge_map: int32_tensor(self.engine(), map)? })
     }
 }
 
-fn int32_tensor(backend: &dyn Backend, block: Block) -> Result<Tensor> {
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Graph({} edges from {} nodes to {})", self.num_edges(), self.num_src(), self.num_dst())
+    }
+}
+
+fn int32_tensor(engine: &Engine, block: Block) -> Result<Tensor> {
     let shape = Shape::new(&[block.size() / 4])?;
-    Ok(Tensor::new(backend.adopt(&Rc::new(block))?, shape, DType::Int32))
+    Ok(engine.hold(engine.backend().adopt(&Rc::new(block))?, shape, DType::Int32))
 }

@@ -2,44 +2,118 @@
 
 mod graph;
 mod merged;
+mod read;
 mod tensor;
 
 pub use graph::{Graph, Normalize};
-pub use merged::{Link, Merged};
+pub(crate) use merged::{Link, Merged, Origin};
+pub use read::Primitive;
 pub use tensor::Tensor;
 
 use crate::block::checked_bytes;
+use crate::cpu::Cpu;
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
 use crate::kernel::Backend;
 use crate::shape::Shape;
+use std::fmt;
+use std::rc::Rc;
 
-pub struct Engine {
+/// Runs ops on the CPU or on one GPU device, and holds their results there.
+///
+/// An op is a method. It checks its arguments and returns without waiting for a GPU; only [`Tensor::read`] and
+/// [`sync`](Self::sync) wait. A clone is another handle on the same engine, which lives as long as any of its tensors.
+///
+/// An engine and its handles stay on the thread that made them: they are neither `Send` nor `Sync`. They share caches
+/// without locks, and in a browser WebGPU's objects cannot leave their thread. A later release can grant `Send` without
+/// breaking anyone, but none could take it back. Give each thread an engine of its own.
+///
+/// ```compile_fail,E0277
+/// let engine = strew::Engine::cpu();
+/// std::thread::spawn(move || drop(engine));
+/// ```
+#[derive(Clone)]
+pub struct Engine(Rc<Shared>);
+
+struct Shared {
     backend: Box<dyn Backend>,
     computes_float64: bool,
 }
 
+/// The bytes that an engine holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Memory {
+    /// In live tensors and graphs, and what is remembered with them.
+    pub bytes: u64,
+    /// In free buffers that are kept for reuse.
+    pub pooled_bytes: u64,
+}
+
 impl Engine {
-    pub fn new(backend: impl Backend + 'static, computes_float64: bool) -> Self {
-        Self { backend: Box::new(backend), computes_float64 }
+    /// An engine that computes on the calling thread, with SIMD.
+    pub fn cpu() -> Self {
+        Self::new(Cpu::new(1), true)
     }
 
-    pub fn backend(&self) -> &dyn Backend {
-        &*self.backend
+    /// A CPU engine that shares large jobs among `threads` threads, counting the caller's, and 64 at most.
+    ///
+    /// Its results have the same bits on any number of threads.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn cpu_with_threads(threads: usize) -> Self {
+        Self::new(Cpu::new(threads.min(64)), true)
+    }
+
+    /// Ends when all the work so far has. It fails, once, with the first fault that a GPU has met since the last sync.
+    pub fn sync(&self) -> impl Future<Output = Result<()>> + use<> {
+        self.backend().begin("sync");
+        self.backend().sync()
+    }
+
+    /// How much memory the engine holds now.
+    pub fn memory(&self) -> Memory {
+        let usage = self.backend().usage();
+        Memory { bytes: usage.live, pooled_bytes: usage.pooled }
+    }
+
+    pub(crate) fn new(backend: impl Backend + 'static, computes_float64: bool) -> Self {
+        Self(Rc::new(Shared { backend: Box::new(backend), computes_float64 }))
+    }
+
+    pub(crate) fn backend(&self) -> &dyn Backend {
+        &*self.0.backend
+    }
+
+    /// Runs the body of an op. Its errors, and faults that the GPU meets later, start with `name`.
+    pub(crate) fn op<T>(&self, name: &'static str, body: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.backend().begin(name);
+        body().map_err(|error| error.within(name))
+    }
+
+    /// Refuses the argument `name`, a handle that `maker` made, unless that is this engine.
+    pub(crate) fn check_owns(&self, maker: &Engine, name: &str) -> Result<()> {
+        ensure!(Rc::ptr_eq(&self.0, &maker.0), BadArgument, "{name} is a handle of another engine");
+        Ok(())
     }
 
     /// Refuses a result that no buffer could hold, before any work is done for it.
-    pub fn check_size(&self, shape: &Shape, dtype: DType) -> Result<()> {
-        checked_bytes(shape.count(), dtype.size(), self.backend.max_bytes()).map(drop)
+    pub(crate) fn check_size(&self, shape: &Shape, dtype: DType) -> Result<()> {
+        checked_bytes(shape.count(), dtype.size(), self.backend().max_bytes()).map(drop)
     }
 
-    pub fn check_arithmetic(&self, dtype: DType) -> Result<()> {
+    pub(crate) fn check_arithmetic(&self, dtype: DType) -> Result<()> {
         ensure!(
-            dtype != DType::Float64 || self.computes_float64,
+            dtype != DType::Float64 || self.0.computes_float64,
             UnsupportedDtype,
             "WebGPU has no float64 arithmetic; use float32, or backend \"wasm\""
         );
         Ok(())
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Engine").field("memory", &self.memory()).finish_non_exhaustive()
     }
 }

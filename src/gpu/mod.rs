@@ -17,10 +17,10 @@ mod pointwise;
 mod reduce;
 mod resolve;
 mod sort;
-#[cfg(target_arch = "wasm32")]
+#[cfg(feature = "js")]
 pub mod web;
 
-pub use launch::{Launch, Shader};
+pub use launch::Launch;
 
 use crate::block::{Block, checked_bytes};
 use crate::dtype::DType;
@@ -105,6 +105,14 @@ impl Backend for Gpu {
 
     fn adopt(&self, block: &Rc<Block>) -> Result<Buffer> {
         self.upload(Source::Bytes(block.items()))
+    }
+
+    fn read(&self, _: &Buffer, _: Take) -> Pending {
+        self.sync()
+    }
+
+    fn sync(&self) -> Pending {
+        Box::pin(std::future::ready(Err(crate::error!(BackendUnavailable, "only JavaScript can wait for this device"))))
     }
 
     fn resolve(&self, index: &Buffer, dtype: DType, layout: &Layout, subject: &Subject) -> Result<Positions> {

@@ -17,7 +17,7 @@ pub trait Memory: Any {
 }
 
 #[derive(Clone)]
-pub struct Buffer(Rc<dyn Memory>);
+pub(crate) struct Buffer(Rc<dyn Memory>);
 
 impl Buffer {
     pub fn new(memory: impl Memory) -> Self {
@@ -119,7 +119,7 @@ impl<T: Clone + AsRef<Buffer>> Lazy<T> {
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
     Bytes(&'a [u8]),
-    #[cfg(target_arch = "wasm32")]
+    #[cfg(feature = "js")]
     Array(&'a js_sys::Uint8Array),
 }
 
@@ -127,22 +127,26 @@ impl Source<'_> {
     pub fn size(self) -> usize {
         match self {
             Self::Bytes(bytes) => bytes.len(),
-            #[cfg(target_arch = "wasm32")]
+            #[cfg(feature = "js")]
             Self::Array(array) => array.length() as usize,
         }
     }
 
-    pub fn to_block(self) -> Result<Block> {
+    /// `out` has as many bytes.
+    pub fn copy_to(self, out: &mut [u8]) {
         match self {
-            Self::Bytes(bytes) => Block::copy_of(bytes),
-            #[cfg(target_arch = "wasm32")]
-            Self::Array(array) => {
-                let mut block = Block::new(self.size(), 1)?;
-                if block.size() > 0 {
-                    array.copy_to(block.items_mut());
-                }
-                Ok(block)
-            }
+            Self::Bytes(bytes) => out.copy_from_slice(bytes),
+            // An array that has been detached is empty, and would throw.
+            #[cfg(feature = "js")]
+            Self::Array(_) if out.is_empty() => {}
+            #[cfg(feature = "js")]
+            Self::Array(array) => array.copy_to(out),
         }
+    }
+
+    pub fn to_block(self) -> Result<Block> {
+        let mut block = Block::new(self.size(), 1)?;
+        self.copy_to(block.items_mut());
+        Ok(block)
     }
 }

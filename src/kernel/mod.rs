@@ -6,7 +6,8 @@ mod buffer;
 mod groups;
 mod jobs;
 
-pub use buffer::{Buffer, Lazy, Memory, Positions, Source};
+pub(crate) use buffer::Buffer;
+pub use buffer::{Lazy, Memory, Positions, Source};
 pub use groups::{Column, Groups, Origin, Sources};
 pub use jobs::*;
 
@@ -15,6 +16,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::plan::{Layout, OffsetRule, Subject};
 use crate::pointwise::Formula;
+use std::pin::Pin;
 use std::rc::Rc;
 
 /// Bytes in buffers.
@@ -23,6 +25,11 @@ pub struct Usage {
     pub live: u64,
     pub pooled: u64,
 }
+
+/// Work that has begun, and that a caller may wait for.
+pub type Pending = Pin<Box<dyn Future<Output = Result<()>>>>;
+/// Is shown the bytes of a read, while they are mapped.
+pub type Take = Box<dyn FnOnce(Source) -> Result<()>>;
 
 pub trait Backend {
     /// The size of the largest buffer.
@@ -34,6 +41,11 @@ pub trait Backend {
     fn upload(&self, source: Source) -> Result<Buffer>;
     /// As `upload`, but wasm memory is shared, not copied.
     fn adopt(&self, block: &Rc<Block>) -> Result<Buffer>;
+
+    /// Begins a read of `buffer` now. It succeeds only if `take` has been called, and has succeeded.
+    fn read(&self, buffer: &Buffer, take: Take) -> Pending;
+    /// Ends when all work so far has, with the first fault since the last sync.
+    fn sync(&self) -> Pending;
 
     /// As `plan::resolve`. A back end may report a bad entry later, from whatever depends on the result.
     fn resolve(&self, index: &Buffer, dtype: DType, layout: &Layout, subject: &Subject) -> Result<Positions>;
@@ -50,6 +62,7 @@ pub trait Backend {
     fn reduce(&self, job: &Grouped) -> Result<Reduced>;
     fn softmax(&self, job: &Softmax) -> Result<Buffer>;
     /// Gives [numDst, heads, channels].
+    #[allow(dead_code, reason = "no op lowers to it yet")]
     fn attend(&self, job: &Attention) -> Result<Buffer>;
     fn per_edge(&self, job: &PerEdge) -> Result<Buffer>;
 

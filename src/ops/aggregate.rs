@@ -1,53 +1,115 @@
-//! `aggregate` and `aggregateArg`.
+//! Message passing: each node reduces what arrives along its edges.
 
-use super::args::{GraphInput, Input, Options, share_dtype};
+use super::args::{GraphInput, GraphOperand, Input, Operand, share_dtype};
+use super::choices::{Combine, Extreme};
 use super::gather::look_up;
-use super::reduction::{Offer, Reduced, Reduction};
-use super::{Args, Output};
+use super::options::{AggregateArgOptions, AggregateOptions, Settings, refuse};
+use super::reduction::{Goal, Reduced, Reduction};
+use super::results::{EdgeWinners, Winners};
 use crate::engine::{Engine, Graph, Tensor};
-use crate::error;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::{Edge, Grouped};
-use crate::pointwise::Binary;
+use crate::reduce::Reduce;
 use crate::shape::Shape;
+use crate::{ensure, error};
+
+impl Engine {
+    /// Reduces, for each node `v`, the message `x[u] combine edge[e]` of each edge `e` from `u` to `v`.
+    ///
+    /// It takes floats, and `Sum`, `Mean`, `Min` or `Max`. A mean divides by the number of edges, whatever their
+    /// weights. With [`Input::none`] for `x`, the edge values are sent alone. No array of messages is made.
+    ///
+    /// ```
+    /// use strew::{AggregateOptions, Engine};
+    ///
+    /// let engine = Engine::cpu();
+    /// let graph = engine.graph(&[0, 1], &[2, 2], 3)?;
+    /// let sums = engine.aggregate(&graph, &[1f32, 2., 4.], AggregateOptions::default().edge(&[10f32, 100.]))?;
+    /// assert_eq!(pollster::block_on(sums.read::<f32>())?, [0., 0., 210.]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn aggregate<'a>(
+        &self,
+        graph: impl Into<GraphInput<'a>>,
+        x: impl Into<Input<'a>>,
+        AggregateOptions(mut options): AggregateOptions<'a>,
+    ) -> Result<Tensor> {
+        let goal = Goal::values(options.reduce);
+        self.op("aggregate", || Ok(pass_messages(self, graph.into(), x.into(), goal, &mut options)?.1.values))
+    }
+
+    /// A minimum or maximum [`aggregate`](Self::aggregate), with each winning edge and its source node.
+    pub fn aggregate_arg<'a>(
+        &self,
+        graph: impl Into<GraphInput<'a>>,
+        x: impl Into<Input<'a>>,
+        reduce: Extreme,
+        AggregateArgOptions(mut options): AggregateArgOptions<'a>,
+    ) -> Result<EdgeWinners> {
+        self.op("aggregateArg", || {
+            let (graph, reduced) = pass_messages(self, graph.into(), x.into(), Goal::winners(reduce), &mut options)?;
+            let Winners { values, arg } = reduced.with_winners();
+            Ok(EdgeWinners { arg_node: look_up(graph.src().buffer(), &arg)?, values, arg })
+        })
+    }
+}
+
+fn pass_messages<'a>(
+    engine: &Engine,
+    graph: GraphInput,
+    x: Input<'a>,
+    goal: Goal,
+    options: &mut Settings<'a>,
+) -> Result<(Graph, Reduced)> {
+    let (graph, mut x) = (GraphOperand::new(engine, graph, "graph")?, Operand::optional(engine, x, "x".into())?);
+    let mut edge = Operand::option(engine, &mut options.edge, "edge")?;
+    share_dtype(&mut [x.as_mut(), edge.as_mut()])?;
+    let (x, edge) = (x.as_ref(), edge.as_ref());
+    let values = x.or(edge).ok_or_else(nothing_to_send)?;
+    let aggregation = Aggregation::new(engine, goal, options, values, x.and(edge).is_some())?;
+    let shape = result_shape(&graph, x, edge)?;
+    engine.check_size(&shape, aggregation.reduction.dtype)?;
+
+    let load = |operand: Option<&Operand>| operand.map(|operand| operand.load(engine)).transpose();
+    let graph = graph.load(engine)?;
+    let reduced = aggregation.run(&graph, load(x)?.as_ref(), load(edge)?.as_ref(), shape)?;
+    Ok((graph, reduced))
+}
 
 /// How messages are made and reduced.
 pub struct Aggregation {
-    pub reduction: Reduction,
-    pub combine: Binary,
+    pub reduction: Reduction<'static>,
+    pub combine: Combine,
 }
 
 impl Aggregation {
-    /// Takes the last options. `values` has the call's dtype.
-    pub fn read(engine: &Engine, options: &mut Options, values: &Input, has_both: bool, winners: bool) -> Result<Self> {
+    /// `values` has the call's dtype. `has_both` says that there are node values and edge values.
+    pub fn new(engine: &Engine, goal: Goal, options: &Settings, values: &Operand, has_both: bool) -> Result<Self> {
         if !has_both {
-            options.refuse("combine", "with one operand")?;
+            refuse("combine", options.combine, "with one operand")?;
         }
-        let combine = options.choice("combine", Binary::COMBINES, Some(Binary::Mul))?;
         values.float(engine)?;
-        let reduction =
-            Reduction::read(engine, options, if winners { Offer::Winners } else { Offer::Graph }, values, None)?;
-        options.finish().map(|()| Self { reduction, combine })
+        ensure!(
+            matches!(goal.reduce, Reduce::Sum | Reduce::Mean | Reduce::Min | Reduce::Max),
+            BadArgument,
+            "reduce is \"{}\", but must be one of \"sum\" \"mean\" \"min\" \"max\"",
+            goal.reduce
+        );
+        let reduction = Reduction::new(engine, goal, options, values, None)?;
+        Ok(Self { reduction, combine: options.combine.unwrap_or(Combine::Mul) })
     }
 
     /// There is a node operand, an edge operand or both. `shape` is the result's.
-    pub fn run(
-        &self,
-        engine: &Engine,
-        graph: &Graph,
-        x: Option<&Tensor>,
-        edge: Option<&Tensor>,
-        shape: Shape,
-    ) -> Result<Reduced> {
-        let rows = self.reduction.rows(x.or(edge).expect("an operand"), &graph.groups, 1, shape.stride(0));
-        let edge =
-            x.and(edge).map(|edge| Edge { values: edge.column(), width: edge.shape.stride(0), combine: self.combine });
-        self.reduction.run(engine, Grouped { sources: x.map(|_| &graph.sources), edge, ..rows }, shape)
+    pub fn run(&self, graph: &Graph, x: Option<&Tensor>, edge: Option<&Tensor>, shape: Shape) -> Result<Reduced> {
+        let rows = self.reduction.rows(x.or(edge).expect("an operand"), graph.groups(), 1, shape.stride(0));
+        let combine = self.combine.function();
+        let edge = x.and(edge).map(|edge| Edge { values: edge.column(), width: edge.shape.stride(0), combine });
+        self.reduction.run(graph.engine(), Grouped { sources: x.map(|_| graph.sources()), edge, ..rows }, shape)
     }
 }
 
-/// The shape of one message.
-pub fn message_shape(graph: &GraphInput, x: Option<&Input>, edge: Option<&Input>) -> Result<Shape> {
+/// One row for each destination node, in the shape of a message.
+pub fn result_shape(graph: &GraphOperand, x: Option<&Operand>, edge: Option<&Operand>) -> Result<Shape> {
     let node = x.map(|x| x.rows(graph.num_src, "source node")).transpose()?;
     let per_edge = edge.map(|edge| edge.rows(graph.num_edges, "edge")).transpose()?;
     if let (Some(node), Some(row), Some(edge)) = (node, per_edge, edge) {
@@ -58,34 +120,9 @@ pub fn message_shape(graph: &GraphInput, x: Option<&Input>, edge: Option<&Input>
             )));
         }
     }
-    node.or(per_edge).ok_or_else(nothing_to_send)
+    Shape::join(&[&[graph.num_dst], &node.or(per_edge).ok_or_else(nothing_to_send)?])
 }
 
-pub fn nothing_to_send() -> crate::error::Error {
+pub fn nothing_to_send() -> Error {
     error!(BadArgument, "there are neither node values nor edge values, so there is nothing to send")
-}
-
-pub fn aggregate(engine: &Engine, [graph, x, options, _]: &Args, winners: bool) -> Result<Output> {
-    let (graph, mut x, mut options) =
-        (GraphInput::new(graph, "graph")?, Input::optional(x, "x")?, Options::new(options)?);
-    let mut edge = options.input("edge")?;
-    share_dtype(&mut [x.as_mut(), edge.as_mut()])?;
-    let (x, edge) = (x.as_ref(), edge.as_ref());
-    let aggregation = Aggregation::read(
-        engine,
-        &mut options,
-        x.or(edge).ok_or_else(nothing_to_send)?,
-        x.and(edge).is_some(),
-        winners,
-    )?;
-    let shape = Shape::join(&[&[graph.num_dst], &message_shape(&graph, x, edge)?])?;
-    engine.check_size(&shape, aggregation.reduction.dtype)?;
-
-    let load = |input: Option<&Input>| input.map(|input| input.load(engine)).transpose();
-    let graph = graph.load(engine)?;
-    let Reduced { values, winners } =
-        aggregation.run(engine, &graph, load(x)?.as_ref(), load(edge)?.as_ref(), shape)?;
-    let Some(arg) = winners else { return Ok(Output::Tensor(values)) };
-    let node = look_up(engine, graph.src().buffer(), &arg)?;
-    Ok(Output::record([("values", Output::Tensor(values)), ("arg", Output::Tensor(arg)), ("argNode", node)]))
 }

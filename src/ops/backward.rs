@@ -1,153 +1,209 @@
-//! `argBackward`, `heteroNodeBackward` and `heteroEdgeBackward`: each adds gradients to their winners.
+//! The gradients of minimum and maximum. Each adds every element of a gradient to the input element that won.
 
-use super::args::{Index, Input, Options, Value, share_dtype};
+use super::args::{Index, Input, Operand, share_dtype};
+use super::by_type::ByType;
 use super::dense::{narrowed, widened};
-use super::hetero::{Relation, distinct, read_relations};
+use super::options::ArgBackwardOptions;
 use super::reduction::Reduction;
-use super::{Args, Output, scatter};
+use super::relations::{Relation, RelationOperand, check_relations, distinct};
+use super::scatter;
 use crate::block::Block;
-use crate::cpu::{Cpu, block_of};
+use crate::cpu::block_of;
 use crate::dtype::DType;
 use crate::engine::{Engine, Tensor};
 use crate::error::Result;
 use crate::kernel::{Background, Concat, Gather, Part, Source};
 use crate::number::Element;
 use crate::plan::{Bounds, Layout, Subject};
-use crate::shape::Shape;
 use crate::{ensure, error};
 
-pub fn arg_backward(engine: &Engine, [grad, arg, options, _]: &Args) -> Result<Output> {
-    let (grad, arg, mut options) = (Input::new(grad, "grad")?, Index::new(arg, "arg")?, Options::new(options)?);
-    let (axis, size) = (options.axis(&grad.shape, "grad")?, options.take("size").size("size")?);
-    options.finish()?;
-    if grad.dtype().is_complex() {
-        return Err(grad.mistyped(format_args!("complex values cannot be added")));
+impl Engine {
+    /// The gradient of a minimum or maximum: `out[arg[i][k]][k] += grad[i][k]` along axis 0, passing over -1.
+    ///
+    /// `size` is the length of the forward op's input along the axis.
+    ///
+    /// ```
+    /// let grad = strew::Engine::cpu().arg_backward(&[5f32, 6., 7.], &[2, -1, 0], 3, Default::default())?;
+    /// assert_eq!(pollster::block_on(grad.read::<f32>())?, [7., 0., 5.]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn arg_backward<'a>(
+        &self,
+        grad: impl Into<Input<'a>>,
+        arg: impl Into<Input<'a>>,
+        size: usize,
+        ArgBackwardOptions(options): ArgBackwardOptions,
+    ) -> Result<Tensor> {
+        self.op("argBackward", || {
+            let (grad, arg) = (Operand::new(self, grad, "grad")?, Index::new(self, arg, "arg")?);
+            let axis = options.axis_of(&grad.shape, "grad")?;
+            if grad.dtype().is_complex() {
+                return Err(grad.mistyped(format_args!("complex values cannot be added")));
+            }
+            self.check_arithmetic(grad.dtype())?;
+            arg.expect_shape(&grad.shape)?;
+            let (sum, shape) = (Reduction::sum(grad.dtype(), None), grad.shape.replace(axis, &[size])?);
+            scatter::elements(self, &sum, &grad, &arg, axis, Bounds::SkipMinusOne, shape)
+        })
     }
-    engine.check_arithmetic(grad.dtype())?;
-    arg.expect_shape(&grad.shape)?;
-    let shape = grad.shape.replace(axis, &[size])?;
-    Ok(scatter::elements(engine, &Reduction::sum(grad.dtype(), None), &grad, &arg, axis, Bounds::SkipMinusOne, shape)?
-        .into())
+
+    /// The gradient of [`aggregate_hetero_arg`](Self::aggregate_hetero_arg) for each source type, where the messages
+    /// were node values alone.
+    ///
+    /// `grads` and `winners` are keyed by destination type. Each pair of winners is `arg_node` and `arg_relation`.
+    pub fn hetero_node_backward<'a>(
+        &self,
+        relations: Vec<Relation<'a>>,
+        grads: ByType<Input<'a>>,
+        winners: ByType<(Input<'a>, Input<'a>)>,
+    ) -> Result<ByType<Tensor>> {
+        self.op("heteroNodeBackward", || {
+            let (call, mut results) = (Call::new(self, relations, grads, winners, "argNode")?, ByType::default());
+            for kind in distinct(&mut call.relations.iter().map(|relation| &*relation.src_type)) {
+                let starts_here = |number: usize| call.relations[number].src_type == kind;
+                let first = (0..call.relations.len()).find(|&number| starts_here(number)).unwrap_or(0);
+                results.0.push((kind.into(), call.route(self, &starts_here, call.relations[first].graph.num_src)?));
+            }
+            Ok(results)
+        })
+    }
+
+    /// As [`hetero_node_backward`](Self::hetero_node_backward), where the messages were edge values alone.
+    ///
+    /// Each pair of winners is `arg` and `arg_relation`. The result has one gradient for each relation.
+    pub fn hetero_edge_backward<'a>(
+        &self,
+        relations: Vec<Relation<'a>>,
+        grads: ByType<Input<'a>>,
+        winners: ByType<(Input<'a>, Input<'a>)>,
+    ) -> Result<Vec<Tensor>> {
+        self.op("heteroEdgeBackward", || {
+            let (call, mut results) = (Call::new(self, relations, grads, winners, "arg")?, Vec::new());
+            for (number, relation) in call.relations.iter().enumerate() {
+                results.push(call.route(self, &|other| other == number, relation.graph.num_edges)?);
+            }
+            Ok(results)
+        })
+    }
 }
 
 /// The gradient at one destination type, with its winners.
-struct Upstream {
+struct Upstream<'a> {
     kind: String,
-    grad: Input,
-    arg: Index,
-    relation: Index,
+    grad: Operand<'a>,
+    arg: Index<'a>,
+    relation: Index<'a>,
 }
 
-fn read_upstreams(relations: &[Relation], grads: &Value, winners: &Value, key: &str) -> Result<Vec<Upstream>> {
-    let (mut upstreams, mut winners) = (Vec::new(), Options::named(winners, "winners")?);
-    for (kind, grad) in grads.object("grads")?.entries()?.into_iter().filter(|(_, grad)| !grad.is_absent()) {
-        let reaching = relations.iter().find(|relation| relation.dst_type == kind);
-        let nodes = reaching
-            .ok_or_else(|| error!(BadArgument, "grads has \"{kind}\", which no relation reaches"))?
-            .graph
-            .num_dst;
-        let (grad, found, name) =
-            (Input::named(&grad, format!("grads.{kind}"))?, winners.take(&kind), format!("winners.{kind}"));
-        grad.rows(nodes, "destination node")?;
-        let index = |key: &str| -> Result<Index> {
-            let index = Index::of(Input::named(&found.object(&name)?.field(key), format!("{name}.{key}"))?)?;
-            index.expect_shape(&grad.shape).map(|()| index)
-        };
-        upstreams.push(Upstream { arg: index(key)?, relation: index("argRelation")?, kind, grad });
-    }
-    share_dtype(&mut upstreams.iter_mut().map(|upstream| Some(&mut upstream.grad)).collect::<Vec<_>>())?;
-    ensure!(!upstreams.is_empty() || relations.is_empty(), BadArgument, "grads is empty");
-    Ok(upstreams)
+/// What the two heterogeneous gradients share.
+struct Call<'a> {
+    relations: Vec<RelationOperand<'a>>,
+    upstreams: Vec<Upstream<'a>>,
 }
 
-pub fn hetero_backward(engine: &Engine, [relations, grads, winners, options]: &Args, to_nodes: bool) -> Result<Output> {
-    let relations = read_relations(relations)?;
-    let upstreams = read_upstreams(&relations, grads, winners, if to_nodes { "argNode" } else { "arg" })?;
-    Options::new(options)?.finish()?;
-    relations.iter().try_for_each(|relation| relation.graph.ends().map(drop))?;
-    let (mut record, mut list) = (Vec::new(), Vec::new());
-    if to_nodes {
-        for kind in distinct(&mut relations.iter().map(|relation| &*relation.src_type)) {
-            let chosen: Vec<_> = relations.iter().map(|relation| relation.src_type == kind).collect();
-            let rows = relations
-                .iter()
-                .find(|relation| relation.src_type == kind)
-                .map_or(0, |relation| relation.graph.num_src);
-            record.push((kind.into(), route(engine, &relations, &chosen, rows, &upstreams)?));
+/// Says, for a relation's position in the list, whether the result being made is a gradient of its values.
+type Chosen<'a> = dyn Fn(usize) -> bool + 'a;
+
+impl<'a> Call<'a> {
+    /// `key` is what errors call the first of each pair of winners.
+    fn new(
+        engine: &Engine,
+        relations: Vec<Relation<'a>>,
+        grads: ByType<Input<'a>>,
+        mut winners: ByType<(Input<'a>, Input<'a>)>,
+        key: &str,
+    ) -> Result<Self> {
+        let (relations, mut upstreams) = (check_relations(engine, relations)?, Vec::new());
+        for (kind, grad) in grads.0 {
+            let reaching = relations.iter().find(|relation| relation.dst_type == kind);
+            let reaching =
+                reaching.ok_or_else(|| error!(BadArgument, "grads has \"{kind}\", which no relation reaches"))?;
+            let grad = Operand::named(engine, grad, format!("grads.{kind}").into())?;
+            grad.rows(reaching.graph.num_dst, "destination node")?;
+            let index = |input, key: &str| -> Result<Index<'a>> {
+                let index = Index::of(Operand::named(engine, input, format!("winners.{kind}.{key}").into())?)?;
+                index.expect_shape(&grad.shape).map(|()| index)
+            };
+            let (arg, relation) = winners.remove(&kind).unwrap_or_default();
+            upstreams.push(Upstream { arg: index(arg, key)?, relation: index(relation, "argRelation")?, kind, grad });
         }
-        return Ok(Output::Record(record));
+        share_dtype(&mut upstreams.iter_mut().map(|upstream| Some(&mut upstream.grad)).collect::<Vec<_>>())?;
+        ensure!(!upstreams.is_empty() || relations.is_empty(), BadArgument, "grads is empty");
+        relations.iter().try_for_each(|relation| relation.graph.ends().map(drop))?;
+        Ok(Self { relations, upstreams })
     }
-    for (number, relation) in relations.iter().enumerate() {
-        let chosen: Vec<_> = (0..relations.len()).map(|other| other == number).collect();
-        list.push(route(engine, &relations, &chosen, relation.graph.num_edges, &upstreams)?);
+
+    /// Sums into `rows` rows the gradients whose winners are of the chosen relations.
+    fn route(&self, engine: &Engine, chosen: &Chosen, rows: usize) -> Result<Tensor> {
+        let is_reached = |upstream: &&Upstream| {
+            (0..).zip(&self.relations).any(|(number, relation)| chosen(number) && relation.dst_type == upstream.kind)
+        };
+        let first = &self.upstreams.iter().find(is_reached).unwrap_or(&self.upstreams[0]).grad;
+        let (shape, dtype) = (first.shape.replace(0, &[rows])?, first.float(engine)?);
+        engine.check_size(&shape, dtype.widened())?;
+
+        let mut total: Option<Tensor> = None;
+        for upstream in self.upstreams.iter().filter(is_reached) {
+            upstream.grad.expect_shape(&shape.replace(0, &upstream.grad.shape[..1])?)?;
+            let grad = Operand::of_tensor(widened(engine, &upstream.grad)?, "".into());
+            let arg = self.mask(engine, chosen, upstream)?;
+            let sum = Reduction::sum(dtype.widened(), total.map(|total| Operand::of_tensor(total, "".into())));
+            total = Some(scatter::elements(engine, &sum, &grad, &arg, 0, Bounds::SkipMinusOne, shape)?);
+        }
+        let zeros = Concat {
+            dtype: dtype.widened(),
+            parts: &[Part { values: None, count: shape.count(), repeat: 1 }],
+            fill: Element::default(),
+        };
+        let total = total.map_or_else(|| engine.backend().concat(&zeros), |total| Ok(total.buffer().clone()))?;
+        narrowed(engine, total, shape, dtype)
     }
-    Ok(Output::List(list))
-}
 
-/// Sums into `rows` rows the gradients whose winners are of the chosen relations.
-fn route(
-    engine: &Engine,
-    relations: &[Relation],
-    chosen: &[bool],
-    rows: usize,
-    upstreams: &[Upstream],
-) -> Result<Output> {
-    let is_reached = |upstream: &&Upstream| {
-        relations.iter().zip(chosen).any(|(relation, &chosen)| chosen && relation.dst_type == upstream.kind)
-    };
-    let first = &upstreams.iter().find(is_reached).unwrap_or(&upstreams[0]).grad;
-    let (shape, dtype) = (first.shape.replace(0, &[rows])?, first.float(engine)?);
-    engine.check_size(&shape, dtype.widened())?;
+    /// The winners, with -1 in place of those that are not of a chosen relation.
+    ///
+    /// The winners may be on the GPU, so this is done with two gathers:
+    /// 1. Each relation gets a verdict: keep its winners, drop them, or fail because it ends at another type. The first
+    ///    gather gives each winner the verdict of its relation.
+    /// 2. The verdicts are then used as an index into an array of one element, -1. `DROP` picks that element. `KEEP` is
+    ///    skipped, which leaves the winner in place. `FAIL` is out of range, so the usual check of an index reports it.
+    fn mask(&self, engine: &Engine, chosen: &Chosen, upstream: &Upstream) -> Result<Index<'static>> {
+        const KEEP: i32 = -1;
+        const DROP: i32 = 0;
+        const FAIL: i32 = 1;
 
-    let mut total: Option<Tensor> = None;
-    for upstream in upstreams.iter().filter(is_reached) {
-        upstream.grad.expect_shape(&shape.replace(0, &upstream.grad.shape[..1])?)?;
-        let (grad, arg) =
-            (Input::of_tensor(widened(engine, &upstream.grad)?, "".into()), mask(engine, relations, chosen, upstream)?);
-        let sum = Reduction::sum(dtype.widened(), total.map(|total| Input::of_tensor(total, "".into())));
-        total = Some(scatter::elements(engine, &sum, &grad, &arg, 0, Bounds::SkipMinusOne, shape)?.values);
+        let Upstream { kind, arg, relation, .. } = upstream;
+        // Winners from the host stay there, so that a bad one fails the call.
+        let host = (arg.tensor().is_none() && relation.tensor().is_none()).then(Engine::cpu);
+        let (engine, count) = (host.as_ref().unwrap_or(engine), arg.shape.count());
+        let backend = engine.backend();
+
+        let verdict = |(number, relation): (usize, &RelationOperand)| match relation.dst_type == *kind {
+            true if chosen(number) => KEEP,
+            true => DROP,
+            false => FAIL,
+        };
+        let verdicts: Vec<_> = self.relations.iter().enumerate().map(verdict).collect();
+        let verdicts = backend.upload(Source::Bytes(bytemuck::cast_slice(&verdicts)))?;
+        let numbers = relation.positions(engine, Layout::plain(count, self.relations.len(), Bounds::SkipMinusOne))?;
+        // Where there is no winner, the relation is -1 and the gather gives its fill of 0, which is `DROP`.
+        let verdicts = backend.gather(&Gather::rows(&verdicts, &numbers, 4))?;
+
+        let complaint = Some("names a relation that ends at another type");
+        let subject = Subject { name: relation.name.to_string(), complaint };
+        let positions =
+            backend.resolve(&verdicts, DType::Int32, &Layout::plain(count, 1, Bounds::SkipMinusOne), &subject)?;
+        let (mut winners, mut dtype) = (arg.load(engine)?.buffer().clone(), arg.dtype());
+        if !dtype.is_signed_integer() {
+            (winners, dtype) = (backend.cast(&winners, dtype, DType::Int64)?, DType::Int64);
+        }
+        let minus_one = backend.adopt(&Block::copy_of(&[0xff; 8][..dtype.size()])?.into())?;
+        let masked = backend.gather(&Gather {
+            background: Background::Base(&winners),
+            ..Gather::rows(&minus_one, &positions, dtype.size())
+        })?;
+        Index::of(match host {
+            Some(_) => Operand::of_block(block_of(&masked).clone(), arg.shape, dtype, arg.name.clone()),
+            None => Operand::of_tensor(engine.hold(masked, arg.shape, dtype), arg.name.clone()),
+        })
     }
-    let zeros = Concat {
-        dtype: dtype.widened(),
-        parts: &[Part { values: None, count: shape.count(), repeat: 1 }],
-        fill: Element::default(),
-    };
-    let total = total.map_or_else(|| engine.backend().concat(&zeros), |total| Ok(total.buffer().clone()))?;
-    narrowed(engine, total, shape, dtype).map(Output::Tensor)
-}
-
-/// The winners, with -1 in place of those that are not of a chosen relation.
-fn mask(engine: &Engine, relations: &[Relation], chosen: &[bool], upstream: &Upstream) -> Result<Index> {
-    let Upstream { kind, arg, relation, .. } = upstream;
-    // Winners from the host stay there, so that a bad one throws at the call.
-    let host = (arg.tensor().is_none() && relation.tensor().is_none()).then(|| Engine::new(Cpu::new(1), false));
-    let (engine, count) = (host.as_ref().unwrap_or(engine), arg.shape.count());
-    let backend = engine.backend();
-
-    // Each winner's verdict is a position in a list of one -1: 0 takes that, a skip keeps the winner, and 1 is an error.
-    let verdict =
-        |(relation, &chosen): (&Relation, &bool)| if relation.dst_type != *kind { 1 } else { -i32::from(chosen) };
-    let verdicts = backend
-        .upload(Source::Bytes(bytemuck::cast_slice(&relations.iter().zip(chosen).map(verdict).collect::<Vec<_>>())))?;
-    let numbers = relation.positions(engine, Layout::plain(count, relations.len(), Bounds::SkipMinusOne))?;
-    let subject =
-        Subject { name: relation.name.to_string(), complaint: Some("names a relation that ends at another type") };
-    let layout = Layout::plain(count, 1, Bounds::SkipMinusOne);
-    let positions =
-        backend.resolve(&backend.gather(&Gather::rows(&verdicts, &numbers, 4))?, DType::Int32, &layout, &subject)?;
-
-    let (mut winners, mut dtype) = (arg.load(engine)?.buffer().clone(), arg.dtype());
-    if !dtype.is_signed_integer() {
-        (winners, dtype) = (backend.cast(&winners, dtype, DType::Int64)?, DType::Int64);
-    }
-    let minus_one = backend.adopt(&Block::copy_of(&[0xff; 8][..dtype.size()])?.into())?;
-    let masked = backend.gather(&Gather {
-        background: Background::Base(&winners),
-        ..Gather::rows(&minus_one, &positions, dtype.size())
-    })?;
-    let (shape, name): (Shape, _) = (arg.shape, arg.name.clone());
-    Index::of(match host {
-        Some(_) => Input::of_block(block_of(&masked).clone(), shape, dtype, name),
-        None => Input::of_tensor(Tensor::new(masked, shape, dtype), name),
-    })
 }

@@ -1,88 +1,140 @@
-//! `linear`, `elementwise`, `activate` and `cast`.
+//! The dense ops that keep a whole pipeline on the engine.
 
-use super::args::{Input, Options, share_dtype};
-use super::{Args, Output};
+use super::args::{Input, Operand, share_dtype};
+use super::options::{LinearOptions, finite};
 use crate::dtype::DType::{self, Float32};
 use crate::engine::{Engine, Tensor};
 use crate::error::Result;
 use crate::kernel::{Broadcast, Buffer, Elementwise, Linear};
-use crate::named::Named;
-use crate::pointwise::{Activation, Binary};
+use crate::pointwise::{Activation, Binary, Formula};
 use crate::shape::{MAX_RANK, Shape};
 
-/// A float input in the dtype that arithmetic on it is done in.
-pub fn widened(engine: &Engine, input: &Input) -> Result<Tensor> {
-    let (tensor, wide) = (input.load(engine)?, input.dtype().widened());
-    if tensor.dtype == wide {
-        return Ok(tensor);
+impl Engine {
+    /// `activation(x · weightᵀ + bias)` in float32, with `weight` of shape `[out, in]` as in torch.
+    ///
+    /// ```
+    /// use strew::{Activation, Engine, LinearOptions};
+    ///
+    /// let engine = Engine::cpu();
+    /// let weight = engine.tensor(&[1f32, 1., 1., -1.], &[2, 2])?;
+    /// let out = engine.linear(&[2f32, 3.], &weight, LinearOptions::default().activation(Activation::Relu))?;
+    /// assert_eq!(pollster::block_on(out.read::<f32>())?, [5., 0.]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn linear<'a>(
+        &self,
+        x: impl Into<Input<'a>>,
+        weight: impl Into<Input<'a>>,
+        LinearOptions(mut options): LinearOptions<'a>,
+    ) -> Result<Tensor> {
+        self.op("linear", || {
+            let (mut x, mut weight) = (Operand::new(self, x, "x")?, Operand::new(self, weight, "weight")?);
+            let mut bias = Operand::option(self, &mut options.bias, "bias")?;
+            options.activation.map(formula_of).transpose()?;
+            share_dtype(&mut [Some(&mut x), Some(&mut weight), bias.as_mut()])?;
+            check_float32(&x)?;
+            let [outputs, inputs] = *weight.shape else {
+                return Err(weight.misshapen(format_args!("must have shape [out, in]")));
+            };
+            if x.shape.last() != Some(&inputs) {
+                return Err(x.misshapen(format_args!("must end with {inputs}, as weight has shape {}", weight.shape)));
+            }
+            if let Some(bias) = &bias {
+                bias.expect_shape(&Shape::new(&[outputs])?)?;
+            }
+            let last = x.shape.len() - 1;
+            let (rows, shape) = (x.shape.split(last).outer, x.shape.replace(last, &[outputs])?);
+            self.check_size(&shape, Float32)?;
+
+            let (x, weight, bias) = (x.load(self)?, weight.load(self)?, bias.map(|bias| bias.load(self)).transpose()?);
+            let job = Linear {
+                x: x.buffer(),
+                weight: weight.buffer(),
+                bias: bias.as_ref().map(Tensor::buffer),
+                activation: options.activation,
+                rows,
+                inputs,
+                outputs,
+            };
+            Ok(self.hold(self.backend().linear(&job)?, shape, Float32))
+        })
     }
-    Ok(Tensor::new(engine.backend().cast(tensor.buffer(), tensor.dtype, wide)?, tensor.shape, wide))
+
+    /// `a op b` for each element, in float32, with NumPy's broadcasting.
+    pub fn elementwise<'a>(&self, a: impl Into<Input<'a>>, b: impl Into<Input<'a>>, op: Binary) -> Result<Tensor> {
+        self.op("elementwise", || {
+            let (mut a, mut b) = (Operand::new(self, a, "a")?, Operand::new(self, b, "b")?);
+            share_dtype(&mut [Some(&mut a), Some(&mut b)])?;
+            let (dtype, (shape, axes)) = (result_dtype(op.into(), &a)?, broadcast(&a, &b)?);
+            self.check_size(&shape, dtype)?;
+            let (a, b) = (a.load(self)?, b.load(self)?);
+            let job = Elementwise { op, operands: [a.buffer(), b.buffer()], axes: &axes };
+            Ok(self.hold(self.backend().elementwise(&job)?, shape, dtype))
+        })
+    }
+
+    /// Applies an activation to each element, in float32.
+    pub fn activate<'a>(&self, x: impl Into<Input<'a>>, activation: Activation) -> Result<Tensor> {
+        self.op("activate", || {
+            let (x, formula) = (Operand::new(self, x, "x")?, formula_of(activation)?);
+            let dtype = result_dtype(formula, &x)?;
+            Ok(self.hold(self.backend().unary(x.load(self)?.buffer(), Float32, formula)?, x.shape, dtype))
+        })
+    }
+
+    /// Converts from any real dtype to float32, or from float32 to a 16-bit float. It rounds to nearest even.
+    pub fn cast<'a>(&self, x: impl Into<Input<'a>>, dtype: DType) -> Result<Tensor> {
+        self.op("cast", || {
+            let x = Operand::new(self, x, "x")?;
+            let (from, to) = (x.dtype(), dtype);
+            if from.is_complex() || !(to == Float32 || from == Float32 && to.widened() == Float32) {
+                return Err(x.mistyped(format_args!(
+                    "dtype is {to}; casts go from real dtypes to float32, and from that to float16 or bfloat16"
+                )));
+            }
+            self.check_arithmetic(from)?;
+            self.check_size(&x.shape, to)?;
+            converted(x.load(self)?, to)
+        })
+    }
+}
+
+fn converted(x: Tensor, to: DType) -> Result<Tensor> {
+    if x.dtype == to {
+        return Ok(x);
+    }
+    Ok(x.engine().hold(x.engine().backend().cast(x.buffer(), x.dtype, to)?, x.shape, to))
+}
+
+/// A float operand in the dtype that arithmetic on it is done in.
+pub fn widened(engine: &Engine, operand: &Operand) -> Result<Tensor> {
+    converted(operand.load(engine)?, operand.dtype().widened())
 }
 
 /// A result of arithmetic on `dtype`, in that dtype again.
 pub fn narrowed(engine: &Engine, wide: Buffer, shape: Shape, dtype: DType) -> Result<Tensor> {
-    let buffer = if dtype == dtype.widened() { wide } else { engine.backend().cast(&wide, dtype.widened(), dtype)? };
-    Ok(Tensor::new(buffer, shape, dtype))
+    converted(engine.hold(wide, shape, dtype.widened()), dtype)
 }
 
-fn check_float32(input: &Input) -> Result<()> {
-    if input.dtype() == Float32 { Ok(()) } else { Err(input.mistyped(format_args!("must be float32; cast it first"))) }
+fn check_float32(x: &Operand) -> Result<()> {
+    if x.dtype() == Float32 { Ok(()) } else { Err(x.mistyped(format_args!("must be float32; cast it first"))) }
 }
 
-/// Takes the last options.
-fn read_activation(options: &mut Options, is_needed: bool) -> Result<Option<Activation>> {
-    let name = options.take("activation");
-    let function =
-        if name.is_absent() && !is_needed { None } else { Some(name.choice("activation", Activation::ALL.len())?) };
-    if !matches!(function, Some(Activation::LeakyRelu(_))) {
-        options.refuse("slope", "unless activation is \"leakyRelu\"")?;
-    }
-    let slope = options.finite("slope", 0.01)? as f32;
-    options.finish().map(|()| {
-        function.map(
-            |function| if let Activation::LeakyRelu(_) = function { Activation::LeakyRelu(slope) } else { function },
-        )
-    })
+/// The dtype that a pointwise function gives for `x`, as its row in the table says.
+fn result_dtype(formula: Formula, x: &Operand) -> Result<DType> {
+    check_float32(x)?;
+    formula.result(x.dtype()).ok_or_else(|| x.mistyped(format_args!("the function does not take that dtype")))
 }
 
-pub fn linear(engine: &Engine, [x, weight, options, _]: &Args) -> Result<Output> {
-    let (mut x, mut weight, mut options) = (Input::new(x, "x")?, Input::new(weight, "weight")?, Options::new(options)?);
-    let (mut bias, activation) = (options.input("bias")?, read_activation(&mut options, false)?);
-    share_dtype(&mut [Some(&mut x), Some(&mut weight), bias.as_mut()])?;
-    check_float32(&x)?;
-    let [outputs, inputs] = *weight.shape else {
-        return Err(weight.misshapen(format_args!("must have shape [out, in]")));
-    };
-    if x.shape.last() != Some(&inputs) {
-        return Err(x.misshapen(format_args!("must end with {inputs}, as weight has shape {}", weight.shape)));
-    }
-    if let Some(bias) = &bias {
-        bias.expect_shape(&Shape::new(&[outputs])?)?;
-    }
-    let (rows, shape) = (x.shape.split(x.shape.len() - 1).outer, x.shape.replace(x.shape.len() - 1, &[outputs])?);
-    engine.check_size(&shape, Float32)?;
-
-    let (x, weight, bias) = (x.load(engine)?, weight.load(engine)?, bias.map(|bias| bias.load(engine)).transpose()?);
-    let job = Linear {
-        x: x.buffer(),
-        weight: weight.buffer(),
-        bias: bias.as_ref().map(Tensor::buffer),
-        activation,
-        rows,
-        inputs,
-        outputs,
-    };
-    Ok(Output::Tensor(Tensor::new(engine.backend().linear(&job)?, shape, Float32)))
+fn formula_of(activation: Activation) -> Result<Formula> {
+    let formula = Formula::from(activation);
+    finite("slope", formula.slope().into()).map(|_| formula)
 }
 
-pub fn elementwise(engine: &Engine, [a, b, options, _]: &Args) -> Result<Output> {
-    let (mut a, mut b, mut options) = (Input::new(a, "a")?, Input::new(b, "b")?, Options::new(options)?);
-    let op = options.choice("op", Binary::ALL, None)?;
-    options.finish()?;
-    share_dtype(&mut [Some(&mut a), Some(&mut b)])?;
-    check_float32(&a)?;
-
-    // From the last axis back, joining neighbours that both operands step through alike.
+/// The shape that two operands broadcast to, and how to step through both.
+///
+/// It goes from the last axis back, and joins neighbouring axes that both operands step through alike.
+fn broadcast(a: &Operand, b: &Operand) -> Result<(Shape, Vec<Broadcast>)> {
     let (rank, mut dims, mut axes) = (a.shape.len().max(b.shape.len()), [1; MAX_RANK], Vec::<Broadcast>::new());
     for back in 1..=rank {
         let along = |shape: &Shape| {
@@ -105,36 +157,5 @@ pub fn elementwise(engine: &Engine, [a, b, options, _]: &Args) -> Result<Output>
     if axes.is_empty() {
         axes.push(Broadcast { size: 1, strides: [1, 1] });
     }
-    let shape = Shape::new(&dims[..rank])?;
-    engine.check_size(&shape, Float32)?;
-    let (a, b) = (a.load(engine)?, b.load(engine)?);
-    let values = engine.backend().elementwise(&Elementwise { op, operands: [a.buffer(), b.buffer()], axes: &axes })?;
-    Ok(Output::Tensor(Tensor::new(values, shape, Float32)))
-}
-
-pub fn activate(engine: &Engine, [x, options, ..]: &Args) -> Result<Output> {
-    let (x, activation) =
-        (Input::new(x, "x")?, read_activation(&mut Options::new(options)?, true)?.expect("it is needed"));
-    check_float32(&x)?;
-    let values = engine.backend().unary(x.load(engine)?.buffer(), Float32, activation.into())?;
-    Ok(Output::Tensor(Tensor::new(values, x.shape, Float32)))
-}
-
-pub fn cast(engine: &Engine, [x, dtype, options, _]: &Args) -> Result<Output> {
-    let (x, to) = (Input::new(x, "x")?, dtype.dtype("dtype")?);
-    Options::new(options)?.finish()?;
-    let from = x.dtype();
-    if from.is_complex() || !(to == Float32 || from == Float32 && to.widened() == Float32) {
-        return Err(x.mistyped(format_args!(
-            "dtype is {to}; casts go from real dtypes to float32, and from that to float16 or bfloat16"
-        )));
-    }
-    engine.check_arithmetic(from)?;
-    engine.check_size(&x.shape, to)?;
-    let x = x.load(engine)?;
-    Ok(Output::Tensor(if from == to {
-        x
-    } else {
-        Tensor::new(engine.backend().cast(x.buffer(), from, to)?, x.shape, to)
-    }))
+    Ok((Shape::new(&dims[..rank])?, axes))
 }

@@ -1,7 +1,9 @@
-//! `gather`, `gatherElements` and `gatherND`.
+//! The ops that pick values by an index.
 
-use super::args::{Index, Input, Options};
-use super::{Args, Output, layouts};
+use super::args::{Index, Input, Operand};
+use super::choices;
+use super::layouts;
+use super::options::{GatherNdOptions, GatherOptions, Settings, refuse};
 use crate::dtype::DType;
 use crate::engine::{Engine, Tensor};
 use crate::ensure;
@@ -11,75 +13,109 @@ use crate::number::Element;
 use crate::plan::{Bounds, Layout};
 use crate::shape::Shape;
 
-struct Call {
-    x: Input,
-    index: Index,
-    options: Options,
+impl Engine {
+    /// Picks whole slices of `x` along an axis. The result has the index's shape in place of that axis.
+    ///
+    /// ```
+    /// use strew::{Bounds, Engine, GatherOptions};
+    ///
+    /// let options = GatherOptions::default().bounds(Bounds::Skip).fill(-1);
+    /// let picked = Engine::cpu().gather(&[10i32, 20, 30], &[2, 7, 0], options)?;
+    /// assert_eq!(pollster::block_on(picked.read::<i32>())?, [30, -1, 10]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn gather<'a>(
+        &self,
+        x: impl Into<Input<'a>>,
+        index: impl Into<Input<'a>>,
+        GatherOptions(options): GatherOptions,
+    ) -> Result<Tensor> {
+        self.op("gather", || {
+            let call = Call::new(self, x.into(), index.into(), &options)?;
+            let axis = options.axis_of(&call.x.shape, "x")?;
+            let (split, shape) = (call.x.shape.split(axis), call.x.shape.replace(axis, &call.index.shape)?);
+            let layout = Layout::plain(call.index.shape.count(), split.len, call.bounds);
+            call.run(self, layout, split.outer, split.inner, shape)
+        })
+    }
+
+    /// Picks single elements, as `torch.gather`: along axis 0, `out[i][j] = x[index[i][j]][j]`.
+    pub fn gather_elements<'a>(
+        &self,
+        x: impl Into<Input<'a>>,
+        index: impl Into<Input<'a>>,
+        GatherOptions(options): GatherOptions,
+    ) -> Result<Tensor> {
+        self.op("gatherElements", || {
+            let call = Call::new(self, x.into(), index.into(), &options)?;
+            let axis = Some(options.axis_of(&call.x.shape.at_least_1d(), "x")?);
+            layouts::check_within(&call.index, &call.x, axis)?;
+            let layout = layouts::elements(&call.index.shape, &call.x.shape, axis, call.bounds);
+            call.run(self, layout, 1, 1, call.index.shape)
+        })
+    }
+
+    /// Picks slices by the coordinates in the last axis of `index`, as ONNX's GatherND.
+    pub fn gather_nd<'a>(
+        &self,
+        x: impl Into<Input<'a>>,
+        index: impl Into<Input<'a>>,
+        GatherNdOptions(options): GatherNdOptions,
+    ) -> Result<Tensor> {
+        self.op("gatherND", || {
+            let call = Call::new(self, x.into(), index.into(), &options)?;
+            let (batch, rank) = (options.batch_dims.unwrap_or(0), call.x.shape.len().min(call.index.shape.len()));
+            ensure!(
+                batch == 0 || batch < rank,
+                BadArgument,
+                "batchDims is {batch}, but must be less than the ranks of x and index"
+            );
+            let slices = layouts::slices(&call.index, &call.x.shape, batch, call.bounds)?;
+            call.run(self, slices.layout, 1, slices.width, slices.shape)
+        })
+    }
+}
+
+/// What the three gathers share.
+struct Call<'a> {
+    x: Operand<'a>,
+    index: Index<'a>,
     bounds: Bounds,
     fill: Element,
 }
 
-impl Call {
-    fn read([x, index, options, _]: &Args) -> Result<Self> {
-        let (x, index, mut options) = (Input::new(x, "x")?, Index::new(index, "index")?, Options::new(options)?);
-        let bounds = options.bounds()?;
-        if bounds != Bounds::Skip {
-            options.refuse("fill", "unless bounds is \"skip\"")?;
+impl<'a> Call<'a> {
+    fn new(engine: &Engine, x: Input<'a>, index: Input<'a>, options: &Settings) -> Result<Self> {
+        let (x, index) = (Operand::new(engine, x, "x")?, Index::new(engine, index, "index")?);
+        if options.bounds != Some(choices::Bounds::Skip) {
+            refuse("fill", options.fill, "unless bounds is \"skip\"")?;
         }
-        Ok(Self { fill: options.fill(x.dtype(), 0.0)?, x, index, options, bounds })
+        Ok(Self { fill: options.fill_or(0.0, x.dtype())?, x, index, bounds: options.bounds_rule() })
     }
 
     /// Gathers rows of `width` elements, for `outer` slices of `x`.
-    fn run(&self, engine: &Engine, layout: Layout, outer: usize, width: usize, shape: Shape) -> Result<Output> {
+    fn run(&self, engine: &Engine, layout: Layout, outer: usize, width: usize, shape: Shape) -> Result<Tensor> {
         let dtype = self.x.dtype();
-        self.options.finish()?;
         engine.check_size(&shape, dtype)?;
         let (positions, x) = (self.index.positions(engine, layout)?, self.x.load(engine)?);
-        let background = Background::Fill(self.fill, dtype.size());
         let job = Gather {
             x: x.buffer(),
             positions: &positions,
             outer,
             row_bytes: width.saturating_mul(dtype.size()),
-            background,
+            background: Background::Fill(self.fill, dtype.size()),
         };
-        Ok(Output::Tensor(Tensor::new(engine.backend().gather(&job)?, shape, dtype)))
+        Ok(engine.hold(engine.backend().gather(&job)?, shape, dtype))
     }
 }
 
-pub fn gather(engine: &Engine, args: &Args) -> Result<Output> {
-    let mut call = Call::read(args)?;
-    let axis = call.options.axis(&call.x.shape, "x")?;
-    let (split, shape) = (call.x.shape.split(axis), call.x.shape.replace(axis, &call.index.shape)?);
-    call.run(engine, Layout::plain(call.index.shape.count(), split.len, call.bounds), split.outer, split.inner, shape)
-}
-
-pub fn gather_elements(engine: &Engine, args: &Args) -> Result<Output> {
-    let mut call = Call::read(args)?;
-    let axis = Some(call.options.axis(&call.x.shape.at_least_1d(), "x")?);
-    layouts::check_within(&call.index, &call.x, axis)?;
-    call.run(engine, layouts::elements(&call.index.shape, &call.x.shape, axis, call.bounds), 1, 1, call.index.shape)
-}
-
-pub fn gather_nd(engine: &Engine, args: &Args) -> Result<Output> {
-    let mut call = Call::read(args)?;
-    let (batch, rank) = (call.options.size("batchDims")?.unwrap_or(0), call.x.shape.len().min(call.index.shape.len()));
-    ensure!(
-        batch == 0 || batch < rank,
-        BadArgument,
-        "batchDims is {batch}, but must be less than the ranks of x and index"
-    );
-    let slices = layouts::slices(&call.index, &call.x.shape, batch, call.bounds)?;
-    call.run(engine, slices.layout, 1, slices.width, slices.shape)
-}
-
 /// `table[winners]` in int32, where -1 gives -1.
-pub fn look_up(engine: &Engine, table: &Buffer, winners: &Tensor) -> Result<Output> {
-    let (backend, layout) = (engine.backend(), Layout::plain(winners.shape.count(), table.size() / 4, Bounds::Skip));
-    let positions = backend.resolve(winners.buffer(), DType::Int32, &layout, &"".into())?;
+pub fn look_up(table: &Buffer, winners: &Tensor) -> Result<Tensor> {
+    let (engine, layout) = (winners.engine(), Layout::plain(winners.shape.count(), table.size() / 4, Bounds::Skip));
+    let positions = engine.backend().resolve(winners.buffer(), DType::Int32, &layout, &"".into())?;
     let job = Gather {
         background: Background::Fill(Element::of_bits(u32::MAX.into()), 4),
         ..Gather::rows(table, &positions, 4)
     };
-    Ok(Output::Tensor(Tensor::new(backend.gather(&job)?, winners.shape, DType::Int32)))
+    Ok(engine.hold(engine.backend().gather(&job)?, winners.shape, DType::Int32))
 }

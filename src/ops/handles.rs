@@ -1,7 +1,7 @@
-//! The methods of engines, tensors and graphs that make handles.
+//! Making tensors and graphs, from the host's values and from each other.
 
-use super::args::{GraphInput, Index, Input, Options, Value};
-use super::{Args, Output};
+use super::args::{GraphInput, GraphOperand, Index, Input, Nodes, Operand};
+use super::results::{Edges, SelfLoops};
 use crate::dtype::DType;
 use crate::engine::{Engine, Graph, Tensor};
 use crate::ensure;
@@ -9,58 +9,84 @@ use crate::error::Result;
 use crate::kernel::Positions;
 use crate::shape::Shape;
 
-pub fn tensor(engine: &Engine, [input, options, ..]: &Args) -> Result<Output> {
-    let mut options = Options::new(options)?;
-    let (shape, dtype) = (options.take("shape"), options.take("dtype"));
-    options.finish()?;
-    Input::described(input, "input".into(), shape, dtype)?.upload(engine).map(Output::Tensor)
+impl Engine {
+    /// Copies host values to the engine, in the given shape.
+    pub fn tensor<'a>(&self, values: impl Into<Input<'a>>, shape: &[usize]) -> Result<Tensor> {
+        self.upload(values.into().shape(shape))
+    }
+
+    /// Copies host values to the engine, in the shape that the input has.
+    pub fn upload<'a>(&self, input: impl Into<Input<'a>>) -> Result<Tensor> {
+        self.op("tensor", || Operand::new(self, input, "input")?.upload(self))
+    }
+
+    /// As [`upload`](Self::upload), for an index or offsets: the dtype is an integer, and plain numbers become int32.
+    ///
+    /// What ops learn about an index tensor, such as its sort order, stays with it and makes later ops cheaper.
+    pub fn index<'a>(&self, input: impl Into<Input<'a>>) -> Result<Tensor> {
+        self.op("index", || Index::new(self, input, "input")?.upload(self))
+    }
+
+    /// Checks the directed edges `src[e] → dst[e]`, and copies them to the engine.
+    ///
+    /// ```
+    /// let engine = strew::Engine::cpu();
+    /// let ring = engine.graph(&[0, 1, 2], &[1, 2, 0], 3)?;
+    /// let purchases = engine.graph(&[0, 0, 1], &[4, 2, 4], (2, 5))?;
+    /// assert!(!ring.is_bipartite() && purchases.is_bipartite());
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn graph<'a>(
+        &self,
+        src: impl Into<Input<'a>>,
+        dst: impl Into<Input<'a>>,
+        nodes: impl Into<Nodes>,
+    ) -> Result<Graph> {
+        self.upload_graph(GraphInput::new(src, dst, nodes))
+    }
+
+    /// As [`graph`](Self::graph), from any description of the edges.
+    pub fn upload_graph(&self, spec: GraphInput) -> Result<Graph> {
+        self.op("graph", || GraphOperand::new(self, spec, "spec")?.load(self))
+    }
 }
 
-pub fn index(engine: &Engine, [input, options, ..]: &Args) -> Result<Output> {
-    Options::new(options)?.finish()?;
-    Index::new(input, "input")?.upload(engine).map(Output::Tensor)
+impl Tensor {
+    /// The same storage in another shape with as many elements. Nothing is copied.
+    pub fn reshape(&self, shape: &[usize]) -> Result<Tensor> {
+        self.engine().op("reshape", || {
+            let (shape, own) = (Shape::new(shape)?, self.shape);
+            ensure!(shape.count() == own.count(), ShapeMismatch, "shape is {shape}, but the tensor's is {own}");
+            Ok(self.with_shape(shape))
+        })
+    }
 }
 
-pub fn graph(engine: &Engine, [spec, options, ..]: &Args) -> Result<Output> {
-    Options::new(options)?.finish()?;
-    GraphInput::new(spec, "spec")?.load(engine).map(Output::Graph)
-}
+impl Graph {
+    /// The ends of the edges, in the order that they were given.
+    pub fn edges(&self) -> Result<Edges> {
+        self.engine().op("edges", || {
+            let shape = Shape::new(&[self.num_edges()])?;
+            let ends = |ends: &Positions| self.engine().hold(ends.buffer().clone(), shape, DType::Int32);
+            Ok(Edges { src: ends(self.src()), dst: ends(self.dst()) })
+        })
+    }
 
-pub fn reshape(_: &Engine, [this, shape, ..]: &Args) -> Result<Output> {
-    let Value::Tensor(tensor) = this else { return Err(this.unexpected("this", "a Tensor")) };
-    let (mut tensor, shape) = (tensor.clone(), shape.shape("shape", Some(tensor.shape.count()))?);
-    ensure!(
-        shape.count() == tensor.shape.count(),
-        ShapeMismatch,
-        "shape is {shape}, but the tensor's is {}",
-        tensor.shape
-    );
-    tensor.shape = shape;
-    Ok(Output::Tensor(tensor))
-}
+    /// int32 `[num_dst]`: how many edges end at each node.
+    pub fn in_degree(&self) -> Result<Tensor> {
+        self.engine().op("inDegree", || self.count_arrivals())
+    }
 
-fn this_graph([this, ..]: &Args) -> Result<&Graph> {
-    if let Value::Graph(graph) = this { Ok(graph) } else { Err(this.unexpected("this", "a Graph")) }
-}
+    /// The same edges, turned around.
+    pub fn reverse(&self) -> Result<Graph> {
+        self.engine().op("reverse", || self.reversed())
+    }
 
-pub fn edges(_: &Engine, args: &Args) -> Result<Output> {
-    let graph = this_graph(args)?;
-    let shape = Shape::new(&[graph.num_edges()])?;
-    let ends = |ends: &Positions| Output::Tensor(Tensor::new(ends.buffer().clone(), shape, DType::Int32));
-    Ok(Output::record([("src", ends(graph.src())), ("dst", ends(graph.dst()))]))
-}
-
-pub fn in_degree(engine: &Engine, args: &Args) -> Result<Output> {
-    this_graph(args)?.in_degree(engine.backend()).map(Output::Tensor)
-}
-
-pub fn reverse(engine: &Engine, args: &Args) -> Result<Output> {
-    this_graph(args)?.reverse(engine.backend()).map(Output::Graph)
-}
-
-pub fn with_self_loops(engine: &Engine, args: &Args) -> Result<Output> {
-    let graph = this_graph(args)?;
-    ensure!(!graph.is_bipartite, BadArgument, "the graph is bipartite");
-    let (graph, map) = graph.with_self_loops(engine.backend())?;
-    Ok(Output::record([("graph", Output::Graph(graph)), ("edgeMap", Output::Tensor(map))]))
+    /// The graph with exactly one loop on each node. A bipartite graph has no loops, and fails.
+    pub fn with_self_loops(&self) -> Result<SelfLoops> {
+        self.engine().op("withSelfLoops", || {
+            ensure!(!self.is_bipartite(), BadArgument, "the graph is bipartite");
+            self.looped().map(|(graph, edge_map)| SelfLoops { graph, edge_map })
+        })
+    }
 }

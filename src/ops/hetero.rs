@@ -1,107 +1,110 @@
-//! `aggregateHetero` and `aggregateHeteroArg`. The relations that reach a type are laid end to end as one graph.
+//! Message passing on heterogeneous graphs. The relations that reach a node type are laid end to end as one graph.
 
-use super::aggregate::{Aggregation, message_shape, nothing_to_send};
-use super::args::{GraphInput, Input, Options, Value, share_dtype};
+use super::aggregate::{Aggregation, nothing_to_send, result_shape};
+use super::args::{Input, Operand, share_dtype};
+use super::by_type::ByType;
+use super::choices::Extreme;
 use super::gather::look_up;
-use super::reduction::Reduced;
-use super::{Args, Output};
-use crate::engine::{Engine, Link, Merged, Tensor};
+use super::options::{AggregateHeteroArgOptions, AggregateHeteroOptions, Settings};
+use super::reduction::{Goal, Reduced};
+use super::relations::{Relation, RelationOperand, check_relations, distinct};
+use super::results::{HeteroWinners, Winners};
+use crate::engine::{Engine, Link, Merged, Origin, Tensor};
+use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Concat, Part};
+use crate::kernel::{Buffer, Concat, Part};
 use crate::number::Element;
 use crate::shape::Shape;
-use crate::{ensure, error};
 
-pub struct Relation {
-    pub graph: GraphInput,
-    pub src_type: String,
-    pub dst_type: String,
-    edge: Option<Input>,
+impl Engine {
+    /// An [`aggregate`](Self::aggregate) over all the edges that reach each destination type, as if they were one list.
+    ///
+    /// `nodes` has the values of every source type. With `None`, the relations' edge values are sent alone.
+    ///
+    /// ```
+    /// use strew::{ByType, Engine, Relation};
+    ///
+    /// let engine = Engine::cpu();
+    /// let (writes, cites) = (engine.graph(&[0], &[1], (1, 2))?, engine.graph(&[0], &[1], 2)?);
+    /// let relations = vec![Relation::new(&writes, "author", "paper"), Relation::new(&cites, "paper", "paper")];
+    /// let nodes = ByType::default().with("author", &[10f32]).with("paper", &[1f32, 2.]);
+    /// let sums = engine.aggregate_hetero(relations, Some(nodes), Default::default())?;
+    /// assert_eq!(pollster::block_on(sums.get("paper").unwrap().read::<f32>())?, [0., 11.]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn aggregate_hetero<'a>(
+        &self,
+        relations: Vec<Relation<'a>>,
+        nodes: Option<ByType<Input<'a>>>,
+        AggregateHeteroOptions(options): AggregateHeteroOptions,
+    ) -> Result<ByType<Tensor>> {
+        let mut results = ByType::default();
+        let mut keep = |kind: &str, reduced: Reduced, _: &Origins| {
+            results.0.push((kind.into(), reduced.values));
+            Ok(())
+        };
+        let goal = Goal::values(options.reduce);
+        self.op("aggregateHetero", || each_type(self, relations, nodes, goal, &options, &mut keep))?;
+        Ok(results)
+    }
+
+    /// A minimum or maximum [`aggregate_hetero`](Self::aggregate_hetero), with where each winner came from.
+    pub fn aggregate_hetero_arg<'a>(
+        &self,
+        relations: Vec<Relation<'a>>,
+        nodes: Option<ByType<Input<'a>>>,
+        reduce: Extreme,
+        AggregateHeteroArgOptions(options): AggregateHeteroArgOptions,
+    ) -> Result<ByType<HeteroWinners>> {
+        let mut results = ByType::default();
+        let mut keep = |kind: &str, reduced: Reduced, origins: &Origins| {
+            let Winners { values, arg: merged_edge } = reduced.with_winners();
+            let trace = |origin| look_up(&origins(origin)?, &merged_edge);
+            let (arg, arg_node, arg_relation) = (trace(Origin::Edge)?, trace(Origin::Node)?, trace(Origin::Relation)?);
+            results.0.push((kind.into(), HeteroWinners { values, arg, arg_node, arg_relation }));
+            Ok(())
+        };
+        self.op("aggregateHeteroArg", || {
+            each_type(self, relations, nodes, Goal::winners(reduce), &options, &mut keep)
+        })?;
+        Ok(results)
+    }
 }
 
-pub fn read_relations(value: &Value) -> Result<Vec<Relation>> {
-    let (list, mut relations) = (value.list("relations")?, Vec::<Relation>::new());
-    for number in 0..list.count() {
-        let (name, item) = (format!("relations[{number}]"), list.item(number));
-        let part = |key: &str| format!("{name}.{key}");
-        item.object(&name)?;
-        let mut fields = Options::named(&item, &name)?;
-        let graph = GraphInput::new(&fields.take("graph"), &part("graph"))?;
-        let src_type = String::from(fields.take("srcType").text(&part("srcType"))?);
-        let dst_type = String::from(fields.take("dstType").text(&part("dstType"))?);
-        let edge = fields.take("edge");
-        let edge = if edge.is_absent() { None } else { Some(Input::named(&edge, part("edge"))?) };
-        fields.finish().map_err(|error| error.within(&name))?;
-        for other in &relations {
-            let differs = (other.src_type == src_type && other.graph.num_src != graph.num_src).then_some(&src_type);
-            if let Some(kind) =
-                differs.or((other.dst_type == dst_type && other.graph.num_dst != graph.num_dst).then_some(&dst_type))
-            {
-                return Err(error!(
-                    ShapeMismatch,
-                    "{name}.graph and an earlier relation's differ on the number of \"{kind}\" nodes"
-                ));
-            }
+/// Gives a table of where each edge of a merged graph came from.
+type Origins<'a> = dyn Fn(Origin) -> Result<Buffer> + 'a;
+/// Takes the result for one destination type.
+type Keep<'a> = dyn FnMut(&str, Reduced, &Origins) -> Result<()> + 'a;
+
+/// Checks the whole call, and then reduces the messages of each destination type in turn.
+fn each_type<'a>(
+    engine: &Engine,
+    relations: Vec<Relation<'a>>,
+    given: Option<ByType<Input<'a>>>,
+    goal: Goal,
+    options: &Settings,
+    keep: &mut Keep,
+) -> Result<()> {
+    let (mut relations, mut nodes) = (check_relations(engine, relations)?, ByType::default());
+    if let Some(mut given) = given {
+        for kind in distinct(&mut relations.iter().map(|relation| &*relation.src_type)) {
+            let x = Operand::named(engine, given.remove(kind).unwrap_or_default(), format!("nodes.{kind}").into())?;
+            nodes.0.push((kind.into(), x));
         }
-        relations.push(Relation { graph, src_type, dst_type, edge });
     }
-    Ok(relations)
-}
-
-/// The distinct names, in order.
-pub fn distinct<'a>(names: &mut dyn Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut seen = Vec::new();
-    for name in names {
-        if !seen.contains(&name) {
-            seen.push(name);
-        }
-    }
-    seen
-}
-
-/// The values of each source type.
-struct Nodes(Vec<(String, Input)>);
-
-impl Nodes {
-    fn read(value: &Value, relations: &[Relation]) -> Result<Self> {
-        let mut nodes = Vec::new();
-        if !value.is_absent() {
-            let mut given = Options::named(value, "nodes")?;
-            for kind in distinct(&mut relations.iter().map(|relation| &*relation.src_type)) {
-                nodes.push((kind.into(), Input::named(&given.take(kind), format!("nodes.{kind}"))?));
-            }
-        }
-        Ok(Self(nodes))
-    }
-
-    fn position(&self, relation: &Relation) -> Option<usize> {
-        self.0.iter().position(|(kind, _)| *kind == relation.src_type)
-    }
-}
-
-pub fn aggregate_hetero(engine: &Engine, [relations, nodes, options, _]: &Args, winners: bool) -> Result<Output> {
-    let (mut relations, mut options) = (read_relations(relations)?, Options::new(options)?);
-    let mut nodes = Nodes::read(nodes, &relations)?;
-    let mut inputs: Vec<_> = nodes
-        .0
-        .iter_mut()
-        .map(|(_, x)| Some(x))
-        .chain(relations.iter_mut().map(|relation| relation.edge.as_mut()))
-        .collect();
-    share_dtype(&mut inputs)?;
+    let edges = relations.iter_mut().map(|relation| relation.edge.as_mut());
+    share_dtype(&mut nodes.0.iter_mut().map(|(_, x)| Some(x)).chain(edges).collect::<Vec<_>>())?;
     let (x, edge) = (nodes.0.first().map(|(_, x)| x), relations.iter().find_map(|relation| relation.edge.as_ref()));
     // With no relations there is no result, but the options are still checked.
-    let stand_in = Input::new(&Value::Number(crate::number::Number::Integer(0)), "")?;
+    let stand_in = Operand::new(engine, 0, "")?;
     let values = x.or(edge).or(relations.is_empty().then_some(&stand_in)).ok_or_else(nothing_to_send)?;
-    let aggregation = Aggregation::read(engine, &mut options, values, x.and(edge).is_some(), winners)?;
+    let aggregation = Aggregation::new(engine, goal, options, values, x.and(edge).is_some())?;
 
     let mut targets = Vec::new();
     for kind in distinct(&mut relations.iter().map(|relation| &*relation.dst_type)) {
         let (mut members, mut shape) = (Vec::new(), None);
         for (number, relation) in relations.iter().enumerate().filter(|(_, relation)| relation.dst_type == kind) {
-            let x = nodes.position(relation).map(|at| &nodes.0[at].1);
-            let own =
-                Shape::join(&[&[relation.graph.num_dst], &message_shape(&relation.graph, x, relation.edge.as_ref())?])?;
+            let own = result_shape(&relation.graph, nodes.get(&relation.src_type), relation.edge.as_ref())?;
             let first = *shape.get_or_insert(own);
             ensure!(
                 own == first,
@@ -111,27 +114,25 @@ pub fn aggregate_hetero(engine: &Engine, [relations, nodes, options, _]: &Args, 
             engine.check_size(&own, aggregation.reduction.dtype)?;
             members.push((number, relation));
         }
-        targets.push((kind, members, shape.unwrap_or_default()));
+        targets.push((members, shape.unwrap_or_default()));
     }
 
-    let mut loaded = Vec::new();
-    for (_, x) in &nodes.0 {
-        loaded.push(x.load(engine)?);
+    let mut loaded = ByType::default();
+    for (kind, x) in nodes.iter() {
+        loaded.0.push((kind.into(), x.load(engine)?));
     }
-    let mut results = Vec::new();
-    for (kind, members, shape) in targets {
-        results.push((kind.into(), aggregate_type(engine, &aggregation, &members, (&nodes, &loaded), shape)?));
-    }
-    Ok(Output::Record(results))
+    targets.iter().try_for_each(|(members, shape)| one_type(engine, &aggregation, members, &loaded, *shape, keep))
 }
 
-fn aggregate_type(
+/// `members` are the relations that reach one type, each with its position in the caller's list.
+fn one_type(
     engine: &Engine,
     aggregation: &Aggregation,
-    members: &[(usize, &Relation)],
-    (nodes, loaded): (&Nodes, &[Tensor]),
+    members: &[(usize, &RelationOperand)],
+    nodes: &ByType<Tensor>,
     shape: Shape,
-) -> Result<Output> {
+    keep: &mut Keep,
+) -> Result<()> {
     let (mut graphs, mut edges) = (Vec::new(), Vec::new());
     for (_, relation) in members {
         graphs.push(relation.graph.load(engine)?);
@@ -144,24 +145,15 @@ fn aggregate_type(
         starts.push(earlier.map_or(total, |earlier| starts[earlier]));
         if earlier.is_none() {
             total = Shape::new(&[total + graph.num_src()])?[0];
-            sources.push((graph.num_src(), nodes.position(relation).map(|at| loaded[at].clone())));
+            sources.push((graph.num_src(), nodes.get(&relation.src_type).cloned()));
         }
         links.push(Link { graph, number, first_node: starts[at] });
     }
 
-    let merged = Merged::of(engine.backend(), &links, total)?;
-    let (x, edge) =
-        (stack(engine, &sources, 0.0)?, stack(engine, &edges, aggregation.combine.neutral().expect("a combine"))?);
-    let Reduced { values, winners } =
-        aggregation.run(engine, merged.graph(&links), x.as_ref(), edge.as_ref(), shape)?;
-    let Some(winners) = winners else { return Ok(Output::Tensor(values)) };
-    let origin = |which: usize| look_up(engine, &merged.origins(engine.backend(), &links, which)?, &winners);
-    Ok(Output::record([
-        ("values", Output::Tensor(values)),
-        ("arg", origin(0)?),
-        ("argNode", origin(1)?),
-        ("argRelation", origin(2)?),
-    ]))
+    let merged = Merged::of(&links, total)?;
+    let (x, edge) = (stack(engine, &sources, 0.0)?, stack(engine, &edges, aggregation.combine.neutral())?);
+    let reduced = aggregation.run(merged.graph(&links), x.as_ref(), edge.as_ref(), shape)?;
+    keep(&members[0].1.dst_type, reduced, &|origin| merged.origins(&links, origin))
 }
 
 /// Lays runs of rows end to end, if any has values. Narrower rows are spread to the widest, and absent ones are `fill`.
@@ -179,9 +171,6 @@ fn stack(engine: &Engine, runs: &[(usize, Option<Tensor>)], fill: f64) -> Result
         }
     };
     let parts: Vec<_> = runs.iter().map(part).collect();
-    Ok(Some(Tensor::new(
-        engine.backend().concat(&Concat { dtype, parts: &parts, fill: Element::of(fill, dtype) })?,
-        shape,
-        dtype,
-    )))
+    let stacked = engine.backend().concat(&Concat { dtype, parts: &parts, fill: Element::of(fill, dtype) })?;
+    Ok(Some(engine.hold(stacked, shape, dtype)))
 }

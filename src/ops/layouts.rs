@@ -1,12 +1,12 @@
 //! How the element and ND forms of index name positions in an array, for gathers and scatters alike.
 
-use super::args::{Index, Input};
+use super::args::{Index, Operand};
 use crate::error::Result;
 use crate::plan::{Axis, Bounds, Layout};
 use crate::shape::{Shape, product};
 
 /// Fails unless `index` has the rank of `other` and is no larger, except along `axis`. 0-d acts as length 1.
-pub fn check_within(index: &Index, other: &Input, axis: Option<usize>) -> Result<()> {
+pub fn check_within(index: &Index, other: &Operand, axis: Option<usize>) -> Result<()> {
     let (inner, outer) = (index.shape.at_least_1d(), other.shape.at_least_1d());
     // As in torch, an empty index may have any lengths.
     let fits = |k: usize| Some(k) == axis || inner[k] <= outer[k] || inner.count() == 0;
@@ -18,8 +18,11 @@ pub fn check_within(index: &Index, other: &Input, axis: Option<usize>) -> Result
         .misshapen(format_args!("must have the rank of {}, {}, and be no larger{except}", other.name, other.shape)))
 }
 
-/// Each entry of an index names the element of `target` where it stands itself, but along `axis` where it says.
-/// Without an axis, the entries' values play no part.
+/// The elements of `target` that an element-wise index names.
+///
+/// The entry at coordinates `[i, j, k]` of the index names the element at the same coordinates of `target`, except that
+/// its coordinate along `axis` is replaced by the entry's value. With axis 1, that is `target[i, index[i, j, k], k]`.
+/// With no axis nothing is replaced, which names the corner of `target` that has the index's shape.
 pub fn elements(index: &Shape, target: &Shape, axis: Option<usize>, bounds: Bounds) -> Layout {
     let (index, target) = (index.at_least_1d(), target.at_least_1d());
     let walk =
@@ -31,7 +34,7 @@ pub fn elements(index: &Shape, target: &Shape, axis: Option<usize>, bounds: Boun
 /// The slices of `target` that an ND index names.
 pub struct Slices {
     pub layout: Layout,
-    /// That of the list of slices.
+    /// The shape of all the slices together: the index's without its last axis, and then a slice's.
     pub shape: Shape,
     /// Elements in a slice.
     pub width: usize,

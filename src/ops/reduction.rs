@@ -1,86 +1,87 @@
-//! What every reducing op shares: the options that say how to reduce, and the lowering to a kernel.
+//! What every reducing op shares: the rules for the options that say how to reduce, and the lowering to a kernel.
 
-use super::Output;
-use super::args::{Input, Options};
+use super::args::Operand;
+use super::choices::{Extreme, Nan};
+use super::options::{Settings, finite, refuse};
+use super::results::Winners;
 use crate::dtype::DType;
 use crate::engine::{Engine, Tensor};
 use crate::error::Result;
 use crate::kernel::{Background, Gather, Grouped, Groups};
-use crate::named::Named;
 use crate::number::Element;
 use crate::reduce::{Reduce, Reducer};
 use crate::shape::Shape;
 use crate::{ensure, error};
 
-/// Which reductions an op offers.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Offer {
-    /// Sum by default.
-    Any,
-    /// Any, with no default.
-    Named,
-    /// sum, mean, min and max.
-    Graph,
-    /// min or max, with their winners.
-    Winners,
+/// What an op wants of its groups.
+#[derive(Clone, Copy)]
+pub struct Goal {
+    pub reduce: Reduce,
+    /// Whether it also wants the position of each winner.
+    winners: bool,
 }
 
-pub struct Reduction {
+impl Goal {
+    /// Values alone, which are sums by default.
+    pub fn values(reduce: Option<Reduce>) -> Self {
+        Self { reduce: reduce.unwrap_or(Reduce::Sum), winners: false }
+    }
+
+    pub fn winners(extreme: Extreme) -> Self {
+        Self { reduce: extreme.into(), winners: true }
+    }
+}
+
+pub struct Reduction<'a> {
     pub dtype: DType,
     reducer: Reducer,
     fill: Element,
-    pub base: Option<Input>,
+    pub base: Option<Operand<'a>>,
     include_self: bool,
     winners: bool,
 }
 
 pub struct Reduced {
     pub values: Tensor,
-    pub winners: Option<Tensor>,
+    winners: Option<Tensor>,
 }
 
-impl From<Reduced> for Output {
-    fn from(Reduced { values, winners }: Reduced) -> Self {
-        match winners {
-            Some(arg) => Self::record([("values", Self::Tensor(values)), ("arg", Self::Tensor(arg))]),
-            None => Self::Tensor(values),
-        }
+impl Reduced {
+    /// For a reduction whose goal had winners.
+    pub fn with_winners(self) -> Winners {
+        Winners { values: self.values, arg: self.winners.expect("the goal had winners") }
     }
 }
 
-impl Reduction {
-    /// Takes its options. `values` has the call's dtype, which `base` shares already.
-    pub fn read(
+impl<'a> Reduction<'a> {
+    /// `values` has the call's dtype, which `base` shares already.
+    pub fn new(
         engine: &Engine,
-        options: &mut Options,
-        offer: Offer,
-        values: &Input,
-        base: Option<Input>,
+        Goal { reduce, winners }: Goal,
+        options: &Settings,
+        values: &Operand,
+        base: Option<Operand<'a>>,
     ) -> Result<Self> {
-        let reduce = match offer {
-            Offer::Winners => [Reduce::Min, Reduce::Max][options.take("reduce").among("reduce", &["min", "max"])?],
-            Offer::Graph => options.choice("reduce", &Reduce::ALL[..4], Some(Reduce::Sum))?,
-            _ => options.choice("reduce", Reduce::ALL, (offer == Offer::Any).then_some(Reduce::Sum))?,
-        };
-        let mut reducer = Reducer::from(reduce.on(values.dtype()));
+        let dtype = values.dtype();
+        let mut reducer = Reducer::from(reduce.on(dtype));
         if reduce.has_winner() {
-            let nan = options.take("nan");
-            reducer.ignore_nan = !nan.is_absent() && nan.among("nan", &["propagate", "ignore"])? == 1;
+            reducer.ignore_nan = options.nan == Some(Nan::Ignore);
+        } else {
+            refuse("nan", options.nan, "unless reduce is min or max")?;
         }
-        if matches!(reduce, Reduce::Var | Reduce::Std) {
-            reducer.correction = options.finite("correction", 1.0)?;
+        if !matches!(reduce, Reduce::Var | Reduce::Std) {
+            refuse("correction", options.correction, "unless reduce is var or std")?;
+        } else if let Some(correction) = options.correction {
+            reducer.correction = finite("correction", correction)?;
             ensure!(reducer.correction >= 0.0, BadArgument, "correction is negative");
         }
-        options.refuse("nan", "unless reduce is min or max")?;
-        options.refuse("correction", "unless reduce is var or std")?;
-        let include_self = base.is_some() && options.flag("includeSelf", true)?;
-        options.refuse("includeSelf", "without base")?;
         if base.is_some() {
             ensure!(!reduce.is_statistic(), BadArgument, "reduce is \"{reduce}\", which takes no base");
-            options.refuse("fill", "with base")?;
+            refuse("fill", options.fill, "with base")?;
+        } else {
+            refuse("includeSelf", options.include_self, "without base")?;
         }
 
-        let dtype = values.dtype();
         if !reduce.takes(dtype) {
             return Err(error!(
                 UnsupportedDtype,
@@ -90,18 +91,12 @@ impl Reduction {
         if reduce != Reduce::Replace {
             engine.check_arithmetic(dtype)?;
         }
-        Ok(Self {
-            dtype,
-            reducer,
-            fill: options.fill(dtype, reduce.default_fill())?,
-            base,
-            include_self,
-            winners: offer == Offer::Winners,
-        })
+        let (fill, include_self) = (options.fill_or(reduce.default_fill(), dtype)?, options.include_self);
+        Ok(Self { dtype, reducer, fill, include_self: include_self.unwrap_or(base.is_some()), base, winners })
     }
 
     /// A sum that starts from `base`, or from zero.
-    pub fn sum(dtype: DType, base: Option<Input>) -> Self {
+    pub fn sum(dtype: DType, base: Option<Operand<'a>>) -> Self {
         Self {
             dtype,
             reducer: Reduce::Sum.on(dtype).into(),
@@ -113,7 +108,7 @@ impl Reduction {
     }
 
     /// The job of reducing the rows of `x`, for `run` to finish describing.
-    pub fn rows<'a>(&self, x: &'a Tensor, groups: &'a Groups, outer: usize, width: usize) -> Grouped<'a> {
+    pub fn rows<'b>(&self, x: &'b Tensor, groups: &'b Groups, outer: usize, width: usize) -> Grouped<'b> {
         Grouped { outer, ..Grouped::rows(x.buffer(), self.dtype, self.reducer, groups, width) }
     }
 
@@ -125,11 +120,11 @@ impl Reduction {
         if self.reducer.reduce == Reduce::Replace {
             let (positions, row_bytes) = (&backend.last_members(job.groups)?, job.width.saturating_mul(dtype.size()));
             let values = backend.gather(&Gather { x: job.x, positions, outer: job.outer, row_bytes, background })?;
-            return Ok(Reduced { values: Tensor::new(values, shape, dtype), winners: None });
+            return Ok(Reduced { values: engine.hold(values, shape, dtype), winners: None });
         }
         let reduced =
             backend.reduce(&Grouped { background, include_self: self.include_self, winners: self.winners, ..job })?;
-        let winners = reduced.winners.map(|winners| Tensor::new(winners, shape, DType::Int32));
-        Ok(Reduced { values: Tensor::new(reduced.values, shape, dtype), winners })
+        let winners = reduced.winners.map(|winners| engine.hold(winners, shape, DType::Int32));
+        Ok(Reduced { values: engine.hold(reduced.values, shape, dtype), winners })
     }
 }

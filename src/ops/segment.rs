@@ -1,36 +1,73 @@
-//! `segmentReduce`, `segmentArg` and `segmentExpand`.
+//! The ops on runs of slices that offsets mark out.
 
-use super::args::{Index, Input, Options};
-use super::reduction::{Offer, Reduction};
-use super::{Args, Output};
+use super::args::{Index, Input, Operand};
+use super::choices::Extreme;
+use super::options::{SegmentArgOptions, SegmentExpandOptions, SegmentReduceOptions, Settings};
+use super::reduction::{Goal, Reduced, Reduction};
+use super::results::Winners;
 use crate::engine::{Engine, Tensor};
 use crate::error::Result;
 use crate::kernel::Gather;
 use crate::shape::Shape;
 
-pub fn segment_reduce(engine: &Engine, [src, offsets, options, _]: &Args, winners: bool) -> Result<Output> {
-    let (src, offsets, mut options) = (Input::new(src, "src")?, Index::offsets(offsets)?, Options::new(options)?);
-    let reduction =
-        Reduction::read(engine, &mut options, if winners { Offer::Winners } else { Offer::Any }, &src, None)?;
-    let axis = options.axis(&src.shape, "src")?;
-    options.finish()?;
+impl Engine {
+    /// Reduces the slices `offsets[s]..offsets[s + 1]` to slice `s`. Offsets run from 0 to the length, and never fall.
+    ///
+    /// ```
+    /// let sums = strew::Engine::cpu().segment_reduce(&[1i64, 2, 3], &[0, 2, 2, 3], Default::default())?;
+    /// assert_eq!(pollster::block_on(sums.read::<i64>())?, [3, 0, 3]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn segment_reduce<'a>(
+        &self,
+        src: impl Into<Input<'a>>,
+        offsets: impl Into<Input<'a>>,
+        SegmentReduceOptions(options): SegmentReduceOptions,
+    ) -> Result<Tensor> {
+        let goal = Goal::values(options.reduce);
+        self.op("segmentReduce", || Ok(segments(self, src.into(), offsets.into(), goal, &options)?.values))
+    }
+
+    /// A minimum or maximum [`segment_reduce`](Self::segment_reduce), with the position in `src` of each winner.
+    pub fn segment_arg<'a>(
+        &self,
+        src: impl Into<Input<'a>>,
+        offsets: impl Into<Input<'a>>,
+        reduce: Extreme,
+        SegmentArgOptions(options): SegmentArgOptions,
+    ) -> Result<Winners> {
+        let goal = Goal::winners(reduce);
+        self.op("segmentArg", || Ok(segments(self, src.into(), offsets.into(), goal, &options)?.with_winners()))
+    }
+
+    /// Repeats slice `s` of `x` once for each element of segment `s`. Offsets run from 0 to `size`.
+    pub fn segment_expand<'a>(
+        &self,
+        x: impl Into<Input<'a>>,
+        offsets: impl Into<Input<'a>>,
+        SegmentExpandOptions(options): SegmentExpandOptions,
+    ) -> Result<Tensor> {
+        self.op("segmentExpand", || {
+            let (x, offsets) = (Operand::new(self, x, "x")?, Index::offsets(self, offsets)?);
+            let axis = options.axis_of(&x.shape, "x")?;
+            let split = x.shape.split(axis);
+            offsets.expect_shape(&Shape::new(&[split.len + 1])?)?;
+            let size = options.size.map_or_else(|| offsets.last_offset(), Ok)?;
+            let (shape, dtype) = (x.shape.replace(axis, &[size])?, x.dtype());
+            self.check_size(&shape, dtype)?;
+            let (keys, x) = (self.backend().keys(&*offsets.segments(self, size)?)?, x.load(self)?);
+            let rows = Gather::rows(x.buffer(), &keys, split.inner.saturating_mul(dtype.size()));
+            Ok(self.hold(self.backend().gather(&Gather { outer: split.outer, ..rows })?, shape, dtype))
+        })
+    }
+}
+
+fn segments(engine: &Engine, src: Input, offsets: Input, goal: Goal, options: &Settings) -> Result<Reduced> {
+    let (src, offsets) = (Operand::new(engine, src, "src")?, Index::offsets(engine, offsets)?);
+    let reduction = Reduction::new(engine, goal, options, &src, None)?;
+    let axis = options.axis_of(&src.shape, "src")?;
     let (split, shape) = (src.shape.split(axis), src.shape.replace(axis, &[offsets.shape[0] - 1])?);
     engine.check_size(&shape, reduction.dtype)?;
     let (groups, src) = (offsets.segments(engine, split.len)?, src.load(engine)?);
-    Ok(reduction.run(engine, reduction.rows(&src, &groups, split.outer, split.inner), shape)?.into())
-}
-
-pub fn segment_expand(engine: &Engine, [x, offsets, options, _]: &Args) -> Result<Output> {
-    let (x, offsets, mut options) = (Input::new(x, "x")?, Index::offsets(offsets)?, Options::new(options)?);
-    let (axis, size) = (options.axis(&x.shape, "x")?, options.size("size")?);
-    options.finish()?;
-    let split = x.shape.split(axis);
-    offsets.expect_shape(&Shape::new(&[split.len + 1])?)?;
-    let size = size.map_or_else(|| offsets.last_offset(), Ok)?;
-    let (shape, dtype) = (x.shape.replace(axis, &[size])?, x.dtype());
-    engine.check_size(&shape, dtype)?;
-    let (keys, x) = (engine.backend().keys(&*offsets.segments(engine, size)?)?, x.load(engine)?);
-    let job =
-        Gather { outer: split.outer, ..Gather::rows(x.buffer(), &keys, split.inner.saturating_mul(dtype.size())) };
-    Ok(Output::Tensor(Tensor::new(engine.backend().gather(&job)?, shape, dtype)))
+    reduction.run(engine, reduction.rows(&src, &groups, split.outer, split.inner), shape)
 }

@@ -1,43 +1,70 @@
-//! `scatterSoftmax`, `segmentSoftmax` and `edgeSoftmax`.
+//! Softmax within groups.
 
-use super::args::{GraphInput, Index, Input, Options};
+use super::args::{GraphInput, GraphOperand, Index, Input, Operand};
 use super::dense::{narrowed, widened};
-use super::{Args, Output};
-use crate::engine::Engine;
+use super::options::{ScatterSoftmaxOptions, SegmentSoftmaxOptions};
+use crate::engine::{Engine, Tensor};
 use crate::error::Result;
 use crate::kernel::{Groups, Softmax};
 use crate::plan::{Bounds, Layout};
 use crate::shape::Shape;
 
-fn softmax(engine: &Engine, scores: &Input, groups: &Groups, axis: usize, log: bool) -> Result<Output> {
+impl Engine {
+    /// Softmax of floats among the slices that have the same entry in a 1-d index. The result has the shape of `src`.
+    ///
+    /// A group of only minus infinity gives 0. A group with NaN or plus infinity gives NaN.
+    ///
+    /// ```
+    /// let shares = strew::Engine::cpu().scatter_softmax(&[3f32, 9., 3.], &[0, 1, 0], Default::default())?;
+    /// assert_eq!(pollster::block_on(shares.read::<f32>())?, [0.5, 1., 0.5]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn scatter_softmax<'a>(
+        &self,
+        src: impl Into<Input<'a>>,
+        index: impl Into<Input<'a>>,
+        ScatterSoftmaxOptions(options): ScatterSoftmaxOptions,
+    ) -> Result<Tensor> {
+        self.op("scatterSoftmax", || {
+            let (src, index) = (Operand::new(self, src, "src")?, Index::new(self, index, "index")?);
+            let (axis, dtype) = (options.axis_of(&src.shape, "src")?, src.float(self)?);
+            index.expect_shape(&Shape::new(&[src.shape[axis]])?)?;
+            let size = index.size_or_implied(options.size, Bounds::Error)?;
+            self.check_size(&src.shape.replace(axis, &[size])?, dtype)?;
+            let groups = index.groups(self, Layout::plain(src.shape[axis], size, Bounds::Error))?;
+            softmax(self, &src, &groups, axis, options.log == Some(true))
+        })
+    }
+
+    /// As [`scatter_softmax`](Self::scatter_softmax), for groups that are given by offsets.
+    pub fn segment_softmax<'a>(
+        &self,
+        src: impl Into<Input<'a>>,
+        offsets: impl Into<Input<'a>>,
+        SegmentSoftmaxOptions(options): SegmentSoftmaxOptions,
+    ) -> Result<Tensor> {
+        self.op("segmentSoftmax", || {
+            let (src, offsets) = (Operand::new(self, src, "src")?, Index::offsets(self, offsets)?);
+            let axis = options.axis_of(&src.shape, "src")?;
+            self.check_size(&src.shape.replace(axis, &[offsets.shape[0] - 1])?, src.float(self)?)?;
+            softmax(self, &src, &*offsets.segments(self, src.shape[axis])?, axis, options.log == Some(true))
+        })
+    }
+
+    /// Softmax of `scores`, which has a row for each edge, among the edges that end at the same node.
+    pub fn edge_softmax<'a>(&self, graph: impl Into<GraphInput<'a>>, scores: impl Into<Input<'a>>) -> Result<Tensor> {
+        self.op("edgeSoftmax", || {
+            let graph = GraphOperand::new(self, graph.into(), "graph")?;
+            let scores = Operand::new(self, scores, "scores")?;
+            let (dtype, row) = (scores.float(self)?, scores.rows(graph.num_edges, "edge")?);
+            self.check_size(&Shape::join(&[&[graph.num_dst], &row])?, dtype)?;
+            softmax(self, &scores, graph.load(self)?.groups(), 0, false)
+        })
+    }
+}
+
+fn softmax(engine: &Engine, scores: &Operand, groups: &Groups, axis: usize, log: bool) -> Result<Tensor> {
     let (x, split) = (widened(engine, scores)?, scores.shape.split(axis));
     let job = Softmax { dtype: x.dtype, groups, outer: split.outer, width: split.inner, x: x.buffer(), log };
-    narrowed(engine, engine.backend().softmax(&job)?, scores.shape, scores.dtype()).map(Output::Tensor)
-}
-
-pub fn scatter_softmax(engine: &Engine, [src, index, options, _]: &Args) -> Result<Output> {
-    let (src, index, mut options) = (Input::new(src, "src")?, Index::new(index, "index")?, Options::new(options)?);
-    let (axis, size, log) = (options.axis(&src.shape, "src")?, options.size("size")?, options.flag("log", false)?);
-    options.finish()?;
-    let dtype = src.float(engine)?;
-    index.expect_shape(&Shape::new(&[src.shape[axis]])?)?;
-    let size = index.size_or_implied(size, Bounds::Error)?;
-    engine.check_size(&src.shape.replace(axis, &[size])?, dtype)?;
-    softmax(engine, &src, &*index.groups(engine, Layout::plain(src.shape[axis], size, Bounds::Error))?, axis, log)
-}
-
-pub fn segment_softmax(engine: &Engine, [src, offsets, options, _]: &Args) -> Result<Output> {
-    let (src, offsets, mut options) = (Input::new(src, "src")?, Index::offsets(offsets)?, Options::new(options)?);
-    let (axis, log) = (options.axis(&src.shape, "src")?, options.flag("log", false)?);
-    options.finish()?;
-    engine.check_size(&src.shape.replace(axis, &[offsets.shape[0] - 1])?, src.float(engine)?)?;
-    softmax(engine, &src, &*offsets.segments(engine, src.shape[axis])?, axis, log)
-}
-
-pub fn edge_softmax(engine: &Engine, [graph, scores, options, _]: &Args) -> Result<Output> {
-    let (graph, scores) = (GraphInput::new(graph, "graph")?, Input::new(scores, "scores")?);
-    Options::new(options)?.finish()?;
-    let (dtype, row) = (scores.float(engine)?, scores.rows(graph.num_edges, "edge")?);
-    engine.check_size(&Shape::join(&[&[graph.num_dst], &row])?, dtype)?;
-    softmax(engine, &scores, &graph.load(engine)?.groups, 0, false)
+    narrowed(engine, engine.backend().softmax(&job)?, scores.shape, scores.dtype())
 }

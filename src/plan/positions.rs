@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use std::rc::Rc;
 
 named! {
-    /// What an entry outside [0, size) does. Users name the first three.
+    /// What an entry outside [0, size) does.
     pub enum Bounds {
         Error = "error",
         Wrap = "wrap",
@@ -21,8 +21,6 @@ named! {
 }
 
 impl Bounds {
-    pub const PUBLIC: &[Self] = &[Self::Error, Self::Wrap, Self::Skip];
-
     pub fn may_skip(self) -> bool {
         matches!(self, Self::Skip | Self::SkipMinusOne)
     }

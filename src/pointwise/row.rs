@@ -62,11 +62,7 @@ macro_rules! functions {
             }
         }
 
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                f.write_str($crate::named::Named::name(*self))
-            }
-        }
+        spelled!($name);
 
         impl From<$name> for $crate::pointwise::Formula {
             fn from(function: $name) -> Self {

@@ -1,4 +1,4 @@
-//! The tables of pointwise functions. A new function is a new row here, and its name in the TypeScript types.
+//! The tables of pointwise functions. A new function is a new row here. The build passes its name on to TypeScript.
 //!
 //! A row is `Variant = "name", [element types] -> result, |operands| SIMD body, "WGSL body";`
 //!
@@ -80,17 +80,6 @@ functions! {
         DivOrZero = "divOrZero", [f32, f64] -> Same,
             |a, b| V::select(b.equals(V::of(0.0)), V::of(0.0), a.div(b)),
             "select(a / select(b, F(1.0), (bitcast<U>(b) & ~SIGN) == ZERO), F(0.0), (bitcast<U>(b) & ~SIGN) == ZERO)";
-    }
-}
-
-impl Binary {
-    /// The functions that can make a message from a node's value and an edge's.
-    pub(crate) const COMBINES: &[Self] = &[Self::Add, Self::Sub, Self::Mul, Self::Div];
-
-    /// For those in `COMBINES`: the right operand that leaves the left one as it is, down to the sign of a zero.
-    pub(crate) fn neutral(self) -> Option<f64> {
-        const NEUTRALS: [f64; Binary::COMBINES.len()] = [-0.0, 0.0, 1.0, 1.0];
-        Self::COMBINES.iter().position(|&combine| combine == self).map(|at| NEUTRALS[at])
     }
 }
 

@@ -1,10 +1,10 @@
 //! The tensors and graphs that JavaScript holds handles on, by slot number.
 
+use super::output::Output;
 use super::owner::Owner;
+use super::value::Value;
 use crate::block::{keep_headroom, out_of_memory};
 use crate::error::Result;
-use crate::ops::Output;
-use crate::ops::args::Value;
 use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
 
@@ -60,10 +60,11 @@ impl Handles {
             }
             Output::Graph(graph) => {
                 let (sources, destinations, edges) = (graph.num_src(), graph.num_dst(), graph.num_edges());
-                owner.graph(self.insert(Value::Graph(graph)), sources, destinations, edges)
+                let is_bipartite = graph.is_bipartite();
+                owner.graph(self.insert(Value::Graph(graph)), sources, destinations, edges, is_bipartite)
             }
             Output::List(items) => {
-                items.into_iter().for_each(|item| _ = list.push(&self.wrap(owner, item)));
+                items.into_iter().for_each(|item| _ = list.push(&self.wrap(owner, item.into())));
                 list.into()
             }
             Output::Record(fields) => {

@@ -1,9 +1,21 @@
 //! What JavaScript sees of the crate. `js/core` is its only user.
+//!
+//! A call goes from `core` to its row in `table`. The row's readers, in `call`, turn JavaScript's values into the typed
+//! arguments of an `Engine` method, and `handles` wraps the result.
 
+mod arrays;
+mod call;
 mod core;
+mod cost;
+mod device;
+mod graphs;
 mod handles;
+mod options;
+mod output;
 mod owner;
-mod values;
+mod reader;
+mod table;
+mod value;
 #[cfg(feature = "threads")]
 mod workers;
 
@@ -13,5 +25,5 @@ use wasm_bindgen::prelude::*;
 /// The names of the ops, by number.
 #[wasm_bindgen]
 pub fn op_names() -> Array {
-    crate::ops::OPS.iter().map(|(name, _)| JsValue::from(*name)).collect()
+    table::OPS.iter().map(|(name, _)| JsValue::from(*name)).collect()
 }

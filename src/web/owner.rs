@@ -5,12 +5,15 @@ use crate::named::Named;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 
+/// An outcome whose error JavaScript is to throw.
+pub type Thrown<T> = Result<T, JsValue>;
+
 #[wasm_bindgen]
 extern "C" {
     #[derive(Clone)]
     pub type Owner;
 
-    /// The slot of one of this engine's handles, or a negative code from `kinds` in `values.rs`.
+    /// The slot of one of this engine's handles, or a negative code from `kinds` in `reader.rs`.
     #[wasm_bindgen(method, js_name = kindOf)]
     pub fn kind_of(this: &Owner, value: &JsValue) -> i32;
     #[wasm_bindgen(method, catch, js_name = bytesOf)]
@@ -22,10 +25,21 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn tensor(this: &Owner, slot: usize, shape: &Array, dtype: usize) -> JsValue;
     #[wasm_bindgen(method)]
-    pub fn graph(this: &Owner, slot: usize, num_src: usize, num_dst: usize, num_edges: usize) -> JsValue;
+    pub fn graph(
+        this: &Owner,
+        slot: usize,
+        num_src: usize,
+        num_dst: usize,
+        num_edges: usize,
+        is_bipartite: bool,
+    ) -> JsValue;
     /// A typed array of the dtype's class with a copy of the bytes.
     #[wasm_bindgen(method, catch, js_name = copyOf)]
     pub fn copy_of(this: &Owner, bytes: &Uint8Array, dtype: usize) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, js_name = memoryOf)]
+    pub fn memory_of(this: &Owner, tensors: usize, bytes: f64, pooled_bytes: f64) -> JsValue;
+    #[wasm_bindgen(method, js_name = costOf)]
+    pub fn cost_of(this: &Owner, is_dense: bool, work: f64, bytes: f64) -> JsValue;
     #[wasm_bindgen(method)]
     fn error(this: &Owner, code: &str, message: &str) -> JsValue;
 }

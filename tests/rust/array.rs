@@ -1,8 +1,9 @@
 //! Arrays as the model sees them, and their bytes. 16-bit floats are converted by the `half` crate, not by strew.
 
+use crate::args::{Arg, shaped};
 use half::{bf16, f16};
-use strew::dtype::DType::{self, *};
-use strew::number::Number::{self, Float, Integer};
+use strew::DType::{self, *};
+use strew::Number::{self, Float, Integer};
 
 #[derive(Clone)]
 pub struct Array {
@@ -11,9 +12,17 @@ pub struct Array {
     pub values: Vec<Number>,
 }
 
+pub fn float(number: Number) -> f64 {
+    match number {
+        Float(value) => value,
+        Integer(value) => value as f64,
+        other => panic!("{other:?}"),
+    }
+}
+
 /// Integers wrap, floats round, and a complex value is (x, -x).
 fn encode(value: Number, dtype: DType) -> Vec<u8> {
-    let x = value.to_float();
+    let x = float(value);
     match (dtype, value) {
         (Float16, _) => f16::from_f32(x as f32).to_le_bytes().into(),
         (Bfloat16, _) => bf16::from_f32(x as f32).to_le_bytes().into(),
@@ -22,7 +31,7 @@ fn encode(value: Number, dtype: DType) -> Vec<u8> {
         (Complex64, _) => [(x as f32).to_le_bytes(), (0.0 - x as f32).to_le_bytes()].concat(),
         (Complex128, _) => [x.to_le_bytes(), (0.0 - x).to_le_bytes()].concat(),
         (_, Integer(integer)) => integer.to_le_bytes()[..dtype.size()].into(),
-        (_, Float(_)) => (x as i64).to_le_bytes()[..dtype.size()].into(),
+        _ => (x as i64).to_le_bytes()[..dtype.size()].into(),
     }
 }
 
@@ -35,7 +44,7 @@ fn decode(bytes: &[u8], dtype: DType) -> Number {
         Bfloat16 => Float(bf16::from_bits(bits as u16).into()),
         Float32 | Complex64 => Float(f32::from_bits(bits as u32).into()),
         Float64 | Complex128 => Float(f64::from_bits(bits)),
-        _ if dtype.is_signed_integer() => Integer((bits as i64) << spare >> spare),
+        Int8 | Int16 | Int32 | Int64 => Integer((bits as i64) << spare >> spare),
         _ => Integer(bits as i64),
     };
     assert!(!dtype.is_complex() || encode(value, dtype) == bytes, "the two parts of a complex value were parted");
@@ -70,8 +79,12 @@ impl Array {
         self.values.iter().flat_map(|&value| encode(value, self.dtype)).collect()
     }
 
+    pub fn into_arg(self) -> Arg {
+        shaped(self.dtype, &self.shape, &self.bytes())
+    }
+
     pub fn at(&self, i: usize) -> f64 {
-        self.values[i].to_float()
+        float(self.values[i])
     }
 
     /// Floats may be off by `slack · (1 + |expected|)`. With no slack they have the same bits, or are both NaN.

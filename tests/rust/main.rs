@@ -1,5 +1,4 @@
-//! The crate's tests. `cargo test` runs them natively, and `wasm-pack test` in a browser, where the kernels are v128
-//! and WebGPU is there too.
+//! Tests of the public API. They run natively, and on wasm32 under Node, where the kernels are v128.
 
 /// A test on both targets.
 macro_rules! tests {
@@ -10,17 +9,14 @@ macro_rules! tests {
     )+};
 }
 
+mod api;
+mod args;
 mod array;
 mod calls;
-mod float16;
+#[cfg(not(target_arch = "wasm32"))]
+mod conformance;
+mod dispatch;
 mod forms;
 mod model;
 mod properties;
-#[cfg(not(target_arch = "wasm32"))]
-mod shaders;
 mod spec;
-#[cfg(target_arch = "wasm32")]
-mod webgpu;
-
-#[cfg(target_arch = "wasm32")]
-wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

@@ -1,9 +1,10 @@
 //! The contract's reductions, one scalar at a time.
 
+use crate::array::float;
 use crate::spec::Spec;
-use strew::dtype::DType;
-use strew::number::Number::{self, Float, Integer};
-use strew::reduce::Reduce::*;
+use strew::DType;
+use strew::Number::{self, Float, Integer};
+use strew::Reduce::{self, *};
 
 /// What arithmetic in `dtype` rounds to. One operation on float32 values is exact enough in f64 to round once.
 pub fn round(value: f64, dtype: DType) -> f64 {
@@ -18,6 +19,18 @@ pub fn binary(op: &str, a: f64, b: f64, dtype: DType) -> f64 {
         _ => a / b,
     };
     round(exact, dtype)
+}
+
+pub fn default_fill(reduce: Reduce) -> f64 {
+    match reduce {
+        Prod => 1.0,
+        Logsumexp => f64::NEG_INFINITY,
+        _ => 0.0,
+    }
+}
+
+fn integer(number: Number) -> i64 {
+    if let Integer(value) = number { value } else { float(number) as i64 }
 }
 
 /// In input order, and in blocks of 65,536.
@@ -38,17 +51,17 @@ pub fn logsumexp(values: &[f64]) -> f64 {
 pub fn reduce(spec: &Spec, base: Option<Number>, members: &[(usize, Number)]) -> Option<(Number, i64)> {
     let &(_, last) = members.last()?;
     let all = base.map(|base| (0, base)).into_iter().chain(members.iter().copied());
-    let floats: Vec<_> = members.iter().map(|(_, value)| value.to_float()).collect();
-    let integers = || all.clone().map(|(_, value)| value.to_integer().unwrap());
-    let (count, dtype, start) = (all.clone().count(), spec.dtype, base.map(Number::to_float));
+    let floats: Vec<_> = members.iter().map(|(_, value)| float(*value)).collect();
+    let integers = || all.clone().map(|(_, value)| integer(value));
+    let (count, dtype, start) = (all.clone().count(), spec.dtype, base.map(float));
     let value = match spec.reduce {
         Replace => last,
         Min | Max => {
-            let is_nan = |value: Number| value.to_float().is_nan();
+            let is_nan = |value: Number| float(value).is_nan();
             let beats = |new: Number, old: Number| match (new, old) {
                 (Integer(new), Integer(old)) => new != old && (new > old) == (spec.reduce == Max),
                 _ if is_nan(new) || is_nan(old) => !is_nan(old),
-                _ => new != old && (new.to_float() > old.to_float()) == (spec.reduce == Max),
+                _ => new != old && (float(new) > float(old)) == (spec.reduce == Max),
             };
             let counted = all.filter(|(_, value)| !(spec.ignores_nan && is_nan(*value)));
             return counted

@@ -5,10 +5,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use std::cell::Cell;
-use strew::dtype::DType;
-use strew::named::Named;
-use strew::number::Number::{Float, Integer};
-use strew::reduce::Reduce;
+use strew::DType;
+use strew::Number::{Float, Integer};
+use strew::Reduce;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
@@ -72,8 +71,8 @@ pub fn specs(forms: &[Form], budget: usize, is_coarse: bool) -> impl Strategy<Va
     let size = || {
         prop_oneof![0..12usize, 0..700usize, (select(&EDGES[..]), 0..3usize).prop_map(|(edge, past)| edge - 1 + past)]
     };
-    let dtype = prop_oneof![Just(DType::Float32), select(DType::ALL)];
-    let kind = (select(forms.to_vec()), dtype, select(Reduce::ALL), select(&STARTS[..]), any::<bool>(), 0..VARIANTS);
+    let dtype = prop_oneof![Just(DType::Float32), select(DType::all())];
+    let kind = (select(forms.to_vec()), dtype, select(Reduce::all()), select(&STARTS[..]), any::<bool>(), 0..VARIANTS);
     let width = prop_oneof![1..=70usize, 1..=70usize, select(&[0, 1, 1, 2, 4, 16, 32, 64, 260][..])];
     let sizes = (size(), size(), select(&[0, 0, 90, 100][..]), width, select(&[1, 1, 1, 2, 5][..]), any::<u64>());
     (kind, sizes).prop_map(
@@ -109,6 +108,23 @@ pub fn runner(cases: u32) -> TestRunner {
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
 }
 
+fn has_winner(reduce: Reduce) -> bool {
+    matches!(reduce, Reduce::Min | Reduce::Max)
+}
+
+pub fn is_statistic(reduce: Reduce) -> bool {
+    matches!(reduce, Reduce::Var | Reduce::Std | Reduce::Logsumexp)
+}
+
+fn takes(reduce: Reduce, dtype: DType) -> bool {
+    match reduce {
+        Reduce::Replace => true,
+        Reduce::Mean => dtype.is_integer() || dtype.is_float(),
+        _ if is_statistic(reduce) => dtype.is_float(),
+        _ => !dtype.is_complex(),
+    }
+}
+
 impl Spec {
     /// Swaps what the contract forbids for something near that it allows.
     pub fn made_valid(mut self) -> Self {
@@ -120,23 +136,23 @@ impl Spec {
             _ => {}
         }
         if is_graph {
-            self.reduce = Reduce::ALL[self.reduce as usize % 4];
+            self.reduce = Reduce::all()[self.reduce as usize % 4];
         }
-        if !self.reduce.takes(self.dtype) {
+        if !takes(self.reduce, self.dtype) {
             self.reduce = if self.dtype.is_complex() { Reduce::Replace } else { Reduce::Sum };
         }
         if OTHERS.contains(&self.form) {
             self.reduce = if matches!(self.form, Gather | Expand) { Reduce::Replace } else { Reduce::Sum };
         }
         let is_allowed = match self.start {
-            Start::Winners => self.reduce.has_winner() && !matches!(self.form, Elements | Nd),
+            Start::Winners => has_winner(self.reduce) && !matches!(self.form, Elements | Nd),
             Start::Base | Start::BaseWithoutSelf => {
-                matches!(self.form, Scatter | Elements | Nd) && !self.reduce.is_statistic()
+                matches!(self.form, Scatter | Elements | Nd) && !is_statistic(self.reduce)
             }
             _ => !self.dtype.is_complex(),
         };
         self.start = if is_allowed { self.start } else { Start::Default };
-        self.ignores_nan &= self.reduce.has_winner();
+        self.ignores_nan &= has_winner(self.reduce);
         self.outer = if is_graph || matches!(self.form, Nd | EdgeApply) { 1 } else { self.outer };
         self.groups = self.groups.max(usize::from(self.elements > 0));
         self
@@ -174,7 +190,7 @@ impl Spec {
         let is_graph = matches!(self.form, Aggregate | Hetero);
         // Arithmetic on special values is the GPU's own affair.
         let has_specials =
-            self.reduce.has_winner() && self.below(2) == 0 && !(is_graph && self.is_coarse && self.variant >= 4);
+            has_winner(self.reduce) && self.below(2) == 0 && !(is_graph && self.is_coarse && self.variant >= 4);
         let value = |_| match self.reduce {
             _ if self.dtype == DType::Bool => {
                 Integer(((self.below(4) == 0) != matches!(self.reduce, Reduce::Prod | Reduce::Min)).into())
@@ -190,7 +206,7 @@ impl Spec {
             _ if has_specials && self.below(8) == 0 => {
                 Float([f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.0][self.below(5)])
             }
-            _ if self.is_coarse || self.reduce.has_winner() => Float((self.below(16) as f64 - 7.5) / 2.0),
+            _ if self.is_coarse || has_winner(self.reduce) => Float((self.below(16) as f64 - 7.5) / 2.0),
             _ => Float(self.below(1 << 30) as f64 / f64::from(1 << 27) - 4.0),
         };
         Array::new(self.dtype, shape, (0..shape.iter().product()).map(value))

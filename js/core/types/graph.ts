@@ -11,6 +11,8 @@ export type GraphSpec = ({ src: HostInput; dst: HostInput } | { edgeIndex: HostI
 
 /** A checked graph, sorted once. Per-edge inputs and outputs are in the caller's edge order. Methods return new handles. */
 export interface Graph extends Usable {
+  /** Whether it was made with `numSrc` and `numDst`, even equal ones. */
+  readonly isBipartite: boolean;
   readonly numSrc: number;
   readonly numDst: number;
   readonly numEdges: number;

@@ -1,6 +1,6 @@
-//! An index or offsets argument. One from the host is checked on the host, so that a bad value throws at the call.
+//! An index or offsets argument. One from the host is checked on the host, so that a bad value fails the call.
 
-use super::{Input, Value};
+use super::{Input, Operand};
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::engine::Engine;
@@ -13,34 +13,34 @@ use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
-pub struct Index {
-    input: Input,
+pub(crate) struct Index<'a> {
+    input: Operand<'a>,
     /// A host index is copied once.
     block: OnceCell<Rc<Block>>,
 }
 
-impl Deref for Index {
-    type Target = Input;
+impl<'a> Deref for Index<'a> {
+    type Target = Operand<'a>;
 
-    fn deref(&self) -> &Input {
+    fn deref(&self) -> &Operand<'a> {
         &self.input
     }
 }
 
-impl Index {
-    pub fn new(value: &Value, name: &'static str) -> Result<Self> {
-        Self::of(Input::new(value, name)?)
+impl<'a> Index<'a> {
+    pub fn new(engine: &Engine, input: impl Into<Input<'a>>, name: &'static str) -> Result<Self> {
+        Self::of(Operand::new(engine, input, name)?)
     }
 
-    pub fn of(mut input: Input) -> Result<Self> {
+    pub fn of(mut input: Operand<'a>) -> Result<Self> {
         if !input.dtype.get_or_insert(DType::Int32).is_integer() {
             return Err(input.mistyped(format_args!("must be of an integer dtype")));
         }
         Ok(Self { input, block: OnceCell::new() })
     }
 
-    pub fn offsets(value: &Value) -> Result<Self> {
-        let offsets = Self::new(value, "offsets")?;
+    pub fn offsets(engine: &Engine, input: impl Into<Input<'a>>) -> Result<Self> {
+        let offsets = Self::new(engine, input, "offsets")?;
         ensure!(offsets.length()? > 0, BadOffsets, "offsets is empty, but must start with 0");
         Ok(offsets)
     }
@@ -97,7 +97,7 @@ impl Index {
     pub fn groups(&self, engine: &Engine, layout: Layout) -> Result<Rc<Groups>> {
         let (backend, subject) = (engine.backend(), plan::Subject::from(&*self.name));
         if let Some(tensor) = self.tensor() {
-            return tensor.as_index(backend, layout, &subject);
+            return tensor.as_index(layout, &subject);
         }
         let checked = plan::resolve(self.host()?, self.dtype(), &layout, &subject)?;
         Ok(Rc::new(Groups::by_keys(Positions::of(backend, &checked)?)))
@@ -110,7 +110,7 @@ impl Index {
     /// The segments that these offsets cut `total` elements into.
     pub fn segments(&self, engine: &Engine, total: usize) -> Result<Rc<Groups>> {
         match self.tensor() {
-            Some(tensor) => tensor.as_offsets(engine.backend(), OffsetRule { count: self.shape.count(), total }),
+            Some(tensor) => tensor.as_offsets(OffsetRule { count: self.shape.count(), total }),
             None => {
                 Groups::of_host_offsets(engine.backend(), Integers { block: self.host()?, dtype: self.dtype() }, total)
                     .map(Rc::new)

@@ -1,198 +1,185 @@
-//! An array argument in any of its forms. Its shape is known at once; its values are copied only by `load`.
+//! An array argument in any of its forms, as the caller describes it.
 
 use super::numbers::Numbers;
-use super::{Bytes, Value};
 use crate::block::Block;
 use crate::dtype::DType;
-use crate::engine::{Engine, Tensor};
-use crate::error::{Error, Result};
+use crate::engine::{Primitive, Tensor};
+use crate::error::Result;
+use crate::kernel::Source;
+use crate::number::Number;
 use crate::shape::Shape;
-use crate::{ensure, error};
-use std::borrow::Cow;
+use std::fmt;
 use std::rc::Rc;
 
-enum Data {
+/// An array that an op reads: a [`Tensor`], a slice, or plain numbers. Ops take anything that converts to one.
+///
+/// A slice is 1-d unless it is given a [`shape`](Self::shape). Its values are copied once, after the op has checked
+/// all its arguments. Whatever is wrong with an input is reported by the op that gets it.
+///
+/// ```
+/// use strew::{Binary, Engine, Input};
+///
+/// let engine = Engine::cpu();
+/// let column = Input::from(&[1f32, 2.]).shape(&[2, 1]);
+/// let table = engine.elementwise(column, &[10f32, 20.], Binary::Add)?;
+/// let doubled = engine.elementwise(&table, 2, Binary::Mul)?;
+/// assert_eq!(pollster::block_on(doubled.read::<f32>())?, [22., 42., 24., 44.]);
+/// # strew::Result::Ok(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Input<'a>(pub(super) Option<Box<Described<'a>>>);
+
+#[derive(Clone)]
+pub(super) struct Described<'a> {
+    pub data: Result<Data<'a>>,
+    /// What the caller asks for, in place of the data's own.
+    pub shape: Option<Shape>,
+    pub dtype: Option<DType>,
+}
+
+#[derive(Clone)]
+pub(super) enum Data<'a> {
     Tensor(Tensor),
-    Bytes(Bytes),
+    /// `class` is the dtype of the slice's items, and `size` its length in bytes when it was given.
+    Bytes {
+        bytes: Bytes<'a>,
+        class: DType,
+        size: usize,
+    },
     Numbers(Box<Numbers>),
 }
 
-pub struct Input {
-    pub name: Cow<'static, str>,
-    pub shape: Shape,
-    /// Absent for plain numbers, until the call settles it.
-    pub(super) dtype: Option<DType>,
-    data: Data,
+#[derive(Clone)]
+pub(crate) enum Bytes<'a> {
+    Slice(&'a [u8]),
+    Block(Rc<Block>),
+    #[cfg(feature = "js")]
+    Array(js_sys::Uint8Array),
 }
 
-impl Input {
-    pub fn new(value: &Value, name: &'static str) -> Result<Self> {
-        Self::described(value, name.into(), Value::Absent, Value::Absent)
-    }
-
-    pub fn named(value: &Value, name: String) -> Result<Self> {
-        Self::described(value, name.into(), Value::Absent, Value::Absent)
-    }
-
-    pub fn optional(value: &Value, name: &'static str) -> Result<Option<Self>> {
-        if value.is_absent() { Ok(None) } else { Self::new(value, name).map(Some) }
-    }
-
-    pub fn of_tensor(tensor: Tensor, name: Cow<'static, str>) -> Self {
-        Self { name, shape: tensor.shape, dtype: Some(tensor.dtype), data: Data::Tensor(tensor) }
-    }
-
-    pub fn of_block(block: Rc<Block>, shape: Shape, dtype: DType, name: Cow<'static, str>) -> Self {
-        Self { name, shape, dtype: Some(dtype), data: Data::Bytes(Bytes::Block(block)) }
-    }
-
-    /// `shape` and `dtype`, where present, overrule a host input's own.
-    pub fn described(value: &Value, name: Cow<'static, str>, mut shape: Value, mut dtype: Value) -> Result<Self> {
-        let part = |key: &str| format!("{name}.{key}");
-        let data = match value {
-            Value::Tensor(tensor) => return Ok(Self::of_tensor(tensor.clone(), name)),
-            Value::Object(object) => {
-                for (slot, keys) in [(&mut shape, ["shape", "dims"]), (&mut dtype, ["dtype", "type"])] {
-                    for key in keys {
-                        if slot.is_absent() {
-                            *slot = object.field(key);
-                        }
-                    }
-                }
-                match object.field("data") {
-                    data @ (Value::Typed(_) | Value::List(_)) => data,
-                    other => return Err(other.unexpected(&part("data"), "a typed array or an array of numbers")),
-                }
-            }
-            Value::Typed(_) | Value::List(_) | Value::Number(_) => value.clone(),
-            other => return Err(other.unexpected(&name, "a typed array, numbers, {data, shape} or a Tensor")),
-        };
-        let mut dtype = if dtype.is_absent() { None } else { Some(dtype.dtype(&part("dtype"))?) };
-        let shape = if shape.is_absent() { None } else { Some(shape.shape(&part("shape"), None)?) };
-
-        let (own_shape, data) = if let Value::Typed(array) = &data {
-            let dtype = *dtype.get_or_insert(array.class);
-            ensure!(
-                array.holds(dtype),
-                BadArgument,
-                "{name} is {data}, but dtype {dtype} needs one of {}",
-                dtype.carrier()
-            );
-            let bytes = array.bytes.source().size();
-            ensure!(
-                bytes.is_multiple_of(dtype.size()),
-                ShapeMismatch,
-                "{name} is {dtype}, but its values are not in pairs"
-            );
-            (Shape::new(&[bytes / dtype.size()])?, Data::Bytes(array.bytes.clone()))
-        } else {
-            let numbers = Numbers::read(&data, &name)?;
-            (numbers.shape, Data::Numbers(Box::new(numbers)))
-        };
-        let (shape, count) = (shape.unwrap_or(own_shape), own_shape.count());
-        ensure!(
-            shape.count() == count,
-            ShapeMismatch,
-            "{name} has {count} values, but shape {shape} needs {}",
-            shape.count()
-        );
-        Ok(Self { name, shape, dtype, data })
-    }
-
-    pub fn dtype(&self) -> DType {
-        self.dtype.unwrap_or(DType::Float32)
-    }
-
-    pub fn tensor(&self) -> Option<&Tensor> {
-        if let Data::Tensor(tensor) = &self.data { Some(tensor) } else { None }
-    }
-
-    /// The error for a shape that is not as `wanted` says, after "but".
-    #[cold]
-    pub fn misshapen(&self, wanted: std::fmt::Arguments) -> Error {
-        error!(ShapeMismatch, "{} has shape {}, but {wanted}", self.name, self.shape)
-    }
-
-    pub fn expect_shape(&self, shape: &Shape) -> Result<()> {
-        if self.shape == *shape { Ok(()) } else { Err(self.misshapen(format_args!("must have shape {shape}"))) }
-    }
-
-    /// The shape of a row, of which there must be `count`: one for each `what`.
-    pub fn rows(&self, count: usize, what: &str) -> Result<Shape> {
-        match self.shape.split_first() {
-            Some((&rows, row)) if rows == count => Shape::new(row),
-            _ => Err(self.misshapen(format_args!("needs {count} rows, one for each {what}"))),
+impl Bytes<'_> {
+    pub fn source(&self) -> Source<'_> {
+        match self {
+            Self::Slice(bytes) => Source::Bytes(bytes),
+            Self::Block(block) => Source::Bytes(block.items()),
+            #[cfg(feature = "js")]
+            Self::Array(array) => Source::Array(array),
         }
-    }
-
-    /// The error for a dtype that is not as `wanted` says, after "but".
-    #[cold]
-    pub fn mistyped(&self, wanted: std::fmt::Arguments) -> Error {
-        error!(UnsupportedDtype, "{} is {}, but {wanted}", self.name, self.dtype())
-    }
-
-    /// The dtype, if it is a float that the engine computes with.
-    pub fn float(&self, engine: &Engine) -> Result<DType> {
-        if !self.dtype().is_float() {
-            return Err(self.mistyped(format_args!("must be of a float dtype")));
-        }
-        engine.check_arithmetic(self.dtype()).map(|()| self.dtype())
-    }
-
-    /// A host input's values, as they are now.
-    fn bytes(&self) -> Result<Bytes> {
-        match &self.data {
-            Data::Numbers(numbers) => {
-                Ok(Bytes::Block(Rc::new(numbers.convert(&self.name, self.dtype(), self.dtype.is_none())?)))
-            }
-            // A getter of some later argument may have detached or resized the array.
-            Data::Bytes(bytes) if bytes.source().size() == self.shape.count() * self.dtype().size() => {
-                Ok(bytes.clone())
-            }
-            Data::Bytes(_) => Err(error!(BadArgument, "{} changed its length during the call", self.name)),
-            Data::Tensor(_) => {
-                Err(error!(BadArgument, "{} is a Tensor, but must be a typed array or numbers", self.name))
-            }
-        }
-    }
-
-    /// A host input's values in wasm memory.
-    pub fn block(&self) -> Result<Rc<Block>> {
-        match self.bytes()? {
-            Bytes::Block(block) => Ok(block),
-            #[cfg(target_arch = "wasm32")]
-            array => array.source().to_block().map(Rc::new),
-        }
-    }
-
-    /// Copies a host input to the engine.
-    pub fn upload(&self, engine: &Engine) -> Result<Tensor> {
-        let (backend, dtype) = (engine.backend(), self.dtype());
-        engine.check_size(&self.shape, dtype)?;
-        let buffer = match self.bytes()? {
-            Bytes::Block(block) => backend.adopt(&block)?,
-            #[cfg(target_arch = "wasm32")]
-            array => backend.upload(array.source())?,
-        };
-        let buffer = if dtype == DType::Bool { backend.cast(&buffer, dtype, dtype)? } else { buffer };
-        Ok(Tensor::new(buffer, self.shape, dtype))
-    }
-
-    pub fn load(&self, engine: &Engine) -> Result<Tensor> {
-        self.tensor().map_or_else(|| self.upload(engine), |tensor| Ok(tensor.clone()))
     }
 }
 
-/// Gives plain numbers the dtype of the call's other values, which must all agree.
-pub fn share_dtype(inputs: &mut [Option<&mut Input>]) -> Result<()> {
-    let Some((dtype, first)) = inputs.iter().flatten().find_map(|input| Some((input.dtype?, input.name.clone())))
-    else {
-        return Ok(());
-    };
-    for input in inputs.iter_mut().flatten() {
-        if *input.dtype.get_or_insert(dtype) != dtype {
-            return Err(input.mistyped(format_args!("{first} is {dtype}; the values of one call share a dtype")));
-        }
+impl<'a> Input<'a> {
+    #[inline(never)]
+    fn new(data: Result<Data<'a>>) -> Self {
+        Self(Some(Box::new(Described { data, shape: None, dtype: None })))
     }
-    Ok(())
+
+    pub(crate) fn of_bytes(bytes: Bytes<'a>, class: DType) -> Self {
+        Self::new(Ok(Data::Bytes { size: bytes.source().size(), bytes, class }))
+    }
+
+    pub(crate) fn of_numbers(numbers: Result<Numbers>) -> Self {
+        Self::new(numbers.map(|numbers| Data::Numbers(Box::new(numbers))))
+    }
+
+    /// An input that fails the op that uses it.
+    #[cfg(feature = "js")]
+    pub(crate) fn invalid(error: crate::Error) -> Self {
+        Self::new(Err(error))
+    }
+
+    /// No array, for an argument that may be left out.
+    pub fn none() -> Self {
+        Self(None)
+    }
+
+    /// A 1-d array of numbers that have no dtype yet.
+    ///
+    /// They are converted to the input's [`dtype`](Self::dtype), else to that of the call's other values, else to
+    /// float32, or for an index to int32. The op fails if an integer dtype cannot hold one, or if the float32 default
+    /// would round an integer.
+    pub fn numbers<T: Into<Number>>(numbers: impl IntoIterator<Item = T>) -> Self {
+        let values: Vec<_> = numbers.into_iter().map(Into::into).collect();
+        Self::of_numbers(Shape::new(&[values.len()]).map(|shape| Numbers { shape, values, first_truth: None }))
+    }
+
+    /// Reads the values in this shape, row by row. It must have as many elements.
+    #[must_use]
+    pub fn shape(mut self, shape: &[usize]) -> Self {
+        if let Some(described) = &mut self.0 {
+            match Shape::new(shape) {
+                Ok(shape) => described.shape = Some(shape),
+                Err(error) => described.data = Err(error),
+            }
+        }
+        self
+    }
+
+    /// Converts plain numbers to this dtype, or reads a slice's bits as it. [`Primitive`] says which slices fit.
+    ///
+    /// ```
+    /// use strew::{DType, Engine, Input};
+    ///
+    /// let engine = Engine::cpu();
+    /// let halves = Input::from(&[0x3c00u16, 0xc000]).dtype(DType::Float16);
+    /// let floats = engine.cast(halves, DType::Float32)?;
+    /// assert_eq!(pollster::block_on(floats.read::<f32>())?, [1., -2.]);
+    /// # strew::Result::Ok(())
+    /// ```
+    #[must_use]
+    pub fn dtype(mut self, dtype: DType) -> Self {
+        if let Some(described) = &mut self.0 {
+            described.dtype = Some(dtype);
+        }
+        self
+    }
 }
+
+impl fmt::Debug for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Input").finish_non_exhaustive()
+    }
+}
+
+impl From<Tensor> for Input<'_> {
+    fn from(tensor: Tensor) -> Self {
+        Self::new(Ok(Data::Tensor(tensor)))
+    }
+}
+
+impl From<&Tensor> for Input<'_> {
+    fn from(tensor: &Tensor) -> Self {
+        tensor.clone().into()
+    }
+}
+
+impl<'a, T: Primitive> From<&'a [T]> for Input<'a> {
+    fn from(values: &'a [T]) -> Self {
+        Self::of_bytes(Bytes::Slice(bytemuck::cast_slice(values)), T::DTYPE)
+    }
+}
+
+impl<'a, T: Primitive, const N: usize> From<&'a [T; N]> for Input<'a> {
+    fn from(values: &'a [T; N]) -> Self {
+        values.as_slice().into()
+    }
+}
+
+impl<'a, T: Primitive> From<&'a Vec<T>> for Input<'a> {
+    fn from(values: &'a Vec<T>) -> Self {
+        values.as_slice().into()
+    }
+}
+
+macro_rules! from_number {
+    ($($type:ty),+) => {$(
+        /// A 0-d array of one plain number. See [`Input::numbers`].
+        impl From<$type> for Input<'_> {
+            fn from(number: $type) -> Self {
+                Self::numbers([number]).shape(&[])
+            }
+        }
+    )+};
+}
+
+from_number!(f64, f32, i64, i32, Number);

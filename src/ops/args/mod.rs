@@ -1,14 +1,18 @@
-//! The rules for arguments: what a caller may pass, and what it means.
+//! What a caller may pass as an array or a graph, and what it means.
+//!
+//! `Input` and `GraphInput` are what the caller describes. An op turns each into an `Operand`, an `Index` or a
+//! `GraphOperand`, which has a name for errors and is known to be usable on the op's engine.
 
 mod graph;
 mod index;
 mod input;
 mod numbers;
-mod options;
-mod value;
+mod operand;
 
-pub use graph::GraphInput;
-pub use index::Index;
-pub use input::{Input, share_dtype};
-pub use options::Options;
-pub use value::{Bytes, Container, TypedArray, Value};
+pub(crate) use graph::GraphOperand;
+pub use graph::{GraphInput, Nodes};
+pub(crate) use index::Index;
+pub use input::Input;
+pub(crate) use operand::{Operand, share_dtype};
+#[cfg(feature = "js")]
+pub(crate) use {input::Bytes, numbers::Numbers};

@@ -1,11 +1,12 @@
 //! Calls of the dense ops.
 
 use super::{BINARY, cells};
-use crate::array::Array;
-use crate::calls::{Arg, Call, text};
+use crate::args::{object, text};
+use crate::array::{Array, float};
+use crate::calls::Call;
 use crate::model;
 use crate::spec::Spec;
-use strew::dtype::DType::{self, Float32};
+use strew::DType::{self, Float32};
 
 type Function = fn(f64) -> f64;
 
@@ -33,10 +34,10 @@ pub fn linear(spec: &Spec) -> Call {
     let options = activation
         .map(|(name, _)| ("activation", text(name)))
         .into_iter()
-        .chain(has_bias.then_some(("bias", Arg::Array(bias))));
+        .chain(has_bias.then_some(("bias", Array::into_arg(bias))));
     Call {
         op: "linear",
-        args: vec![Arg::Array(x), Arg::Array(weight), Arg::Object(options.collect())],
+        args: vec![Array::into_arg(x), Array::into_arg(weight), object(options)],
         expected,
         slack: [spec.slack(2), GPU_SLACK],
     }
@@ -60,7 +61,7 @@ pub fn elementwise(spec: &Spec) -> Call {
     )];
     Call {
         op: "elementwise",
-        args: vec![Arg::Array(a), Arg::Array(b), Arg::Object(vec![("op", text(op))])],
+        args: vec![Array::into_arg(a), Array::into_arg(b), object(vec![("op", text(op))])],
         expected,
         slack: [0.0, spec.slack(3)],
     }
@@ -69,15 +70,12 @@ pub fn elementwise(spec: &Spec) -> Call {
 pub fn activate(spec: &Spec) -> Call {
     let ((name, function), shape) = (ACTIVATIONS[spec.variant % 5], [spec.elements, spec.width]);
     let values = spec.values(&shape);
-    let x = Array::floats(
-        Float32,
-        &shape,
-        values.values.iter().map(|x| x.to_float() * [1e-4, 1.0, 1.0, 50.0][spec.below(4)]),
-    );
-    let expected = vec![Array::floats(Float32, &shape, x.values.iter().map(|x| function(x.to_float())))];
+    let x =
+        Array::floats(Float32, &shape, values.values.iter().map(|x| float(*x) * [1e-4, 1.0, 1.0, 50.0][spec.below(4)]));
+    let expected = vec![Array::floats(Float32, &shape, x.values.iter().map(|x| function(float(*x))))];
     Call {
         op: "activate",
-        args: vec![Arg::Array(x), Arg::Object(vec![("activation", text(name))])],
+        args: vec![Array::into_arg(x), object(vec![("activation", text(name))])],
         expected,
         slack: [spec.slack(2), GPU_SLACK],
     }
@@ -90,11 +88,11 @@ pub fn cast(spec: &Spec) -> Call {
         .map(|_| spec.bits() as u8 & if spec.dtype == DType::Bool { 1 } else { 255 })
         .collect();
     let x = Array::from_bytes(spec.dtype, &shape, &bytes);
-    let expected = vec![Array::floats(to, &shape, x.values.iter().map(|x| x.to_float()))];
+    let expected = vec![Array::floats(to, &shape, x.values.iter().map(|x| float(*x)))];
     let rounds = if spec.dtype.is_integer() { spec.slack(1) } else { 0.0 };
     Call {
         op: "cast",
-        args: vec![Arg::Array(x), text(to)],
+        args: vec![Array::into_arg(x), text(to)],
         expected,
         slack: [if spec.dtype == DType::Int64 { rounds } else { 0.0 }, rounds],
     }

@@ -4,10 +4,11 @@ mod dense;
 mod moving;
 mod reducing;
 
+use crate::args::{Arg, number, object};
 use crate::array::Array;
-use crate::calls::{Arg, Call, number};
+use crate::calls::Call;
 use crate::spec::{Form, Spec};
-use strew::dtype::DType;
+use strew::DType;
 
 pub fn build(spec: &Spec) -> Call {
     let spec = &spec.clone();
@@ -30,9 +31,10 @@ fn index(spec: &Spec, shape: &[usize], entries: impl IntoIterator<Item = i64>) -
     let dtypes = [DType::Uint8, DType::Int8, DType::Uint16, DType::Int16, DType::Uint32, DType::Int32, DType::Int64];
     let arrays =
         dtypes[spec.below(dtypes.len())..].iter().map(|&dtype| Array::integers(dtype, shape, entries.iter().copied()));
-    let holds =
-        |array: &Array| array.values.iter().zip(&entries).all(|(value, entry)| value.to_integer() == Some(*entry));
-    Arg::Array(arrays.into_iter().find(holds).unwrap())
+    let holds = |array: &Array| {
+        array.values.iter().zip(&entries).all(|(value, entry)| *value == strew::Number::Integer(*entry))
+    };
+    Array::into_arg(arrays.into_iter().find(holds).unwrap())
 }
 
 fn plain_index(spec: &Spec, keys: &[usize]) -> Arg {
@@ -55,7 +57,7 @@ fn disguise(spec: &Spec, key: usize, bounds: &str) -> (i64, bool) {
 }
 
 fn graph(spec: &Spec, src: &[usize], dst: &[usize], sources: usize) -> Arg {
-    Arg::Graph(vec![
+    object(vec![
         ("src", plain_index(spec, src)),
         ("dst", plain_index(spec, dst)),
         ("numSrc", number(sources)),

@@ -1,12 +1,12 @@
 //! Calls of the ops that give a result for each element.
 
 use super::{BINARY, BOUNDS, cells, disguise, graph, index, offsets, plain_index};
+use crate::args::{Arg, number, object, text};
 use crate::array::Array;
-use crate::calls::{Arg, Call, flag, number, text};
+use crate::calls::Call;
 use crate::model;
 use crate::spec::{Form, Spec};
-use strew::number::Number;
-use strew::ops::args::Value;
+use strew::Number;
 
 pub fn gather(spec: &Spec) -> Call {
     let Spec { outer, elements, groups, width, .. } = *spec;
@@ -23,7 +23,7 @@ pub fn gather(spec: &Spec) -> Call {
     let mut fill = Number::Integer(0);
     if bounds == "skip" && !spec.dtype.is_complex() {
         fill = spec.values(&[]).values[0];
-        options.push(("fill", Arg::Plain(Value::Number(fill))));
+        options.push(("fill", Arg::Number(fill)));
     }
 
     // An entry for each element, each row, or each row of each outer slice.
@@ -39,7 +39,7 @@ pub fn gather(spec: &Spec) -> Call {
     let given = sorted.unwrap_or_else(|| {
         index(spec, if by_outer { &spread } else { &spread[1..2] }, entries.iter().map(|(_, (entry, _))| *entry))
     });
-    Call { op, args: vec![Arg::Array(x), given, Arg::Object(options)], expected, slack: [0.0; 2] }
+    Call { op, args: vec![Array::into_arg(x), given, object(options)], expected, slack: [0.0; 2] }
 }
 
 pub fn softmax(spec: &Spec) -> Call {
@@ -47,7 +47,7 @@ pub fn softmax(spec: &Spec) -> Call {
     let (log, is_segment, shape) = (spec.variant % 2 == 1, spec.variant % 4 < 2, [outer, elements, width]);
     let (mut x, mut keys) = (spec.values(&shape), spec.keys());
     x.values.iter_mut().filter(|_| spec.below(5) == 0).for_each(|score| *score = Number::Float(f64::NEG_INFINITY));
-    let mut options = vec![("axis", number(1)), ("log", flag(log))];
+    let mut options = vec![("axis", number(1)), ("log", Arg::Flag(log))];
     options.extend((!is_segment).then(|| ("size", number(groups))));
     let (op, given) = if is_segment {
         ("segmentSoftmax", offsets(spec, &mut keys))
@@ -65,7 +65,7 @@ pub fn softmax(spec: &Spec) -> Call {
     let expected = vec![Array::floats(spec.dtype, &shape, logs.map(|y| if log { y } else { y.exp() }))];
     Call {
         op,
-        args: vec![Arg::Array(x), given, Arg::Object(options)],
+        args: vec![Array::into_arg(x), given, object(options)],
         expected,
         slack: [spec.slack(32 + elements / 8); 2],
     }
@@ -86,6 +86,6 @@ pub fn edge_apply(spec: &Spec) -> Call {
         (Array::floats(dtype, &[elements, width], cells([1, elements, width]).map(|[_, e, k]| pair(op, e, k))), 0.0)
     };
     let args =
-        vec![graph(spec, &src, &dst, sources), Arg::Array(a), Arg::Array(b), Arg::Object(vec![("op", text(op))])];
+        vec![graph(spec, &src, &dst, sources), Array::into_arg(a), Array::into_arg(b), object(vec![("op", text(op))])];
     Call { op: "edgeApply", args, expected: vec![expected], slack: [slack, spec.slack(3)] }
 }

@@ -1,31 +1,33 @@
 //! Calls of the ops that reduce.
 
 use super::{BINARY, BOUNDS, cells, disguise, graph, index, offsets};
+use crate::args::{Arg, dims, number, object, text};
 use crate::array::Array;
-use crate::calls::{Arg, Call, dims, flag, number, text};
+use crate::calls::Call;
 use crate::model;
-use crate::spec::{Form, Spec, Start};
-use strew::dtype::DType;
-use strew::number::Number;
-use strew::ops::args::Value;
-use strew::reduce::Reduce;
+use crate::spec::{Form, Spec, Start, is_statistic};
+use strew::DType;
+use strew::Number;
+use strew::Reduce;
 
 type Options = Vec<(&'static str, Arg)>;
 
 /// The reduction of each slot's numbered members: the options for it, the values and the winners.
 fn answer(spec: &Spec, shape: &[usize], slots: &[Vec<(usize, Number)>]) -> (Options, Array, Vec<i64>) {
     let mut options = vec![("reduce", text(spec.reduce))];
-    let mut background = Array::floats(spec.dtype, shape, vec![spec.reduce.default_fill(); slots.len()]);
+    let mut background = Array::floats(spec.dtype, shape, vec![model::default_fill(spec.reduce); slots.len()]);
     match spec.start {
         Start::Fill => {
             let fill = spec.values(&[]).values[0];
-            options.push(("fill", Arg::Plain(Value::Number(fill))));
+            options.push(("fill", Arg::Number(fill)));
             background.values.fill(fill);
         }
         Start::Base | Start::BaseWithoutSelf => {
             background = spec.values(shape);
-            options
-                .extend([("base", Arg::Array(background.clone())), ("includeSelf", flag(spec.start == Start::Base))]);
+            options.extend([
+                ("base", Array::into_arg(background.clone())),
+                ("includeSelf", Arg::Flag(spec.start == Start::Base)),
+            ]);
         }
         _ => {}
     }
@@ -41,7 +43,7 @@ fn answer(spec: &Spec, shape: &[usize], slots: &[Vec<(usize, Number)>]) -> (Opti
 
 fn slack(spec: &Spec) -> [f64; 2] {
     match spec.reduce {
-        reduce if reduce.is_statistic() => [spec.slack(32 + spec.elements / 8); 2],
+        reduce if is_statistic(reduce) => [spec.slack(32 + spec.elements / 8); 2],
         Reduce::Mean => [0.0, spec.slack(3)],
         // The sign of a sum of zeros is the GPU's own affair.
         Reduce::Sum => [0.0, f64::MIN_POSITIVE],
@@ -94,7 +96,7 @@ pub fn scatter(spec: &Spec) -> Call {
     }
     let expected =
         [values].into_iter().chain(has_winners.then(|| Array::integers(DType::Int32, &result, winners))).collect();
-    Call { op, args: vec![Arg::Array(src), index, Arg::Object(options)], expected, slack: slack(spec) }
+    Call { op, args: vec![Array::into_arg(src), index, object(options)], expected, slack: slack(spec) }
 }
 
 /// `variant / 4` is the operands: nodes alone, edges alone, or both with one weight, one for each head, or all columns.
@@ -131,7 +133,7 @@ pub fn aggregate(spec: &Spec) -> Call {
             slots[dst[ends[0] + e] * width + k].push((ends[0] + e, Number::Float(message)));
         }
         let graph = graph(spec, &src[ends[0]..ends[1]], &dst[ends[0]..ends[1]], sources);
-        relations.push((graph, has_edge.then_some(("edge", Arg::Array(edge)))));
+        relations.push((graph, has_edge.then_some(("edge", Array::into_arg(edge)))));
     }
 
     let result = [groups, heads, depth];
@@ -153,22 +155,17 @@ pub fn aggregate(spec: &Spec) -> Call {
         .chain(origins.into_iter().take(if has_winners { 2 + usize::from(is_hetero) } else { 0 }).map(traced))
         .collect();
 
-    let [a, b] = nodes.map(Arg::Array);
+    let [a, b] = nodes.map(Array::into_arg);
     let (op, first, x) = if is_hetero {
         let relation = |(number, (graph, edge)): (usize, (Arg, Option<_>))| {
-            Arg::Object(
+            object(
                 [("graph", graph), ("srcType", text(["a", "b"][number % 2])), ("dstType", text("d"))]
                     .into_iter()
-                    .chain(edge)
-                    .collect(),
+                    .chain(edge),
             )
         };
         let list = Arg::List(relations.into_iter().enumerate().map(relation).collect());
-        (
-            if has_winners { "aggregateHeteroArg" } else { "aggregateHetero" },
-            list,
-            Arg::Object(vec![("a", a), ("b", b)]),
-        )
+        (if has_winners { "aggregateHeteroArg" } else { "aggregateHetero" }, list, object(vec![("a", a), ("b", b)]))
     } else {
         let (graph, edge) = relations.remove(0);
         options.extend(edge);
@@ -176,10 +173,5 @@ pub fn aggregate(spec: &Spec) -> Call {
     };
     // A GPU's division is not exact, nor is the sign of its zeros.
     let slack = if kind > 1 { [0.0, spec.slack(3)] } else { slack(spec) };
-    Call {
-        op,
-        args: vec![first, if kind == 1 { Arg::Plain(Value::Absent) } else { x }, Arg::Object(options)],
-        expected,
-        slack,
-    }
+    Call { op, args: vec![first, if kind == 1 { Arg::Absent } else { x }, object(options)], expected, slack }
 }

@@ -1,12 +1,12 @@
-//! Reads JavaScript values as the `Value`s that ops take. Nothing that a getter or a proxy throws passes through Rust.
+//! Reads JavaScript values as `Value`s. Nothing that a getter or a proxy throws passes through Rust.
 
 use super::handles::Handles;
 use super::owner::Owner;
+use super::value::Value;
 use crate::dtype::DType;
 use crate::error::{Code, Error, Result};
 use crate::named::Named;
 use crate::number::Number;
-use crate::ops::args::{Bytes, Container, TypedArray, Value};
 use js_sys::Reflect;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -41,7 +41,7 @@ fn unusable(code: Code, what: &str) -> Value {
 
 impl Reader {
     pub fn read(&self, value: &JsValue) -> Value {
-        let inside = || Inside { reader: self.clone(), value: value.clone(), count: 0 };
+        let inside = || Container { reader: self.clone(), value: value.clone() };
         match -self.owner.kind_of(value) {
             slot @ ..=0 => self.handles.borrow().get(-slot as usize),
             kinds::ABSENT => Value::Absent,
@@ -53,10 +53,10 @@ impl Reader {
                 Err(_) => unusable(Code::BadArgument, "a bigint that int64 cannot hold"),
             },
             kinds::LIST => match inside().field("length").integer().and_then(|length| u32::try_from(length).ok()) {
-                Some(count) => Value::List(Rc::new(Inside { count: count as usize, ..inside() })),
+                Some(count) => Value::List(inside(), count as usize),
                 None => unusable(Code::BadArgument, "an array whose length cannot be read"),
             },
-            kinds::OBJECT => Value::Object(Rc::new(inside())),
+            kinds::OBJECT => Value::Object(inside()),
             kinds::DISPOSED => unusable(Code::Disposed, "disposed"),
             kinds::FOREIGN => {
                 unusable(Code::BadArgument, "a handle of another engine; top-level functions take no handles")
@@ -64,10 +64,7 @@ impl Reader {
             kinds::UINT64 => unusable(Code::UnsupportedDtype, "a BigUint64Array, and strew has no uint64"),
             kinds::HUGE => unusable(Code::TooLarge, "a typed array of 2 GiB or more"),
             kind @ kinds::TYPED.. => match self.owner.bytes_of(value) {
-                Ok(bytes) => Value::Typed(TypedArray {
-                    class: DType::ALL[(kind - kinds::TYPED) as usize],
-                    bytes: Bytes::Array(bytes),
-                }),
+                Ok(bytes) => Value::Typed(DType::ALL[(kind - kinds::TYPED) as usize], bytes),
                 Err(_) => unusable(Code::BadArgument, "a typed array whose buffer is detached"),
             },
             _ => unusable(Code::BadArgument, "of a type that strew does not take"),
@@ -79,26 +76,23 @@ impl Reader {
     }
 }
 
-struct Inside {
+/// An array or an object, whose contents are read only when asked for.
+#[derive(Clone)]
+pub struct Container {
     reader: Reader,
     value: JsValue,
-    count: usize,
 }
 
-impl Container for Inside {
-    fn count(&self) -> usize {
-        self.count
-    }
-
-    fn item(&self, at: usize) -> Value {
+impl Container {
+    pub fn item(&self, at: usize) -> Value {
         self.reader.fetched(Reflect::get_u32(&self.value, at as u32))
     }
 
-    fn field(&self, key: &str) -> Value {
+    pub fn field(&self, key: &str) -> Value {
         self.reader.fetched(Reflect::get(&self.value, &key.into()))
     }
 
-    fn entries(&self) -> Result<Vec<(String, Value)>> {
+    pub fn entries(&self) -> Result<Vec<(String, Value)>> {
         let flat = self
             .reader
             .owner

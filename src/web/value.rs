@@ -1,15 +1,15 @@
-//! A JavaScript value, as far as ops care. Arrays and objects are read only when asked.
+//! A JavaScript value, as far as ops care, and the plain things that it can be read as.
 
+use super::reader::Container;
 use crate::dtype::DType;
 use crate::engine::{Graph, Tensor};
 use crate::error::{Error, Result};
-use crate::kernel::Source;
 use crate::named::{Named, position};
 use crate::number::Number;
 use crate::shape::{MAX_ELEMENTS, MAX_RANK, Shape};
 use crate::{ensure, error};
+use js_sys::Uint8Array;
 use std::fmt;
-use std::rc::Rc;
 
 #[derive(Clone, Default)]
 pub enum Value {
@@ -21,49 +21,13 @@ pub enum Value {
     Text(String),
     Tensor(Tensor),
     Graph(Graph),
-    Typed(TypedArray),
-    List(Rc<dyn Container>),
-    Object(Rc<dyn Container>),
+    /// The dtype of a typed array's class, and its bytes.
+    Typed(DType, Uint8Array),
+    /// An array, and its length.
+    List(Container, usize),
+    Object(Container),
     /// Something that no op takes, or that could not be read: the error for using it, which ends "name is ...".
     Unusable(Error),
-}
-
-/// A list has items, and an object has fields.
-pub trait Container {
-    fn count(&self) -> usize;
-    fn item(&self, at: usize) -> Value;
-    fn field(&self, key: &str) -> Value;
-    fn entries(&self) -> Result<Vec<(String, Value)>>;
-}
-
-#[derive(Clone)]
-pub struct TypedArray {
-    /// The dtype of the array's class.
-    pub class: DType,
-    pub bytes: Bytes,
-}
-
-#[derive(Clone)]
-pub enum Bytes {
-    Block(Rc<crate::block::Block>),
-    #[cfg(target_arch = "wasm32")]
-    Array(js_sys::Uint8Array),
-}
-
-impl Bytes {
-    pub fn source(&self) -> Source<'_> {
-        match self {
-            Self::Block(block) => Source::Bytes(block.items()),
-            #[cfg(target_arch = "wasm32")]
-            Self::Array(array) => Source::Array(array),
-        }
-    }
-}
-
-impl TypedArray {
-    pub fn holds(&self, dtype: DType) -> bool {
-        self.class == dtype || self.class == dtype.carrier()
-    }
 }
 
 impl fmt::Display for Value {
@@ -75,8 +39,8 @@ impl fmt::Display for Value {
             Self::Text(text) => write!(f, "\"{text}\""),
             Self::Tensor(_) => f.write_str("a Tensor"),
             Self::Graph(_) => f.write_str("a Graph"),
-            Self::Typed(array) => write!(f, "a typed array of {}", array.class),
-            Self::List(_) => f.write_str("an array"),
+            Self::Typed(class, _) => write!(f, "a typed array of {class}"),
+            Self::List(..) => f.write_str("an array"),
             Self::Object(_) => f.write_str("an object"),
             Self::Unusable(error) => f.write_str(error.message()),
         }
@@ -86,6 +50,18 @@ impl fmt::Display for Value {
 impl Value {
     pub fn is_absent(&self) -> bool {
         matches!(self, Self::Absent)
+    }
+
+    pub fn present(self) -> Option<Self> {
+        Some(self).filter(|value| !value.is_absent())
+    }
+
+    pub fn tensor(self, name: &str) -> Result<Tensor> {
+        if let Self::Tensor(tensor) = self { Ok(tensor) } else { Err(self.unexpected(name, "a Tensor")) }
+    }
+
+    pub fn graph(self, name: &str) -> Result<Graph> {
+        if let Self::Graph(graph) = self { Ok(graph) } else { Err(self.unexpected(name, "a Graph")) }
     }
 
     /// The error for finding this value at `name`, where `wanted` was expected.
@@ -114,11 +90,7 @@ impl Value {
         if let Self::Text(text) = self { Ok(text) } else { Err(self.unexpected(name, "a string")) }
     }
 
-    /// One of the first `count` variants of an enum.
-    pub fn choice<T: Named>(&self, name: &str, count: usize) -> Result<T> {
-        self.among(name, &T::NAMES[..count]).map(|at| T::ALL[at])
-    }
-
+    /// Where this string is in `names`.
     pub fn among(&self, name: &str, names: &[&str]) -> Result<usize> {
         let found = if let Self::Text(text) = self { position(names, text) } else { None };
         found.ok_or_else(|| {
@@ -131,18 +103,17 @@ impl Value {
             .ok_or_else(|| error!(UnsupportedDtype, "{name} is {self}, which is not one of strew's dtypes"))
     }
 
-    pub fn list(&self, name: &str) -> Result<&dyn Container> {
-        if let Self::List(list) = self { Ok(&**list) } else { Err(self.unexpected(name, "an array")) }
+    pub fn list(&self, name: &str) -> Result<(&Container, usize)> {
+        if let Self::List(list, count) = self { Ok((list, *count)) } else { Err(self.unexpected(name, "an array")) }
     }
 
-    pub fn object(&self, name: &str) -> Result<&dyn Container> {
-        if let Self::Object(object) = self { Ok(&**object) } else { Err(self.unexpected(name, "a plain object")) }
+    pub fn object(&self, name: &str) -> Result<&Container> {
+        if let Self::Object(object) = self { Ok(object) } else { Err(self.unexpected(name, "a plain object")) }
     }
 
     /// With `total`, one dimension may be -1, and stands for whatever makes that many elements.
     pub fn shape(&self, name: &str, total: Option<usize>) -> Result<Shape> {
-        let list = self.list(name)?;
-        let rank = list.count();
+        let (list, rank) = self.list(name)?;
         ensure!(rank <= MAX_RANK, TooLarge, "{name} has {rank} dimensions; the most is 8");
         let (mut dims, mut open) = ([1; MAX_RANK], None);
         for (axis, dim) in dims.iter_mut().enumerate().take(rank) {

@@ -1,0 +1,181 @@
+//! The options of ops.
+//!
+//! Each option is one row of the first table, and means the same in every op that has it. Each builder is one row of
+//! the second, and names the options that it offers. All builders wrap the one `Settings` struct, so that the rules
+//! which ops share are written once.
+
+use super::args::Input;
+use super::choices::{Bounds, Combine, Nan};
+use crate::dtype::DType;
+use crate::error::{Error, Result};
+use crate::number::{Element, Number};
+use crate::pointwise::Activation;
+use crate::reduce::Reduce;
+use crate::shape::Shape;
+use crate::{ensure, error, plan};
+use std::fmt::Display;
+
+/// Passes the table of options to a macro. A row is `name "name in JavaScript": parameter type => stored type;`
+macro_rules! with_options {
+    ($then:ident) => {
+        $then! {
+            /// The function that is applied to each result. By default there is none.
+            activation "activation": Activation => Activation;
+            /// The axis to work along. It is 0 by default, and a negative one counts from the end.
+            axis "axis": i64 => i64;
+            /// What the result starts from, which also sets its shape. Slots that no index names keep its value.
+            base "base": impl Into<Input<'a>> => Input<'a>;
+            /// How many leading axes the index shares with the values. The default is 0.
+            batch_dims "batchDims": usize => usize;
+            /// Values `[out]` that are added to each row of the product.
+            bias "bias": impl Into<Input<'a>> => Input<'a>;
+            /// What an index out of range does. By default it is an error.
+            bounds "bounds": Bounds => Bounds;
+            /// How node values and edge values make a message, when there are both. By default they are multiplied.
+            combine "combine": Combine => Combine;
+            /// `Var` and `Std` divide by the count less this. The default is 1.
+            correction "correction": f64 => Number;
+            /// Per-edge values: `[E]`, or with the nodes' leading feature sizes and then 1s, as `[E, H, 1]` for
+            /// `[N, H, D]`.
+            edge "edge": impl Into<Input<'a>> => Input<'a>;
+            /// The value of an empty group or of a skipped gather. The default is 0, but 1 for `Prod` and minus
+            /// infinity for `Logsumexp`.
+            fill "fill": impl Into<Number> => Number;
+            /// Whether a slot's `base` value counts as its first member. By default it does.
+            include_self "includeSelf": bool => bool;
+            /// Whether to give the logarithm of the softmax.
+            log "log": bool => bool;
+            /// What `Min` and `Max` do with NaN. By default it wins.
+            nan "nan": Nan => Nan;
+            /// How a group's members become one value. By default they are summed.
+            reduce "reduce": Reduce => Reduce;
+            /// The shape of the result, when there is no `base`.
+            shape "shape": &[usize] => Vec<usize>;
+            /// The result's length along the axis. A host index implies it, but a `Tensor` index does not.
+            size "size": usize => usize;
+        }
+    };
+}
+
+macro_rules! settings {
+    ($($(#[$doc:meta])* $name:ident $text:literal: $given:ty => $stored:ty;)+) => {
+        /// Every option of every op. Those that were not given are `None`.
+        #[derive(Clone, Debug, Default)]
+        pub(crate) struct Settings<'a> {
+            $(pub $name: Option<$stored>),+
+        }
+
+        /// Names a field of `Settings`.
+        #[cfg(feature = "js")]
+        #[derive(Clone, Copy)]
+        #[allow(non_camel_case_types, reason = "a macro cannot change the case of a name")]
+        pub(crate) enum Key {
+            $($name),+
+        }
+
+        macro_rules! setter {$(
+            ($name) => {
+                $(#[$doc])*
+                #[must_use]
+                pub fn $name(mut self, $name: $given) -> Self {
+                    self.0.$name = Some($name.into());
+                    self
+                }
+            };
+        )+}
+    };
+}
+
+with_options!(settings);
+
+/// Lets `web` fill any builder from an options object.
+#[cfg(feature = "js")]
+pub(crate) trait Builder {
+    const KEYS: &[Key];
+    fn of(settings: Settings<'static>) -> Self;
+}
+
+macro_rules! builders {
+    ($($builder:ident for $($op:ident),+ { $($name:ident),+ })+) => {$(
+        /// The options of
+        $(#[doc = concat!("[`", stringify!($op), "`](crate::Engine::", stringify!($op), ")")])+
+        ///
+        /// Start from `default()`. An option that has no meaning in the call makes the op fail.
+        #[derive(Clone, Debug, Default)]
+        pub struct $builder<'a>(pub(crate) Settings<'a>);
+
+        impl<'a> $builder<'a> {
+            $(setter!($name);)+
+        }
+
+        #[cfg(feature = "js")]
+        impl Builder for $builder<'static> {
+            const KEYS: &'static [Key] = &[$(Key::$name),+];
+
+            fn of(settings: Settings<'static>) -> Self {
+                Self(settings)
+            }
+        }
+    )+};
+}
+
+builders! {
+    GatherOptions for gather, gather_elements { axis, bounds, fill }
+    GatherNdOptions for gather_nd { batch_dims, bounds, fill }
+    ScatterOptions for scatter { axis, size, bounds, reduce, fill, nan, correction, base, include_self }
+    ScatterArgOptions for scatter_arg { axis, size, bounds, fill, nan }
+    ScatterElementsOptions for scatter_elements { axis, size, bounds, fill, nan, correction, base, include_self }
+    ScatterNdOptions for scatter_nd { shape, bounds, fill, nan, correction, base, include_self }
+    SegmentReduceOptions for segment_reduce { axis, reduce, fill, nan, correction }
+    SegmentArgOptions for segment_arg { axis, fill, nan }
+    SegmentExpandOptions for segment_expand { axis, size }
+    ScatterSoftmaxOptions for scatter_softmax { axis, size, log }
+    SegmentSoftmaxOptions for segment_softmax { axis, log }
+    AggregateOptions for aggregate { edge, combine, reduce, fill, nan }
+    AggregateArgOptions for aggregate_arg { edge, combine, fill, nan }
+    AggregateHeteroOptions for aggregate_hetero { combine, reduce, fill, nan }
+    AggregateHeteroArgOptions for aggregate_hetero_arg { combine, fill, nan }
+    ArgBackwardOptions for arg_backward { axis }
+    LinearOptions for linear { bias, activation }
+}
+
+/// Fails if an option was given. `why` ends the sentence "it has no meaning ...".
+pub(crate) fn refuse(name: &str, option: Option<impl Display>, why: &str) -> Result<()> {
+    option.map_or(Ok(()), |value| Err(meaningless(name, &value, why)))
+}
+
+#[cold]
+#[inline(never)]
+fn meaningless(name: &str, value: &dyn Display, why: &str) -> Error {
+    error!(BadArgument, "option {name} is {value}, but has no meaning {why}")
+}
+
+/// The value of an option that must be finite.
+pub(crate) fn finite(name: &str, number: Number) -> Result<f64> {
+    ensure!(number.to_float().is_finite(), BadArgument, "{name} is {number}, but must be a finite number");
+    Ok(number.to_float())
+}
+
+impl Settings<'_> {
+    /// An axis of `shape`, which is that of the input `name`.
+    pub fn axis_of(&self, shape: &Shape, name: &str) -> Result<usize> {
+        let (axis, rank) = (self.axis.unwrap_or(0), shape.len() as i64);
+        ensure!(rank > 0, ShapeMismatch, "{name} has shape [], but needs at least one dimension");
+        ensure!(
+            (-rank..rank).contains(&axis),
+            BadArgument,
+            "axis is {axis}, outside [-{rank}, {rank}) for {name} of shape {shape}"
+        );
+        Ok((if axis < 0 { axis + rank } else { axis }) as usize)
+    }
+
+    pub fn bounds_rule(&self) -> plan::Bounds {
+        self.bounds.unwrap_or(Bounds::Error).rule()
+    }
+
+    pub fn fill_or(&self, default: f64, dtype: DType) -> Result<Element> {
+        let Some(number) = self.fill else { return Ok(Element::of(default, dtype)) };
+        let element = number.to_element(dtype).filter(|_| !number.overflows(dtype));
+        element.ok_or_else(|| error!(BadArgument, "fill is {number}, which {dtype} cannot hold"))
+    }
+}

@@ -1,0 +1,117 @@
+//! The arguments of one call from JavaScript, and the readers that the rows of `table` name.
+//!
+//! Most readers take the next argument. The argument after the last of those is the options object, from which
+//! `required`, `activation`, `described` and `options` take fields.
+
+use super::arrays::{self, Overrides};
+use super::graphs;
+use super::options::{Fields, FromValue};
+use super::reader::Reader;
+use super::value::Value;
+use crate::dtype::DType;
+use crate::engine::Tensor;
+use crate::error::Result;
+use crate::ops::args::{GraphInput, Input};
+use crate::ops::by_type::ByType;
+use crate::ops::options::Builder;
+use crate::ops::relations::Relation;
+use crate::pointwise::Activation;
+use crate::shape::Shape;
+use wasm_bindgen::JsValue;
+
+pub struct Call<'a> {
+    reader: &'a Reader,
+    rest: std::slice::Iter<'a, &'a JsValue>,
+    /// The options that have not been taken yet, once their object has been read.
+    fields: Option<Fields>,
+}
+
+type Pairs = ByType<(Input<'static>, Input<'static>)>;
+
+impl<'a> Call<'a> {
+    pub fn new(reader: &'a Reader, args: &'a [&'a JsValue]) -> Self {
+        Self { reader, rest: args.iter(), fields: None }
+    }
+
+    pub fn next(&mut self) -> Value {
+        self.rest.next().map_or(Value::Absent, |value| self.reader.read(value))
+    }
+
+    fn fields(&mut self) -> Result<&mut Fields> {
+        let fields = match self.fields.take() {
+            Some(fields) => fields,
+            None => Fields::new(&self.next(), "options")?,
+        };
+        Ok(self.fields.insert(fields))
+    }
+
+    /// Fails if there is an option that no reader has taken.
+    pub fn finish(&mut self) -> Result<()> {
+        self.fields()?.finish()
+    }
+
+    pub fn input(&mut self, name: &str) -> Result<Input<'static>> {
+        Input::from_value(self.next(), name)
+    }
+
+    /// An input for which `null` means none.
+    pub fn optional(&mut self, name: &str) -> Result<Input<'static>> {
+        arrays::optional(self.next(), name)
+    }
+
+    /// An input whose own shape and dtype give way to the options of those names.
+    pub fn described(&mut self, name: &str) -> Result<Input<'static>> {
+        let (value, fields) = (self.next(), self.fields()?);
+        arrays::input(value, name, Overrides { shape: fields.take("shape"), dtype: fields.take("dtype") })
+    }
+
+    pub fn dtype(&mut self, name: &str) -> Result<DType> {
+        self.next().dtype(name)
+    }
+
+    /// A shape for the elements of `tensor`, in which one length may be -1.
+    pub fn new_shape(&mut self, name: &str, tensor: &Tensor) -> Result<Shape> {
+        self.next().shape(name, Some(tensor.shape.count()))
+    }
+
+    pub fn graph(&mut self, name: &str) -> Result<GraphInput<'static>> {
+        graphs::graph(self.next(), name)
+    }
+
+    pub fn relations(&mut self, name: &str) -> Result<Vec<Relation<'static>>> {
+        graphs::relations(self.next(), name)
+    }
+
+    pub fn by_type(&mut self, name: &str) -> Result<ByType<Input<'static>>> {
+        graphs::inputs_by_type(self.next(), name)
+    }
+
+    /// As `by_type`, where `null` means none.
+    pub fn nodes(&mut self, name: &str) -> Result<Option<ByType<Input<'static>>>> {
+        self.next().present().map(|value| graphs::inputs_by_type(value, name)).transpose()
+    }
+
+    pub fn node_winners(&mut self, name: &str) -> Result<Pairs> {
+        graphs::winners_by_type(self.next(), name, "argNode")
+    }
+
+    pub fn edge_winners(&mut self, name: &str) -> Result<Pairs> {
+        graphs::winners_by_type(self.next(), name, "arg")
+    }
+
+    /// An option that the op cannot do without, and that is a parameter of its own in Rust.
+    pub fn required<T: FromValue>(&mut self, name: &str) -> Result<T> {
+        T::from_value(self.fields()?.take(name), name)
+    }
+
+    /// A required activation, with its `slope`.
+    pub fn activation(&mut self, name: &str) -> Result<Activation> {
+        let activation = self.required(name)?;
+        self.fields()?.with_slope(activation)
+    }
+
+    /// Every option that the op's builder has.
+    pub fn options<T: Builder>(&mut self, _: &str) -> Result<T> {
+        self.fields()?.settings(T::KEYS).map(T::of)
+    }
+}

@@ -1,0 +1,39 @@
+//! How much a call computes and how much it would move to and from a GPU, for choosing its back end.
+
+use super::call::Call;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::ops::args::{GraphOperand, Operand};
+use crate::ops::options::AggregateOptions;
+
+pub struct Cost {
+    /// Whether the work is a matrix product, and not a walk over edges.
+    pub is_dense: bool,
+    /// Multiplications and additions, in pairs.
+    pub work: f64,
+    pub bytes: f64,
+}
+
+/// `None` for ops that read each value about once: moving the values costs more than they do.
+pub fn cost(engine: &Engine, op: &str, call: &mut Call) -> Result<Option<Cost>> {
+    let size = |operand: &Operand| operand.shape.count() as f64;
+    let operand = |call: &mut Call| Operand::new(engine, call.input("")?, "");
+    let (work, elements) = match op {
+        "linear" => {
+            let (x, weight) = (operand(call)?, operand(call)?);
+            let [outputs, inputs] = *weight.shape else { return Ok(None) };
+            let work = size(&x) * outputs as f64;
+            (work, size(&x) + size(&weight) + work / inputs.max(1) as f64)
+        }
+        "aggregate" | "aggregateArg" => {
+            let (graph, x) = (GraphOperand::new(engine, call.graph("")?, "")?, operand(call)?);
+            let (edges, width) = (graph.num_edges as f64, x.rows(graph.num_src, "")?.count() as f64);
+            let AggregateOptions(mut options) = call.options("")?;
+            let weights = Operand::option(engine, &mut options.edge, "")?.as_ref().map_or(0.0, size);
+            let results = if op == "aggregate" { 1.0 } else { 3.0 } * graph.num_dst as f64 * width;
+            (edges * width, size(&x) + weights + 2.0 * edges + results)
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(Cost { is_dense: op == "linear", work, bytes: 4.0 * elements }))
+}

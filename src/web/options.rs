@@ -1,0 +1,112 @@
+//! Options objects. Readers take the fields that they know, and any that is left is an error.
+
+use super::arrays::{self, Overrides};
+use super::value::Value;
+use crate::error;
+use crate::error::Result;
+use crate::named::Named;
+use crate::number::Number;
+use crate::ops::args::Input;
+use crate::ops::options::{Key, Settings, refuse};
+use crate::pointwise::Activation;
+
+/// The fields of an object that have not been taken. `undefined` and `null` count as absent.
+pub struct Fields(Vec<(String, Value)>);
+
+impl Fields {
+    /// An absent object has no fields.
+    pub fn new(value: &Value, name: &str) -> Result<Self> {
+        Ok(Self(if value.is_absent() { Vec::new() } else { value.object(name)?.entries()? }))
+    }
+
+    #[inline(never)]
+    pub fn take(&mut self, name: &str) -> Value {
+        self.0.iter_mut().find(|(key, _)| key == name).map(|(_, value)| std::mem::take(value)).unwrap_or_default()
+    }
+
+    /// Fails if any field has not been taken.
+    pub fn finish(&self) -> Result<()> {
+        match self.0.iter().find(|(_, value)| !value.is_absent()) {
+            Some((name, value)) => {
+                Err(error!(BadArgument, "option {name} is {value}, but is unknown or has no meaning in this call"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// In JavaScript an activation's slope is an option of its own.
+    pub fn with_slope(&mut self, activation: Activation) -> Result<Activation> {
+        match (activation, self.take("slope").present()) {
+            (Activation::LeakyRelu(_), Some(slope)) => {
+                Ok(Activation::LeakyRelu(Number::from_value(slope, "slope")?.to_float() as f32))
+            }
+            (_, slope) => refuse("slope", slope, "unless activation is \"leakyRelu\"").map(|()| activation),
+        }
+    }
+
+    /// Takes the options that `keys` lists.
+    pub fn settings(&mut self, keys: &[Key]) -> Result<Settings<'static>> {
+        let mut settings = Settings::default();
+        macro_rules! take_each {
+            ($($(#[$doc:meta])* $name:ident $text:literal: $given:ty => $stored:ty;)+) => {
+                for &key in keys {
+                    let name = const { &[$($text),+] }[key as usize];
+                    let Some(value) = self.take(name).present() else { continue };
+                    match key {
+                        $(Key::$name => settings.$name = Some(FromValue::from_value(value, name)?)),+
+                    }
+                }
+            };
+        }
+        with_options!(take_each);
+        settings.activation = settings.activation.map(|activation| self.with_slope(activation)).transpose()?;
+        Ok(settings)
+    }
+}
+
+/// A type that an option may have.
+pub trait FromValue: Sized {
+    fn from_value(value: Value, name: &str) -> Result<Self>;
+}
+
+impl<T: Named> FromValue for T {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        value.among(name, T::NAMES).map(|at| T::ALL[at])
+    }
+}
+
+impl FromValue for bool {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        if let Value::Bool(flag) = value { Ok(flag) } else { Err(value.unexpected(name, "true or false")) }
+    }
+}
+
+impl FromValue for i64 {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        value.integer().ok_or_else(|| value.unexpected(name, "an integer"))
+    }
+}
+
+impl FromValue for usize {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        value.size(name)
+    }
+}
+
+impl FromValue for Number {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        if let Value::Number(number) = value { Ok(number) } else { Err(value.unexpected(name, "a number or a bigint")) }
+    }
+}
+
+impl FromValue for Vec<usize> {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        value.shape(name, None).map(|shape| shape.to_vec())
+    }
+}
+
+impl FromValue for Input<'static> {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        arrays::input(value, name, Overrides::default())
+    }
+}

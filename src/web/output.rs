@@ -1,0 +1,58 @@
+//! The results of ops, in the few forms that JavaScript gets them in.
+
+use crate::engine::{Graph, Tensor};
+use crate::ops::by_type::ByType;
+use crate::ops::results::{EdgeWinners, Edges, HeteroWinners, SelfLoops, Winners};
+
+pub enum Output {
+    Tensor(Tensor),
+    Graph(Graph),
+    List(Vec<Tensor>),
+    Record(Vec<(String, Output)>),
+}
+
+impl From<Tensor> for Output {
+    fn from(tensor: Tensor) -> Self {
+        Self::Tensor(tensor)
+    }
+}
+
+impl From<Graph> for Output {
+    fn from(graph: Graph) -> Self {
+        Self::Graph(graph)
+    }
+}
+
+impl From<Vec<Tensor>> for Output {
+    fn from(tensors: Vec<Tensor>) -> Self {
+        Self::List(tensors)
+    }
+}
+
+impl<T: Into<Output>> From<ByType<T>> for Output {
+    fn from(values: ByType<T>) -> Self {
+        let mut fields = Vec::new();
+        for (kind, value) in values.0 {
+            fields.push((kind, value.into()));
+        }
+        Self::Record(fields)
+    }
+}
+
+macro_rules! records {
+    ($($type:ident { $($field:ident $key:literal),+ })+) => {$(
+        impl From<$type> for Output {
+            fn from($type { $($field),+ }: $type) -> Self {
+                Self::Record(vec![$(($key.into(), $field.into())),+])
+            }
+        }
+    )+};
+}
+
+records! {
+    Winners { values "values", arg "arg" }
+    EdgeWinners { values "values", arg "arg", arg_node "argNode" }
+    HeteroWinners { values "values", arg "arg", arg_node "argNode", arg_relation "argRelation" }
+    Edges { src "src", dst "dst" }
+    SelfLoops { graph "graph", edge_map "edgeMap" }
+}

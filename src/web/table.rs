@@ -1,0 +1,75 @@
+//! The calls that JavaScript can make, one row each.
+//!
+//! A row is `"name" => method(parameter: reader, ...)`. Each reader is a method of `Call`, and they run from left to
+//! right. In the second table, the first argument is the handle whose method it is.
+
+use super::call::Call;
+use super::output::Output;
+use crate::engine::Engine;
+use crate::error::Result;
+
+/// The outer error is in reading the arguments. The inner one is the op's own, and has its name already.
+type Run = fn(&Engine, &mut Call) -> Result<Result<Output>>;
+
+macro_rules! table {
+    (
+        engine { $($name:literal => $method:ident($($parameter:ident: $reader:ident),*),)+ }
+        handles { $($own_name:literal => $this:ident.$own_method:ident($($own:ident: $own_reader:ident),*),)+ }
+    ) => {
+        pub static OPS: &[(&str, Run)] = &[
+            $(($name, |engine, call| {
+                $(let $parameter = call.$reader(stringify!($parameter))?;)*
+                call.finish()?;
+                Ok(engine.$method($($parameter),*).map(Output::from))
+            }),)+
+            $(($own_name, |_, call| {
+                let this = call.next().$this("this")?;
+                $(let $own = call.$own_reader(stringify!($own), &this)?;)*
+                Ok(this.$own_method($(&$own),*).map(Output::from))
+            }),)+
+        ];
+    };
+}
+
+table! {
+    engine {
+        "gather" => gather(x: input, index: input, options: options),
+        "gatherElements" => gather_elements(x: input, index: input, options: options),
+        "gatherND" => gather_nd(x: input, index: input, options: options),
+        "scatter" => scatter(src: input, index: input, options: options),
+        "scatterArg" => scatter_arg(src: input, index: input, reduce: required, options: options),
+        "scatterElements" => scatter_elements(src: input, index: input, reduce: required, options: options),
+        "scatterND" => scatter_nd(src: input, index: input, reduce: required, options: options),
+        "segmentReduce" => segment_reduce(src: input, offsets: input, options: options),
+        "segmentArg" => segment_arg(src: input, offsets: input, reduce: required, options: options),
+        "segmentExpand" => segment_expand(x: input, offsets: input, options: options),
+        "scatterSoftmax" => scatter_softmax(src: input, index: input, options: options),
+        "segmentSoftmax" => segment_softmax(src: input, offsets: input, options: options),
+        "edgeSoftmax" => edge_softmax(graph: graph, scores: input),
+        "aggregate" => aggregate(graph: graph, x: optional, options: options),
+        "aggregateArg" => aggregate_arg(graph: graph, x: optional, reduce: required, options: options),
+        "edgeApply" => edge_apply(graph: graph, a: input, b: input, op: required),
+        "edgeNormalize" => edge_normalize(graph: graph, weights: optional, by: required),
+        "aggregateHetero" => aggregate_hetero(relations: relations, nodes: nodes, options: options),
+        "aggregateHeteroArg" => aggregate_hetero_arg(relations: relations, nodes: nodes, reduce: required, options: options),
+        "argBackward" => arg_backward(grad: input, arg: input, size: required, options: options),
+        "heteroNodeBackward" => hetero_node_backward(relations: relations, grads: by_type, winners: node_winners),
+        "heteroEdgeBackward" => hetero_edge_backward(relations: relations, grads: by_type, winners: edge_winners),
+        "linear" => linear(x: input, weight: input, options: options),
+        "elementwise" => elementwise(a: input, b: input, op: required),
+        "activate" => activate(x: input, activation: activation),
+        "cast" => cast(x: input, dtype: dtype),
+
+        // These make handles, so they have no top-level form.
+        "tensor" => upload(input: described),
+        "index" => index(input: input),
+        "graph" => upload_graph(spec: graph),
+    }
+    handles {
+        "reshape" => tensor.reshape(shape: new_shape),
+        "edges" => graph.edges(),
+        "inDegree" => graph.in_degree(),
+        "reverse" => graph.reverse(),
+        "withSelfLoops" => graph.with_self_loops(),
+    }
+}
