@@ -21,7 +21,13 @@ const WASM_FEATURES = [
 const BINDGEN_FLAGS = ["--target", "web", "--omit-default-module-path", "--out-name", "strew"];
 const THREAD_EXPORTS = ["__wasm_init_tls", "__tls_size", "__tls_align", "__tls_base", "__heap_base", "__stack_pointer"];
 
-export const PLAIN = { name: "plain", file: "strew.wasm", cargo: ["--features", "js"], rustc: [], features: WASM_FEATURES };
+export const PLAIN = {
+  name: "plain",
+  file: "strew.wasm",
+  cargo: ["--features", "js"],
+  rustc: [],
+  features: WASM_FEATURES,
+};
 
 // The standard library ships without atomics, so it is compiled again. RUSTC_BOOTSTRAP lets a stable cargo do that.
 export const THREADS = {

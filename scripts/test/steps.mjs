@@ -4,8 +4,7 @@ import { sep } from "node:path";
 import { inRoot } from "../lib/paths.mjs";
 import { attempt, npm, packageBin, script } from "../lib/process.mjs";
 import { ensureRuff } from "../tools/conda.mjs";
-import { ensureWasmBindgen, ensureWasmPack, WASM_TARGET } from "../tools/rust.mjs";
-import { ensureChromedriver, ensureChromium } from "../tools/system.mjs";
+import { ensureWasmBindgen, WASM_TARGET } from "../tools/rust.mjs";
 
 const show = process.stdout;
 const total = (text, pattern) => [...text.matchAll(pattern)].reduce((sum, [, count]) => sum + Number(count), 0);
@@ -51,17 +50,13 @@ function testFiles(ending) {
   return files.filter((file) => file.endsWith(ending) && !file.includes("/node_modules/")).sort();
 }
 
-const clippy = (...args) => [
-  "cargo",
-  ["clippy", "--all-targets", "--features", "threads", ...args, "--", "-Dwarnings"],
-];
+const clippy = (...args) => ["cargo", ["clippy", "--all-targets", ...args, "--", "-Dwarnings"]];
 
-async function wasmPackTest() {
+/** The same tests as natively, for the v128 kernels. wasm-bindgen's runner gives them to Node. */
+async function wasmTests() {
   await ensureWasmBindgen();
-  await ensureWasmPack();
-  await ensureChromium();
-  const driver = await ensureChromedriver();
-  return ["wasm-pack", ["test", "--headless", "--chrome", "--chromedriver", driver, "--mode", "no-install"]];
+  const runner = `target.${WASM_TARGET}.runner="wasm-bindgen-test-runner"`;
+  return ["cargo", ["test", "--target", WASM_TARGET, "--config", runner, "--test", "rust"]];
 }
 
 export const BUILD = check("build", () => script("scripts/build.mjs"));
@@ -70,7 +65,7 @@ export const DEMO_BUILD = check("demo build", () => npm("--prefix", inRoot("www"
 export const quickSteps = () => [
   check("lint: rustfmt", () => ["cargo", ["fmt", "--check"]]),
   check("lint: clippy, native", () => clippy()),
-  check("lint: clippy, wasm32", () => clippy("--target", WASM_TARGET)),
+  check("lint: clippy, wasm32", () => clippy("--target", WASM_TARGET, "--features", "threads")),
   check("lint: biome", () => packageBin("@biomejs/biome", "biome", ["ci", "--error-on-warnings"])),
   check("lint: ruff check", async () => [await ensureRuff(), ["check"]]),
   check("lint: ruff format", async () => [await ensureRuff(), ["format", "--check"]]),
@@ -78,8 +73,8 @@ export const quickSteps = () => [
   check("lint: demo types", () => npm("--prefix", inRoot("www"), "run", "typecheck")),
   check("size", () => script("scripts/size.mjs")),
   check("api report", () => script("scripts/api-report.mjs")),
-  rustTests("cargo test", () => ["cargo", ["test", "--features", "threads", "--no-fail-fast"]]),
-  rustTests("wasm-pack test", wasmPackTest),
+  rustTests("cargo test", () => ["cargo", ["test", "--no-fail-fast"]]),
+  rustTests("cargo test, wasm32", wasmTests),
   ...testFiles(".test.mjs").map(nodeTests),
 ];
 
