@@ -23,9 +23,7 @@
 
 #![deny(missing_docs)]
 #![cfg_attr(not(feature = "js"), allow(dead_code, reason = "shared modules have parts that only a GPU needs"))]
-
 // Each module imports only from those listed before it. `docs/architecture.md` is the map.
-
 #![cfg_attr(all(feature = "threads", target_feature = "atomics"), feature(stdarch_wasm_atomic_wait))]
 
 #[macro_use]

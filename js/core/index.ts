@@ -21,6 +21,7 @@ export const scatterSoftmax: HostOps["scatterSoftmax"] = once("scatterSoftmax");
 export const segmentSoftmax: HostOps["segmentSoftmax"] = once("segmentSoftmax");
 export const aggregate: HostOps["aggregate"] = once("aggregate");
 export const aggregateArg: HostOps["aggregateArg"] = once("aggregateArg");
+export const attend: HostOps["attend"] = once("attend");
 export const edgeApply: HostOps["edgeApply"] = once("edgeApply");
 export const edgeSoftmax: HostOps["edgeSoftmax"] = once("edgeSoftmax");
 export const edgeNormalize: HostOps["edgeNormalize"] = once("edgeNormalize");

@@ -3,6 +3,7 @@
 // A catch-all arm would let a new dtype or reduction compile as some other one.
 #![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
+mod attention;
 mod cast;
 mod copy;
 mod epilogue;
@@ -10,11 +11,13 @@ mod grouping;
 mod lane;
 mod linear;
 mod memory;
+mod normalize;
 mod per_edge;
 mod pointwise;
 mod pool;
 mod reduce;
 mod scratch;
+mod softmax;
 mod team;
 mod touch;
 mod zip;
@@ -27,7 +30,7 @@ pub use pool::{Worker, host::new_worker};
 
 use crate::block::{Block, MAX_BYTES};
 use crate::dtype::DType;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::kernel::*;
 use crate::plan::{self, Integers, Layout, OffsetRule, Subject};
 use crate::pointwise::Formula;
@@ -70,6 +73,12 @@ fn words<T: AsRef<Buffer>>(buffer: &T) -> &[u32] {
 unsafe fn task_words<T: AsRef<Buffer>>(buffer: &T) -> &'static [u32] {
     // SAFETY: the caller's promise. If a worker outlasts its job, `pool` keeps the block from being freed.
     unsafe { &*std::ptr::from_ref(words(buffer)) }
+}
+
+/// The outcome of a way that takes memory to gain speed, or of `frugal` if that memory was not to be had.
+fn or_if_too_large<T>(outcome: Result<T>, frugal: impl FnOnce() -> Result<T>) -> Result<T> {
+    let did_not_fit = outcome.as_ref().is_err_and(|error| matches!(error.code(), Code::TooLarge | Code::OutOfMemory));
+    if did_not_fit { frugal() } else { outcome }
 }
 
 impl Backend for Cpu {
@@ -130,8 +139,8 @@ impl Backend for Cpu {
         retried(|| self.softmax_groups(job))
     }
 
-    fn attend(&self, _job: &Attention) -> Result<Buffer> {
-        unimplemented!()
+    fn attend(&self, job: &Attention) -> Result<Buffer> {
+        retried(|| self.attend_edges(job))
     }
 
     fn per_edge(&self, job: &PerEdge) -> Result<Buffer> {

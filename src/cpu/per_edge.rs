@@ -1,27 +1,25 @@
-//! Arithmetic on pairs of picked rows: the per-edge kernel, and softmax, which pairs each element with its group.
+//! Arithmetic on pairs of picked rows: the per-edge kernel. Softmax uses it too, to pair each element with its group.
 
-use super::lane::{Lane, Precision};
+use super::lane::Precision;
 use super::memory::Ptr;
 use super::reduce::messages::{Operand, Rows, batch_rows};
-use super::reduce::{Step, identity};
 use super::scratch::Scratch;
 use super::team::step_for;
-use super::zip::{kernel_of, shifted, shifted_exp, zip};
+use super::zip::{kernel_of, zip};
 use super::{Cpu, task_words};
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{Backend, Background, Buffer, EdgeOp, Grouped, PerEdge, Picked, Softmax};
-use crate::pointwise::{Binary, Helper, Kernel};
-use crate::reduce::{Folding, Reduce};
+use crate::kernel::{Buffer, EdgeOp, PerEdge, Picked};
+use crate::pointwise::Kernel;
 use crate::simd::{F32x4, F64x2, Float, Lanes};
 
 /// An array of `rows` rows for each outer index, and the row that each element reads.
 #[derive(Clone, Copy)]
-struct Side {
-    values: Ptr,
-    rows: usize,
-    at: Option<&'static [u32]>,
+pub struct Side {
+    pub values: Ptr,
+    pub rows: usize,
+    pub at: Option<&'static [u32]>,
 }
 
 impl Side {
@@ -38,18 +36,18 @@ impl Side {
 
 /// The result: `outer` times `elements` rows of `width`.
 #[derive(Clone, Copy)]
-struct Pairs {
-    out: Ptr,
-    dtype: DType,
-    outer: usize,
-    elements: usize,
-    width: usize,
+pub struct Pairs {
+    pub out: Ptr,
+    pub dtype: DType,
+    pub outer: usize,
+    pub elements: usize,
+    pub width: usize,
 }
 
 impl Cpu {
     /// # Safety
     /// The output and each side have all their rows. The output may be the first side, if that has no `at`.
-    unsafe fn zip_rows(&self, pairs: Pairs, sides: [Side; 2], kernel: Kernel) -> Result<()> {
+    pub(super) unsafe fn zip_rows(&self, pairs: Pairs, sides: [Side; 2], kernel: Kernel) -> Result<()> {
         let Pairs { out, dtype, elements, width, .. } = pairs;
         let (row_bytes, total) = (width * dtype.size(), pairs.outer * elements);
         assert!(kernel.result == dtype);
@@ -99,53 +97,6 @@ impl Cpu {
             }
         }
         Ok(self.hold(out))
-    }
-
-    /// Four passes: the largest of each group, the exponentials below it, their sums, and the division.
-    pub(super) fn softmax_groups(&self, job: &Softmax) -> Result<Buffer> {
-        let Softmax { dtype, groups, outer, width, .. } = *job;
-        let (elements, size, precision) = (groups.elements(), dtype.size(), Precision::of(dtype));
-        let out = self.hold(Block::new(outer * elements * width, size)?);
-        if out.size() == 0 {
-            return Ok(out);
-        }
-        let keys = self.keys(groups)?;
-        assert!(!keys.skips());
-        let pairs = Pairs { out: Ptr::input(&out, 0), dtype, outer, elements, width };
-        let each = |values: &Buffer| Side { values: Ptr::input(values, out.size()), rows: elements, at: None };
-        // SAFETY: `keys` lives until this function returns.
-        let at = Some(unsafe { task_words(&keys) });
-        let by_group = |block: &Block| Side { values: Ptr::of(block), rows: groups.count(), at };
-        let fold = |x: &Buffer, folding: Folding, center| {
-            let background = Background::Fill(identity(folding, Lane::Float(precision)), size);
-            let job = Grouped { outer, background, ..Grouped::rows(x, dtype, Reduce::Sum.into(), groups, width) };
-            self.fold_groups(&job, Step { center, ..Step::plain(Lane::Float(precision), folding) })
-                .map(|(values, _)| values)
-        };
-
-        let largest = fold(job.x, Folding::Max, None)?;
-        // SAFETY: `each` checks its buffer, each fold has a row for every key, and nobody else has the output yet.
-        unsafe {
-            if job.log {
-                let mut sums = fold(job.x, Folding::Sum, Some((&largest, shifted_exp(precision))))?;
-                // A sum is at least 1, unless its group is all -Infinity, which must stay so.
-                let log = |sum: f64| if sum == 0.0 { 0.0 } else { sum.ln() };
-                match precision {
-                    Precision::Single => {
-                        sums.items_mut::<f32>().iter_mut().for_each(|sum| *sum = log((*sum).into()) as f32)
-                    }
-                    Precision::Double => sums.items_mut::<f64>().iter_mut().for_each(|sum| *sum = log(*sum)),
-                }
-                self.zip_rows(pairs, [each(job.x), by_group(&largest)], shifted(precision))?;
-                self.zip_rows(pairs, [each(&out), by_group(&sums)], kernel_of(Binary::Sub, dtype))?;
-            } else {
-                self.zip_rows(pairs, [each(job.x), by_group(&largest)], shifted_exp(precision))?;
-                drop(largest);
-                let sums = fold(&out, Folding::Sum, None)?;
-                self.zip_rows(pairs, [each(&out), by_group(&sums)], kernel_of(Helper::DivOrZero, dtype))?;
-            }
-        }
-        Ok(out)
     }
 }
 

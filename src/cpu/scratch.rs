@@ -2,7 +2,7 @@
 
 use super::memory::Ptr;
 use super::team::Team;
-use crate::block::Block;
+use crate::block::{Block, MAX_BYTES, checked_bytes};
 use crate::error::Result;
 
 /// Three areas for each seat of a team.
@@ -17,7 +17,7 @@ unsafe impl Sync for Scratch {}
 
 impl Scratch {
     pub fn new(team: Team, bytes: usize) -> Result<Self> {
-        let area = bytes.next_multiple_of(64);
+        let area = checked_bytes(bytes, 1, MAX_BYTES)?.next_multiple_of(64);
         let block = if area > 0 { Some(Block::new(3 * team.size(), area)?) } else { None };
         Ok(Self { start: block.as_ref().map_or(Ptr::NULL, Ptr::of), _block: block, area })
     }

@@ -2,13 +2,14 @@
 
 use super::args::{GraphInput, GraphOperand, Input, Operand, share_dtype};
 use super::choices::{Combine, Extreme};
+use super::dense::Finish;
 use super::gather::look_up;
 use super::options::{AggregateArgOptions, AggregateOptions, Settings, refuse};
 use super::reduction::{Goal, Reduced, Reduction};
 use super::results::{EdgeWinners, Winners};
 use crate::engine::{Engine, Graph, Tensor};
 use crate::error::{Error, Result};
-use crate::kernel::{Edge, Grouped};
+use crate::kernel::{Edge, Epilogue, Grouped};
 use crate::reduce::Reduce;
 use crate::shape::Shape;
 use crate::{ensure, error};
@@ -18,6 +19,7 @@ impl Engine {
     ///
     /// It takes floats, and `Sum`, `Mean`, `Min` or `Max`. A mean divides by the number of edges, whatever their
     /// weights. With [`Input::none`] for `x`, the edge values are sent alone. No array of messages is made.
+    /// With float32, a bias and an activation can be applied to each row of the result, empty ones too.
     ///
     /// ```
     /// use strew::{AggregateOptions, Engine};
@@ -63,16 +65,18 @@ fn pass_messages<'a>(
 ) -> Result<(Graph, Reduced)> {
     let (graph, mut x) = (GraphOperand::new(engine, graph, "graph")?, Operand::optional(engine, x, "x".into())?);
     let mut edge = Operand::option(engine, &mut options.edge, "edge")?;
-    share_dtype(&mut [x.as_mut(), edge.as_mut()])?;
+    let mut finish = Finish::new(engine, options)?;
+    share_dtype(&mut [x.as_mut(), edge.as_mut(), finish.bias.as_mut()])?;
     let (x, edge) = (x.as_ref(), edge.as_ref());
     let values = x.or(edge).ok_or_else(nothing_to_send)?;
     let aggregation = Aggregation::new(engine, goal, options, values, x.and(edge).is_some())?;
     let shape = result_shape(&graph, x, edge)?;
+    finish.check(values, &Shape::new(&shape[1..])?)?;
     engine.check_size(&shape, aggregation.reduction.dtype)?;
 
-    let load = |operand: Option<&Operand>| operand.map(|operand| operand.load(engine)).transpose();
-    let graph = graph.load(engine)?;
-    let reduced = aggregation.run(&graph, load(x)?.as_ref(), load(edge)?.as_ref(), shape)?;
+    let load = |operand| Operand::load_optional(engine, operand);
+    let (graph, bias) = (graph.load(engine)?, finish.load(engine)?);
+    let reduced = aggregation.run(&graph, load(x)?.as_ref(), load(edge)?.as_ref(), finish.epilogue(&bias), shape)?;
     Ok((graph, reduced))
 }
 
@@ -100,11 +104,22 @@ impl Aggregation {
     }
 
     /// There is a node operand, an edge operand or both. `shape` is the result's.
-    pub fn run(&self, graph: &Graph, x: Option<&Tensor>, edge: Option<&Tensor>, shape: Shape) -> Result<Reduced> {
+    pub fn run(
+        &self,
+        graph: &Graph,
+        x: Option<&Tensor>,
+        edge: Option<&Tensor>,
+        epilogue: Epilogue,
+        shape: Shape,
+    ) -> Result<Reduced> {
         let rows = self.reduction.rows(x.or(edge).expect("an operand"), graph.groups(), 1, shape.stride(0));
         let combine = self.combine.function();
         let edge = x.and(edge).map(|edge| Edge { values: edge.column(), width: edge.shape.stride(0), combine });
-        self.reduction.run(graph.engine(), Grouped { sources: x.map(|_| graph.sources()), edge, ..rows }, shape)
+        self.reduction.run(
+            graph.engine(),
+            Grouped { sources: x.map(|_| graph.sources()), edge, epilogue, ..rows },
+            shape,
+        )
     }
 }
 

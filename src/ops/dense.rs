@@ -1,11 +1,11 @@
 //! The dense ops that keep a whole pipeline on the engine.
 
 use super::args::{Input, Operand, share_dtype};
-use super::options::{LinearOptions, finite};
+use super::options::{LinearOptions, Settings, finite};
 use crate::dtype::DType::{self, Float32};
 use crate::engine::{Engine, Tensor};
 use crate::error::Result;
-use crate::kernel::{Broadcast, Buffer, Elementwise, Linear};
+use crate::kernel::{Broadcast, Buffer, Elementwise, Epilogue, Linear};
 use crate::pointwise::{Activation, Binary, Formula};
 use crate::shape::{MAX_RANK, Shape};
 
@@ -29,9 +29,8 @@ impl Engine {
     ) -> Result<Tensor> {
         self.op("linear", || {
             let (mut x, mut weight) = (Operand::new(self, x, "x")?, Operand::new(self, weight, "weight")?);
-            let mut bias = Operand::option(self, &mut options.bias, "bias")?;
-            options.activation.map(formula_of).transpose()?;
-            share_dtype(&mut [Some(&mut x), Some(&mut weight), bias.as_mut()])?;
+            let mut finish = Finish::new(self, &mut options)?;
+            share_dtype(&mut [Some(&mut x), Some(&mut weight), finish.bias.as_mut()])?;
             check_float32(&x)?;
             let [outputs, inputs] = *weight.shape else {
                 return Err(weight.misshapen(format_args!("must have shape [out, in]")));
@@ -39,14 +38,12 @@ impl Engine {
             if x.shape.last() != Some(&inputs) {
                 return Err(x.misshapen(format_args!("must end with {inputs}, as weight has shape {}", weight.shape)));
             }
-            if let Some(bias) = &bias {
-                bias.expect_shape(&Shape::new(&[outputs])?)?;
-            }
+            finish.check(&x, &Shape::new(&[outputs])?)?;
             let last = x.shape.len() - 1;
             let (rows, shape) = (x.shape.split(last).outer, x.shape.replace(last, &[outputs])?);
             self.check_size(&shape, Float32)?;
 
-            let (x, weight, bias) = (x.load(self)?, weight.load(self)?, bias.map(|bias| bias.load(self)).transpose()?);
+            let (x, weight, bias) = (x.load(self)?, weight.load(self)?, finish.load(self)?);
             let job = Linear {
                 x: x.buffer(),
                 weight: weight.buffer(),
@@ -99,6 +96,37 @@ impl Engine {
     }
 }
 
+/// The options `bias` and `activation`.
+pub struct Finish<'a> {
+    pub bias: Option<Operand<'a>>,
+    activation: Option<Activation>,
+}
+
+impl<'a> Finish<'a> {
+    pub fn new(engine: &Engine, options: &mut Settings<'a>) -> Result<Self> {
+        let bias = Operand::option(engine, &mut options.bias, "bias")?;
+        options.activation.map(formula_of).transpose()?;
+        Ok(Self { bias, activation: options.activation })
+    }
+
+    /// `values` has the call's dtype, which the bias shares already. `row` is the shape of a row of the result.
+    pub fn check(&self, values: &Operand, row: &Shape) -> Result<()> {
+        if self.bias.is_some() || self.activation.is_some() {
+            check_float32(values)?;
+        }
+        self.bias.as_ref().map_or(Ok(()), |bias| bias.expect_shape(row))
+    }
+
+    /// The bias, on the engine.
+    pub fn load(&self, engine: &Engine) -> Result<Option<Tensor>> {
+        Operand::load_optional(engine, self.bias.as_ref())
+    }
+
+    pub fn epilogue<'b>(&self, bias: &'b Option<Tensor>) -> Epilogue<'b> {
+        Epilogue { bias: bias.as_ref().map(Tensor::buffer), activation: self.activation }
+    }
+}
+
 fn converted(x: Tensor, to: DType) -> Result<Tensor> {
     if x.dtype == to {
         return Ok(x);
@@ -116,7 +144,7 @@ pub fn narrowed(engine: &Engine, wide: Buffer, shape: Shape, dtype: DType) -> Re
     converted(engine.hold(wide, shape, dtype.widened()), dtype)
 }
 
-fn check_float32(x: &Operand) -> Result<()> {
+pub fn check_float32(x: &Operand) -> Result<()> {
     if x.dtype() == Float32 { Ok(()) } else { Err(x.mistyped(format_args!("must be float32; cast it first"))) }
 }
 

@@ -12,7 +12,7 @@ use super::results::{HeteroWinners, Winners};
 use crate::engine::{Engine, Link, Merged, Origin, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Buffer, Concat, Part};
+use crate::kernel::{Buffer, Concat, Epilogue, Part};
 use crate::number::Element;
 use crate::shape::Shape;
 
@@ -152,7 +152,7 @@ fn one_type(
 
     let merged = Merged::of(&links, total)?;
     let (x, edge) = (stack(engine, &sources, 0.0)?, stack(engine, &edges, aggregation.combine.neutral())?);
-    let reduced = aggregation.run(merged.graph(&links), x.as_ref(), edge.as_ref(), shape)?;
+    let reduced = aggregation.run(merged.graph(&links), x.as_ref(), edge.as_ref(), Epilogue::default(), shape)?;
     keep(&members[0].1.dst_type, reduced, &|origin| merged.origins(&links, origin))
 }
 

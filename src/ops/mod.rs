@@ -12,6 +12,7 @@ pub mod relations;
 pub mod results;
 
 mod aggregate;
+mod attend;
 mod backward;
 mod dense;
 mod edges;

@@ -27,7 +27,7 @@ macro_rules! with_options {
             base "base": impl Into<Input<'a>> => Input<'a>;
             /// How many leading axes the index shares with the values. The default is 0.
             batch_dims "batchDims": usize => usize;
-            /// Values `[out]` that are added to each row of the product.
+            /// Values in the shape of one row of the result, which are added to each row before the activation.
             bias "bias": impl Into<Input<'a>> => Input<'a>;
             /// What an index out of range does. By default it is an error.
             bounds "bounds": Bounds => Bounds;
@@ -36,7 +36,7 @@ macro_rules! with_options {
             /// `Var` and `Std` divide by the count less this. The default is 1.
             correction "correction": f64 => Number;
             /// Per-edge values: `[E]`, or with the nodes' leading feature sizes and then 1s, as `[E, H, 1]` for
-            /// `[N, H, D]`.
+            /// `[N, H, D]`. In `attend`, each edge's own term of its score.
             edge "edge": impl Into<Input<'a>> => Input<'a>;
             /// The value of an empty group or of a skipped gather. The default is 0, but 1 for `Prod` and minus
             /// infinity for `Logsumexp`.
@@ -47,12 +47,18 @@ macro_rules! with_options {
             log "log": bool => bool;
             /// What `Min` and `Max` do with NaN. By default it wins.
             nan "nan": Nan => Nan;
+            /// The slope below zero of a leaky ReLU that is applied to each score. By default there is none.
+            negative_slope "negativeSlope": f32 => Number;
             /// How a group's members become one value. By default they are summed.
             reduce "reduce": Reduce => Reduce;
             /// The shape of the result, when there is no `base`.
             shape "shape": &[usize] => Vec<usize>;
             /// The result's length along the axis. A host index implies it, but a `Tensor` index does not.
             size "size": usize => usize;
+            /// For each source node, a term of the scores of the edges that leave it.
+            source "source": impl Into<Input<'a>> => Input<'a>;
+            /// For each destination node, a term of the scores of the edges that reach it.
+            target "target": impl Into<Input<'a>> => Input<'a>;
         }
     };
 }
@@ -131,8 +137,9 @@ builders! {
     SegmentExpandOptions for segment_expand { axis, size }
     ScatterSoftmaxOptions for scatter_softmax { axis, size, log }
     SegmentSoftmaxOptions for segment_softmax { axis, log }
-    AggregateOptions for aggregate { edge, combine, reduce, fill, nan }
+    AggregateOptions for aggregate { edge, combine, reduce, fill, nan, bias, activation }
     AggregateArgOptions for aggregate_arg { edge, combine, fill, nan }
+    AttendOptions for attend { source, target, edge, negative_slope, bias, activation }
     AggregateHeteroOptions for aggregate_hetero { combine, reduce, fill, nan }
     AggregateHeteroArgOptions for aggregate_hetero_arg { combine, fill, nan }
     ArgBackwardOptions for arg_backward { axis }

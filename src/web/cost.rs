@@ -25,12 +25,12 @@ pub fn cost(engine: &Engine, op: &str, call: &mut Call) -> Result<Option<Cost>> 
             let work = size(&x) * outputs as f64;
             (work, size(&x) + size(&weight) + work / inputs.max(1) as f64)
         }
-        "aggregate" | "aggregateArg" => {
+        "aggregate" | "aggregateArg" | "attend" => {
             let (graph, x) = (GraphOperand::new(engine, call.graph("")?, "")?, operand(call)?);
             let (edges, width) = (graph.num_edges as f64, x.rows(graph.num_src, "")?.count() as f64);
             let AggregateOptions(mut options) = call.options("")?;
             let weights = Operand::option(engine, &mut options.edge, "")?.as_ref().map_or(0.0, size);
-            let results = if op == "aggregate" { 1.0 } else { 3.0 } * graph.num_dst as f64 * width;
+            let results = if op == "aggregateArg" { 3.0 } else { 1.0 } * graph.num_dst as f64 * width;
             (edges * width, size(&x) + weights + 2.0 * edges + results)
         }
         _ => return Ok(None),

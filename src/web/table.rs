@@ -48,6 +48,7 @@ table! {
         "edgeSoftmax" => edge_softmax(graph: graph, scores: input),
         "aggregate" => aggregate(graph: graph, x: optional, options: options),
         "aggregateArg" => aggregate_arg(graph: graph, x: optional, reduce: required, options: options),
+        "attend" => attend(graph: graph, x: input, options: options),
         "edgeApply" => edge_apply(graph: graph, a: input, b: input, op: required),
         "edgeNormalize" => edge_normalize(graph: graph, weights: optional, by: required),
         "aggregateHetero" => aggregate_hetero(relations: relations, nodes: nodes, options: options),

@@ -1,3 +1,3 @@
 import { testScenarios } from "./suite.mjs";
 
-await testScenarios("arguments", "lifetimes", "graphs", "devices", "interop", "limits", "choice", "means");
+await testScenarios("arguments", "lifetimes", "graphs", "devices", "interop", "limits", "choice", "means", "fused");

@@ -71,6 +71,7 @@ export const CALLS = {
   edgeSoftmax: () => [graph(), weights()],
   aggregate: () => [graph(), matrix(), { edge: weights(), reduce: "mean" }],
   aggregateArg: () => [graph(), matrix(), { reduce: "max" }],
+  attend: () => [graph(), matrix(), { source: [1, 0, 2], edge: weights(), negativeSlope: 0.5, bias: [1, 2] }],
   edgeApply: () => [graph(), matrix(), matrix(), { op: "dot" }],
   edgeNormalize: () => [graph(), weights(), { by: "symmetric" }],
   aggregateHetero: () => [relations(), { a: matrix(), b: cells() }, {}],
@@ -85,7 +86,8 @@ export const CALLS = {
 };
 
 const KEYS = `axis bounds fill size reduce nan correction base includeSelf shape dims dtype type data batchDims log edge
-  combine op by activation slope bias numNodes numSrc numDst edgeIndex length threads backend locateFile`.split(/\s+/);
+  combine op by activation slope bias source target negativeSlope
+  numNodes numSrc numDst edgeIndex length threads backend locateFile`.split(/\s+/);
 const WORDS =
   `sum mean prod min max replace var std logsumexp wrap skip error ignore add sub mul div dot dst src relu tanh
   sigmoid bool uint8 int16 int64 float16 bfloat16 float32 float64 complex64 uint64 winner divOrZero sqrt a d __proto__`.split(

@@ -199,6 +199,31 @@ function route(relations, grads, winners, key, isChosen, rows) {
 const activated = (x, { activation, slope }) =>
   activation == null ? x : ACTIVATIONS[activation](x, slope == null ? slope : Number(slope));
 
+function finished(result, options) {
+  const bias = options.bias == null ? undefined : array(options.bias);
+  return build(result.shape, result.dtype, (cell) =>
+    activated(at(result, cell) + (bias ? at(bias, cell.slice(1)) : 0), options),
+  );
+}
+
+function attend(graph, values, options) {
+  const { src, dst, numDst } = graphOf(graph);
+  const [x, source, target, edge] = share(values, options.source, options.target, options.edge);
+  const leaky = { activation: "leakyRelu", slope: options.negativeSlope ?? 1 };
+  const sums = build(resized(x.shape, 0, numDst), x.dtype, ([node, ...rest]) => {
+    const edges = [...dst.keys()].filter((e) => dst[e] === node);
+    const term = (scores, row) => (scores ? at(scores, [row, ...rest.slice(0, -1)]) : 0);
+    const scores = edges.map((e) => activated(term(source, src[e]) + term(target, node) + term(edge, e), leaky));
+    const shares = softmax(
+      { data: Float64Array.from(scores) },
+      scores.map(() => 0),
+      {},
+    ).values;
+    return sum(edges.map((e, k) => shares[k] * at(x, [src[e], ...rest])));
+  });
+  return finished(sums, options);
+}
+
 const OPS = {
   gather,
   gatherElements(values, given, options) {
@@ -241,7 +266,8 @@ const OPS = {
   segmentSoftmax: (src, offsets, options) =>
     softmax(src, keysOf(offsets, array(src).shape[axisOf(array(src), options)]).values, options),
   edgeSoftmax: (graph, scores) => softmax(scores, graphOf(graph).dst, {}),
-  aggregate: (graph, x, options) => aggregateAll([{ graph, x, edge: options.edge }], options),
+  aggregate: (graph, x, options) => finished(aggregateAll([{ graph, x, edge: options.edge }], options), options),
+  attend,
   aggregateArg: (graph, x, options) => aggregateAll([{ graph, x, edge: options.edge }], options, ["arg", "argNode"]),
   edgeApply(graph, left, right, { op }) {
     const [{ src, dst }, [a, b]] = [graphOf(graph), share(left, right)];

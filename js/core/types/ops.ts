@@ -6,8 +6,10 @@ import type {
   ActivationOptions,
   AggregateOptions,
   ArgOptions,
+  AttendOptions,
   AxisOptions,
   BaseOptions,
+  BiasOptions,
   BoundsOptions,
   EdgeOptions,
   EdgeWinners,
@@ -91,11 +93,12 @@ interface Signatures<W extends Way, In, G> {
   /**
    * out[v] = reduce over edges u → v of x[u] `combine` edge[e], with no per-edge tensor. x = null sends edge alone.
    * A mean divides by the number of edges, whatever their weights. Floats only, as for every graph op.
+   * A bias or an activation needs float32.
    */
   aggregate<X extends In | null, E extends In = never>(
     graph: G,
     x: X,
-    options?: EdgeOptions<E> & AggregateOptions,
+    options?: EdgeOptions<E> & AggregateOptions & BiasOptions<In>,
   ): Like<W, X | E>;
   /** A min or max `aggregate`, with each winning edge and its source node. */
   aggregateArg<X extends In | null, E extends In = never>(
@@ -110,6 +113,11 @@ interface Signatures<W extends Way, In, G> {
     b: B,
     options: { op: "add" | "sub" | "mul" | "div" | "dot" },
   ): Like<W, A | B>;
+  /**
+   * out[v] = sum over edges u → v of x[u], weighted by the softmax of the edges' scores, with no per-edge tensor.
+   * float32. x is [N, H, C] with scores [·, H], or [N, C] with scores [·]. A node with no edges gets 0 before the bias.
+   */
+  attend(graph: G, x: In, options: AttendOptions<In>): Given<W, Held<W, "float32">>;
   /** Softmax of scores [E, ...] over each node's incoming edges. */
   edgeSoftmax<X extends In>(graph: G, scores: X): Like<W, X>;
   /**

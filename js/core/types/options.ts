@@ -28,7 +28,7 @@ export interface FillOptions {
  * - replace: the last element in input order wins.
  * - min, max: among equals (-0 equals +0) the first in input order wins. The first NaN beats every number; with
  *   `nan: "ignore"` NaNs are passed over, and a group of nothing else is empty.
- * - Integer sums and products wrap. An integer mean sums in 64 bits, then floors.
+ * - Integer sums and products wrap. An integer mean is exact, whatever the sum, and then floors.
  * - bool takes sum and max (OR), prod and min (AND), and replace.
  * - var, std and logsumexp take floats only, and no `base`. var and std divide by n - `correction` (default 1),
  *   give 0 when 0 < n ≤ correction, and stay accurate far from zero. logsumexp of only -Infinity is -Infinity, on
@@ -118,4 +118,21 @@ export interface ActivationOptions {
   activation?: Activation;
   /** For leakyRelu. Default 0.01. */
   slope?: number;
+}
+
+export interface BiasOptions<Bias = Input> extends ActivationOptions {
+  /** In the shape of one row of the result. It is added to every row, before the activation. */
+  bias?: Bias;
+}
+
+/** An edge's score is the sum of the terms that are given, and at least one must be. */
+export interface AttendOptions<Values = Input> extends BiasOptions<Values> {
+  /** A term for each source node and head. */
+  source?: Values;
+  /** A term for each destination node and head. */
+  target?: Values;
+  /** A term for each edge and head. */
+  edge?: Values;
+  /** If given, each score goes through a leakyRelu with this slope. */
+  negativeSlope?: number;
 }

@@ -10,22 +10,22 @@ mod fold;
 mod mean;
 pub(super) mod messages;
 mod pass;
-mod register;
+pub(super) mod register;
 mod run;
 mod statistics;
 mod stream;
-mod tasks;
+pub(super) mod tasks;
 mod winners;
 
 pub(super) use fold::identity;
 pub(super) use run::Step;
 
-use super::Cpu;
 use super::cast::converter;
 use super::memory::{Ptr, block_of};
+use super::{Cpu, or_if_too_large};
 use crate::block::Block;
 use crate::dtype::DType;
-use crate::error::{Code, Result};
+use crate::error::Result;
 use crate::kernel::{Background, Grouped, Reduced};
 use crate::number::Element;
 use crate::reduce::{Folding, Recipe};
@@ -33,10 +33,7 @@ use crate::reduce::{Folding, Recipe};
 impl Cpu {
     /// Some working arrays only make a reduction faster. If it does not fit with them, it is run again without.
     pub(super) fn reduce_groups(&self, job: &Grouped) -> Result<Reduced> {
-        match self.attempt(job, false) {
-            Err(error) if matches!(error.code(), Code::TooLarge | Code::OutOfMemory) => self.attempt(job, true),
-            outcome => outcome,
-        }
+        or_if_too_large(self.attempt(job, false), || self.attempt(job, true))
     }
 
     fn attempt(&self, job: &Grouped, is_frugal: bool) -> Result<Reduced> {

@@ -34,7 +34,8 @@ const WEIGHTED: u8 = 2;
 unsafe fn pass<V: Lanes<Scalar = f32>, F: Fold, const N: usize, const MEMBERS: u8>(job: &Sorted) -> bool {
     let Sorted { offsets, heads, ref starts, .. } = *job;
     let (x, rows, schedule, row_bytes) = (job.x, job.rows.cast::<u32>(), job.schedule.cast::<u32>(), 4 * job.width);
-    let (mut j, mut out, mut weights) = (offsets[0] as usize, job.out, job.weights.at(4 * heads * offsets[0] as usize));
+    let (mut j, mut out, mut weights) =
+        (offsets[0] as usize, job.out, job.weights.at((4 * heads).wrapping_mul(offsets[0] as usize)));
     let mut seen = V::splat(0.0);
     for (turn, &end) in offsets[1..].iter().enumerate() {
         let mut end = end as usize;

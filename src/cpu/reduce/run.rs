@@ -130,7 +130,7 @@ impl Cpu {
         } else {
             (TASK_BYTES / row_bytes).clamp(16, LONG_TASK)
         };
-        let tasks = Tasks::new(words(&offsets), cost, winners.is_none() && is_long()?);
+        let tasks = Tasks::new(words(&offsets), cost, (winners.is_none() && is_long()?).then_some(BLOCK));
         let schedule = is_scheduled.then(|| groups.schedule.get(|| Ok(self.hold(tasks.schedule()?)))).transpose()?;
         pass.route = Route {
             elements: order.as_ref().map(|order| words(order.buffer())),

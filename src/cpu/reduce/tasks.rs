@@ -1,12 +1,13 @@
 //! Cuts sorted groups into tasks of about equal cost, where a member costs one and so does a group.
 //!
-//! A group of more than `BLOCK` members is cut into blocks of that size, counted from its start. Each is a task, and
-//! their results are folded in order, so the bits do not depend on the number of threads.
+//! A long group is cut into pieces of one size, counted from its start. Each is a task, and their results are combined
+//! in order, so the bits do not depend on the number of threads. The other tasks are runs of whole groups.
 
 use crate::block::Block;
 use crate::error::Result;
 use std::ops::Range;
 
+/// The size of a piece in a reduction.
 pub const BLOCK: usize = 1 << 16;
 
 /// Some of the members of a long group.
@@ -27,21 +28,21 @@ pub struct Tasks<'a> {
 }
 
 impl<'a> Tasks<'a> {
-    /// `cost` is at most `BLOCK`. `cuts` is false only if no group is long or none is to be cut.
-    pub fn new(offsets: &'a [u32], cost: usize, cuts: bool) -> Self {
-        let mut pieces = Vec::new();
-        for (group, ends) in offsets.windows(2).enumerate().take(if cuts { usize::MAX } else { 0 }) {
-            if (ends[1] - ends[0]) as usize > BLOCK {
-                for start in (ends[0]..ends[1]).step_by(BLOCK) {
+    /// Groups longer than `piece`, which is at least `cost`, are cut. With `None`, none is.
+    pub fn new(offsets: &'a [u32], cost: usize, piece: Option<usize>) -> Self {
+        let (mut pieces, whole) = (Vec::new(), piece.unwrap_or(usize::MAX));
+        for (group, ends) in offsets.windows(2).enumerate().take(if piece.is_some() { usize::MAX } else { 0 }) {
+            if (ends[1] - ends[0]) as usize > whole {
+                for start in (ends[0]..ends[1]).step_by(whole) {
                     pieces.push(Piece {
                         group,
-                        members: [start, ends[1].min(start + BLOCK as u32)],
+                        members: [start, ends[1].min(start + whole as u32)],
                         is_first: start == ends[0],
                     });
                 }
             }
         }
-        Self { offsets, cost, whole: if cuts { BLOCK } else { usize::MAX }, pieces }
+        Self { offsets, cost, whole, pieces }
     }
 
     /// The number of runs of whole groups.

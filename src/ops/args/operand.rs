@@ -152,6 +152,10 @@ impl<'a> Operand<'a> {
     pub fn load(&self, engine: &Engine) -> Result<Tensor> {
         self.tensor().map_or_else(|| self.upload(engine), |tensor| Ok(tensor.with_shape(self.shape)))
     }
+
+    pub fn load_optional(engine: &Engine, operand: Option<&Self>) -> Result<Option<Tensor>> {
+        operand.map(|operand| operand.load(engine)).transpose()
+    }
 }
 
 /// Gives plain numbers the dtype of the call's other values, which must all agree.

@@ -59,4 +59,12 @@ export default {
     }));
     await assertAll(engine.aggregate(graph, x, { edge }), edges / 1024);
   },
+
+  async "a linear layer with no room to rearrange its weights"(strew) {
+    const { engine, x, weight } = await cramped(strew, 4, (engine) => ({
+      x: ones(engine, [5, MIB]),
+      weight: ones(engine, [3, MIB]),
+    }));
+    await assertAll(engine.linear(x, weight), MIB);
+  },
 };
