@@ -1,7 +1,6 @@
 // The typed array class of each dtype.
 import type { DType } from "./types/index.js";
 
-/** In the order of `DType` in src/dtype.rs, which passes dtypes by number. */
 export const CLASSES = {
   bool: Uint8Array,
   uint8: Uint8Array,
@@ -18,8 +17,6 @@ export const CLASSES = {
   complex64: Float32Array,
   complex128: Float64Array,
 } satisfies Record<DType, unknown>;
-
-export const DTYPES = Object.keys(CLASSES) as DType[];
 
 /** The dtype of a bare typed array, by the name of its class. */
 export const DTYPE_OF_CLASS: Record<string, DType | undefined> = {

@@ -1,14 +1,14 @@
 // Engines, as users hold them.
+
+import { DISPOSE } from "./dispose.js";
 import { StrewError } from "./error.js";
-import { DISPOSE, isHandle, keeperOf, slotOf } from "./handles.js";
+import { HANDLE_METHODS } from "./generated/names.js";
+import { isHandle, keeperOf, slotOf } from "./handles.js";
 import { type Core, loadRuntime, type Runtime } from "./load.js";
 import { Owner } from "./owner.js";
 import { readSettings, type Settings } from "./settings.js";
 import type { Engine, EngineOptions } from "./types/index.js";
 import { NO_WORKER } from "./workers.js";
-
-/** Ops of the Rust side that are methods of tensors and graphs. */
-const OF_HANDLES = ["reshape", "edges", "inDegree", "reverse", "withSelfLoops"];
 
 export interface Opened {
   runtime: Runtime;
@@ -53,7 +53,7 @@ export async function createEngine(options?: EngineOptions): Promise<Engine> {
     threadsReason,
     device,
     fromBuffer: (buffer: unknown, description: unknown): unknown =>
-      owner.use("fromBuffer").copy_from(owner, buffer, description),
+      owner.enter("fromBuffer", (core) => core.copy_from(owner, buffer, description)),
     scope<T>(body: () => T): T {
       owner.use("scope");
       return owner.lifetimes.scope(body);
@@ -68,12 +68,12 @@ export async function createEngine(options?: EngineOptions): Promise<Engine> {
       return handle;
     },
     sync: async (): Promise<void> => owner.use("sync").sync(owner),
-    memory: (): unknown => owner.core.memory(owner),
+    memory: (): unknown => owner.memory(),
     dispose,
     [DISPOSE]: dispose,
   };
   for (const op of runtime.ops.keys()) {
-    if (!OF_HANDLES.includes(op))
+    if (!HANDLE_METHODS.includes(op))
       engine[op] = (a: unknown, b: unknown, c: unknown, d: unknown): unknown => owner.call(op, a, b, c, d);
   }
   return engine as unknown as Engine;

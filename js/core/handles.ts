@@ -1,4 +1,5 @@
 // Tensors and graphs as users hold them: a slot in an engine's table, and what never changes about it.
+import { DISPOSE } from "./dispose.js";
 import { StrewError } from "./error.js";
 import type { DType, NDArray, TypedArray } from "./types/index.js";
 
@@ -9,9 +10,6 @@ export interface Keeper {
   copyTo(tensor: Handle, buffer: unknown, byteOffset: unknown): void;
   release(handle: Handle, slot: number): void;
 }
-
-/** `Symbol.dispose`, or where there is none the symbol that compilers of `using` fall back to. */
-export const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for("Symbol.dispose");
 
 export let isHandle: (value: object) => value is Handle;
 export let keeperOf: (handle: Handle) => Keeper;

@@ -2,8 +2,9 @@
 // plain one from then on, so a page downloads one of them.
 import * as plain from "../../build/plain/strew.js";
 import { StrewError } from "./error.js";
-import { builtin } from "./host.js";
+import { builtin, placeOf } from "./host.js";
 import type { Settings } from "./settings.js";
+import { type Guard, guard } from "./stack.js";
 import { dismissFirstWorker, refusalOfWorkers, Workers } from "./workers.js";
 
 export type Core = plain.Core;
@@ -12,22 +13,17 @@ export interface Runtime {
   Core: typeof plain.Core;
   /** The numbers of the ops, by name. */
   ops: Map<string, number>;
+  guard: Guard;
   /** Present in the threaded build. */
   workers?: Workers;
   /** Why this is the plain build, where the threaded one was tried. */
   threadsReason?: string | undefined;
 }
 
-/** In a server bundle, webpack turns `beside` into a path on the site. The installed package still has the file. */
-function defaultPlace(name: string, beside: URL): string | URL {
-  const node = `${beside}`.startsWith("/") && builtin("process");
-  return (node && builtin("module")?.createRequire(`${node.cwd()}/`).resolve(`strew/${name}`)) || beside;
-}
-
 async function compile(name: string, beside: () => URL, { locateFile }: Settings): Promise<WebAssembly.Module> {
   let place: string | URL = name;
   try {
-    place = locateFile?.(name) ?? defaultPlace(name, beside());
+    place = locateFile?.(name) ?? placeOf(name, beside());
     const files = builtin("fs/promises");
     if (files && !/^(https?|data|blob):/.test(`${place}`)) {
       return await WebAssembly.compile(
@@ -46,19 +42,20 @@ async function compile(name: string, beside: () => URL, { locateFile }: Settings
   }
 }
 
-const runtimeOf = ({ Core, op_names }: Pick<typeof plain, "Core" | "op_names">): Runtime => ({
+const runtimeOf = ({ Core, op_names }: Pick<typeof plain, "Core" | "op_names">, instance: object): Runtime => ({
   Core,
+  guard: guard(instance),
   ops: new Map(op_names().map((name: string, number: number) => [name, number])),
 });
 
 async function loadPlain(settings: Settings): Promise<Runtime> {
   const module = await compile("strew.wasm", () => new URL("./strew.wasm", import.meta.url), settings);
-  await plain.default({ module_or_path: module }).catch((cause: unknown) => {
+  const instance = await plain.default({ module_or_path: module }).catch((cause: unknown) => {
     throw new StrewError("BACKEND_UNAVAILABLE", `strew.wasm did not start (${String(cause)}); check locateFile`, {
       cause,
     });
   });
-  return runtimeOf(plain);
+  return runtimeOf(plain, instance);
 }
 
 /** Resolves to the reason if this place can never have threads. Rejects if only the file is at fault. */
@@ -73,8 +70,8 @@ async function loadThreaded(settings: Settings): Promise<Runtime | string> {
     throw new Error("strew-threads.wasm is some other module; check locateFile");
   }
   try {
-    const { memory } = await bindings.init({ module_or_path: module });
-    return { ...runtimeOf(bindings), workers: new Workers(module, memory, bindings.enlist_worker) };
+    const instance = await bindings.init({ module_or_path: module });
+    return { ...runtimeOf(bindings, instance), workers: new Workers(module, instance.memory, bindings.enlist_worker) };
   } catch (cause) {
     if (cause instanceof WebAssembly.LinkError) throw cause;
     dismissFirstWorker();
@@ -87,6 +84,8 @@ let threadedRuntime: Promise<Runtime | string> | undefined;
 
 /** A file that failed to load is tried again by the next caller, whose `locateFile` may be better. */
 export async function loadRuntime(settings: Settings): Promise<Runtime> {
+  // Goes on with an empty stack: an overflow while loading would be remembered as a fault of the platform.
+  await undefined;
   if (settings.threads > 1 && settings.backend !== "webgpu") {
     threadedRuntime = threadedRuntime?.catch(() => loadThreaded(settings)) ?? loadThreaded(settings);
   }

@@ -1,28 +1,13 @@
 // The JavaScript side of an engine: it calls the Rust side, and answers what that asks (src/web/owner.rs).
-import { CLASSES, DTYPE_OF_CLASS, DTYPES, tagOf } from "./dtypes.js";
+import { CLASSES, DTYPE_OF_CLASS, tagOf } from "./dtypes.js";
 import { StrewError } from "./error.js";
 import { keysOf } from "./fields.js";
+import { DTYPES, Kind } from "./generated/names.js";
 import { Graph, type Handle, isHandle, type Keeper, keeperOf, slotOf, Tensor } from "./handles.js";
 import { Lifetimes } from "./lifetimes.js";
 import type { Core, Runtime } from "./load.js";
+import { type Guard, proveRoom } from "./stack.js";
 import type { DType, ErrorCode, TypedArray } from "./types/index.js";
-
-/** `kinds` in src/web/reader.rs has the same numbers. */
-enum Kind {
-  Absent = -1,
-  Number = -2,
-  Text = -3,
-  Truth = -4,
-  Bigint = -5,
-  List = -6,
-  Object = -7,
-  Disposed = -8,
-  Foreign = -9,
-  Uint64 = -10,
-  Huge = -11,
-  Other = -12,
-  Typed = -16,
-}
 
 /** Their contents are not fields, so reading them as plain objects would find nothing and say nothing. */
 const OPAQUE = /^(Map|Set|Promise|Date|String|Number|Boolean|(Shared)?ArrayBuffer)$/;
@@ -31,6 +16,7 @@ export class Owner implements Keeper {
   readonly core: Core;
   readonly lifetimes: Lifetimes;
   readonly #ops: Runtime["ops"];
+  readonly #guard: Guard;
   readonly #isGpu: boolean;
   #isFlushDue = false;
   #isClosed = false;
@@ -39,44 +25,59 @@ export class Owner implements Keeper {
     this.core = core;
     this.lifetimes = new Lifetimes((slot) => core.release(slot));
     this.#ops = runtime.ops;
+    this.#guard = runtime.guard;
     this.#isGpu = isGpu;
   }
 
   /** The Rust side, for something that needs the engine to be alive and may give the GPU work. */
   use(op: string): Core {
+    proveRoom(false);
     if (this.#isClosed) throw new StrewError("DISPOSED", `${op}: the engine is disposed`);
     if (this.#isGpu && !this.#isFlushDue) {
-      this.#isFlushDue = true;
       queueMicrotask(() => {
         this.#isFlushDue = false;
         this.core.flush();
       });
+      this.#isFlushDue = true;
     }
     return this.core;
   }
 
+  /** As `use`, for a call that reads a caller's arguments. */
+  enter<T>(op: string, call: (core: Core) => T): T {
+    const core = this.use(op);
+    return this.#guard(() => call(core));
+  }
+
   call(op: string, a?: unknown, b?: unknown, c?: unknown, d?: unknown): unknown {
-    return this.use(op).call(this, this.#ops.get(op) as number, a, b, c, d);
+    return this.enter(op, (core) => core.call(this, this.#ops.get(op) as number, a, b, c, d));
   }
 
   cost(op: string, [a, b, c]: unknown[]): { isDense: boolean; work: number; bytes: number } | undefined {
-    return this.core.cost(this, this.#ops.get(op) as number, a, b, c);
+    return this.enter(op, (core) => core.cost(this, this.#ops.get(op) as number, a, b, c));
   }
 
   read(tensor: Handle, out: unknown): TypedArray | Promise<TypedArray> {
-    return this.use("read").read(this, tensor, out);
+    return this.enter("read", (core) => core.read(this, tensor, out));
   }
 
   copyTo(tensor: Handle, buffer: unknown, byteOffset: unknown): void {
-    this.use("copyTo").copy_to(this, tensor, buffer, byteOffset);
+    this.enter("copyTo", (core) => core.copy_to(this, tensor, buffer, byteOffset));
+  }
+
+  memory(): unknown {
+    proveRoom(true);
+    return this.core.memory(this);
   }
 
   release(handle: Handle, slot: number): void {
+    proveRoom(true);
     this.lifetimes.remove(handle);
     this.core.release(slot);
   }
 
   close(): void {
+    proveRoom(true);
     if (!this.#isClosed) this.core.close();
     this.#isClosed = true;
   }
@@ -92,7 +93,7 @@ export class Owner implements Keeper {
     if (typeof value !== "object") return Kind.Other;
     if (isHandle(value)) {
       if (keeperOf(value) !== this) return Kind.Foreign;
-      return slotOf(value) < 0 || this.#isClosed ? Kind.Disposed : slotOf(value);
+      return slotOf(value) < 0 || this.#isClosed ? Kind.Disposed : ~slotOf(value);
     }
     try {
       if (Array.isArray(value)) return Kind.List;
@@ -100,7 +101,7 @@ export class Owner implements Keeper {
         return value.constructor !== Object && OPAQUE.test(tagOf(value)) ? Kind.Other : Kind.Object;
       const dtype = DTYPE_OF_CLASS[tagOf(value)];
       if (!dtype) return value instanceof DataView ? Kind.Other : Kind.Uint64;
-      return value.byteLength >= 2 ** 31 ? Kind.Huge : Kind.Typed - DTYPES.indexOf(dtype);
+      return value.byteLength >= 2 ** 31 ? Kind.Huge : Kind.Typed + DTYPES.indexOf(dtype);
     } catch {
       return Kind.Other;
     }
@@ -116,8 +117,8 @@ export class Owner implements Keeper {
     return entries;
   }
 
-  tensor(slot: number, shape: number[], dtype: number): Tensor {
-    return this.lifetimes.add(new Tensor(this, slot, shape, DTYPES[dtype] as DType));
+  tensor(slot: number, dtype: number, rank: number, ...lengths: number[]): Tensor {
+    return this.lifetimes.add(new Tensor(this, slot, lengths.slice(0, rank), DTYPES[dtype] as DType));
   }
 
   graph(slot: number, numSrc: number, numDst: number, numEdges: number, isBipartite: boolean): Graph {

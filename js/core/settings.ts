@@ -1,6 +1,7 @@
 // Engine options. They decide what is loaded, so they are checked before there is any Rust to do it.
 import { StrewError } from "./error.js";
 import { builtin } from "./host.js";
+import { show } from "./show.js";
 import type { EngineOptions } from "./types/index.js";
 
 const MOST_THREADS = 64;
@@ -13,9 +14,7 @@ export interface Settings {
 
 export function readSettings(op: string, options: EngineOptions | undefined): Settings {
   const refuse = (name: string, value: unknown, why: string): never => {
-    const shown =
-      typeof value === "string" ? `"${value}"` : Object(value) === value ? `a ${typeof value}` : String(value);
-    throw new StrewError("BAD_ARGUMENT", `${op}: ${name} is ${shown}, but ${why}`);
+    throw new StrewError("BAD_ARGUMENT", `${op}: ${name} is ${show(value)}, but ${why}`);
   };
   if (typeof (options ?? {}) !== "object" || Array.isArray(options))
     refuse("options", options, "must be a plain object");

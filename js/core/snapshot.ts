@@ -7,19 +7,27 @@ import { isHandle } from "./handles.js";
 /** Deeper than any argument that means something. */
 const DEEPEST = 16;
 
+/** The largest array that any engine takes, as `MAX_BYTES` in src/block.rs. */
+const MOST_BYTES = 2 ** 31 - 64;
+/** Stands for a value that could not be read. No op takes it. */
+const UNREADABLE = Symbol();
+
 /** By the built-in class: a subclass's `slice` may share memory, as that of Node's Buffer does, or not work at all. */
 function copyOfTyped(array: ArrayBufferView): unknown {
   const tag = tagOf(array);
-  if (!DTYPE_OF_CLASS[tag]) return array;
+  // The op will refuse an array that is too large, and an empty one may be detached.
+  if (!DTYPE_OF_CLASS[tag] || array.byteLength > MOST_BYTES || array.byteLength === 0) return array;
   try {
     return Reflect.construct(Reflect.get(globalThis, tag), [array]);
   } catch (cause) {
-    if (!(cause instanceof RangeError)) return array;
     throw new StrewError("OUT_OF_MEMORY", "JavaScript has no room for a copy of an input", { cause });
   }
 }
 
-/** What cannot be read is left as it is, for the op to refuse in its own words if it has a use for it. */
+/**
+ * What cannot be read is left for the op to refuse, if it has a use for it. It is never read again later, when the
+ * caller may have changed it: the first failure may have been only a full stack.
+ */
 export function snapshot(args: unknown[]): unknown[] {
   const copies = new Map<object, unknown>();
   const remember = <T>(original: object, copy: T): T => {
@@ -32,8 +40,11 @@ export function snapshot(args: unknown[]): unknown[] {
     for (const key of keysOf(fields)) {
       try {
         object[key] = fields[key];
-      } catch {
-        Object.defineProperty(object, key, { enumerable: true, get: () => fields[key] });
+      } catch (error) {
+        const get = (): never => {
+          throw error;
+        };
+        Object.defineProperty(object, key, { enumerable: true, get });
         continue;
       }
       object[key] = copyOf(object[key], depth + 1);
@@ -57,7 +68,7 @@ export function snapshot(args: unknown[]): unknown[] {
       return copyOfObject(value as Record<string, unknown>, depth);
     } catch (error) {
       if (error instanceof StrewError) throw error;
-      return remember(value, value);
+      return remember(value, UNREADABLE);
     }
   }
   return args.map((arg) => copyOf(arg, 0));

@@ -1,5 +1,5 @@
 // The workers that run the pool in src/cpu/pool.rs. Engines share them, and they never keep a Node process alive.
-import { builtin } from "./host.js";
+import { builtin, placeOf } from "./host.js";
 
 /** How long a worker may take to answer before strew goes on without it. */
 const PATIENCE_SECONDS = 10;
@@ -40,7 +40,7 @@ async function startWorker(): Promise<Recruit | undefined> {
     if (threads) {
       // Outside `new Worker(…)`, bundlers take the URL for a file to copy, which is all that Node needs.
       const file = new URL("./worker.js", import.meta.url);
-      const thread = new threads.Worker(file, { execArgv: [] });
+      const thread = new threads.Worker(placeOf("worker.js", file), { execArgv: [] });
       thread.on("message", (isWell) => hear(isWell === true));
       thread.on("error", () => hear(false));
       thread.unref();

@@ -6,6 +6,7 @@ import { say } from "../lib/process.mjs";
 import { ensureRust, ensureWasmBindgen } from "../tools/rust.mjs";
 import { buildDeclarations } from "./declarations.mjs";
 import { bundle } from "./javascript.mjs";
+import { generateNames } from "./names.mjs";
 import { buildWasm, PLAIN, THREADS } from "./wasm.mjs";
 
 async function takeLock() {
@@ -28,6 +29,7 @@ export async function build({ plainOnly = false } = {}) {
   try {
     await ensureRust();
     await ensureWasmBindgen();
+    await generateNames();
     const wasm = await finishAll((plainOnly ? [PLAIN] : [PLAIN, THREADS]).map(buildWasm));
     const scripts = await finishAll([
       bundle("core/index.ts", "index.js"),

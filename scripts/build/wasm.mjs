@@ -19,7 +19,9 @@ const WASM_FEATURES = [
   "multivalue",
 ];
 const BINDGEN_FLAGS = ["--target", "web", "--omit-default-module-path", "--out-name", "strew"];
-const THREAD_EXPORTS = ["__wasm_init_tls", "__tls_size", "__tls_align", "__tls_base", "__heap_base", "__stack_pointer"];
+/** A worker sets its own, and an engine puts it back after an exception. */
+const EXPORT_STACK_POINTER = "-Clink-arg=--export=__stack_pointer";
+const THREAD_EXPORTS = ["__wasm_init_tls", "__tls_size", "__tls_align", "__tls_base", "__heap_base"];
 
 export const PLAIN = {
   name: "plain",
@@ -55,7 +57,7 @@ async function compile({ name, cargo, rustc, env }) {
   // Flags given this way join those of .cargo/config.toml, which RUSTFLAGS would replace.
   const config = `target.${WASM_TARGET}.rustflags=${JSON.stringify([...rustc, ...remapFlags()])}`;
   const args = ["--release", "--lib", "--target", WASM_TARGET, "--target-dir", targetDir, "--config", config];
-  await run("cargo", ["rustc", "--crate-type", "cdylib", ...args, ...cargo], {
+  await run("cargo", ["rustc", "--crate-type", "cdylib", ...args, ...cargo, "--", EXPORT_STACK_POINTER], {
     env: { ...env, RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined },
   });
   return join(targetDir, WASM_TARGET, "release", "strew.wasm");

@@ -23,7 +23,7 @@ mod touch;
 mod zip;
 
 pub use memory::block_of;
-#[cfg(target_arch = "wasm32")]
+#[cfg(feature = "js")]
 pub use pool::settle;
 #[cfg(all(target_arch = "wasm32", feature = "threads"))]
 pub use pool::{Worker, host::new_worker};

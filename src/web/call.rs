@@ -21,7 +21,7 @@ use wasm_bindgen::JsValue;
 
 pub struct Call<'a> {
     reader: &'a Reader,
-    rest: std::slice::Iter<'a, &'a JsValue>,
+    rest: std::slice::Iter<'a, JsValue>,
     /// The options that have not been taken yet, once their object has been read.
     fields: Option<Fields>,
 }
@@ -29,7 +29,7 @@ pub struct Call<'a> {
 type Pairs = ByType<(Input<'static>, Input<'static>)>;
 
 impl<'a> Call<'a> {
-    pub fn new(reader: &'a Reader, args: &'a [&'a JsValue]) -> Self {
+    pub fn new(reader: &'a Reader, args: &'a [JsValue]) -> Self {
         Self { reader, rest: args.iter(), fields: None }
     }
 

@@ -1,5 +1,8 @@
 //! The Rust side of an engine. Its methods take the engine's `Owner`, and keep no hold on it once they are done, so
 //! an engine that is dropped without `dispose` can still be collected.
+//!
+//! They take values and not references. wasm-bindgen keeps references on a small stack of its own, which an exception
+//! would leave taken.
 
 use super::call::Call;
 use super::cost::{Cost, cost};
@@ -33,7 +36,7 @@ impl Core {
     }
 
     /// Runs the op that has this number in `OPS`.
-    pub fn call(&self, owner: Owner, op: usize, a: &JsValue, b: &JsValue, c: &JsValue, d: &JsValue) -> Thrown<JsValue> {
+    pub fn call(&self, owner: Owner, op: usize, a: JsValue, b: JsValue, c: JsValue, d: JsValue) -> Thrown<JsValue> {
         let (reader, (name, run)) = (self.reader(owner), OPS[op]);
         let reserved = self.handles.borrow_mut().reserve();
         let outcome = reserved.and_then(|()| run(&self.engine, &mut Call::new(&reader, &[a, b, c, d])));
@@ -41,7 +44,7 @@ impl Core {
     }
 
     /// `{isDense, work, bytes}`, or undefined for a call that is wrong or that a GPU cannot speed up.
-    pub fn cost(&self, owner: Owner, op: usize, a: &JsValue, b: &JsValue, c: &JsValue) -> JsValue {
+    pub fn cost(&self, owner: Owner, op: usize, a: JsValue, b: JsValue, c: JsValue) -> JsValue {
         let reader = self.reader(owner);
         match cost(&self.engine, OPS[op].0, &mut Call::new(&reader, &[a, b, c])) {
             Ok(Some(Cost { is_dense, work, bytes })) => reader.owner.cost_of(is_dense, work, bytes),
@@ -50,10 +53,10 @@ impl Core {
     }
 
     /// A tensor's values as a typed array, which is `out` if that is given; on WebGPU, a promise of them.
-    pub fn read(&self, owner: Owner, tensor: &JsValue, out: JsValue) -> Thrown<JsValue> {
+    pub fn read(&self, owner: Owner, tensor: JsValue, out: JsValue) -> Thrown<JsValue> {
         let reader = self.reader(owner.clone());
         let fail = |error: Error| owner.throw(error.within("read"));
-        let tensor = reader.read(tensor).tensor("the tensor").map_err(fail)?;
+        let tensor = reader.read(&tensor).tensor("the tensor").map_err(fail)?;
         let target = check_out(reader.read(&out), &tensor).map_err(fail)?;
         let dtype = tensor.dtype;
         let deliver = move |bytes: &Uint8Array| match target {
@@ -107,7 +110,7 @@ impl Core {
     /// An op's outcome as JavaScript gets it: new handles, or a `StrewError` to throw.
     pub(super) fn deliver(&self, owner: &Owner, outcome: Result<Output>) -> Thrown<JsValue> {
         let output = outcome.map_err(|error| owner.throw(error))?;
-        Ok(self.handles.borrow_mut().wrap(owner, output))
+        Ok(Handles::wrap(&self.handles, owner, output))
     }
 }
 

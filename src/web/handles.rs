@@ -5,7 +5,9 @@ use super::owner::Owner;
 use super::value::Value;
 use crate::block::{keep_headroom, out_of_memory};
 use crate::error::Result;
+use crate::shape::MAX_RANK;
 use js_sys::{Array, Object};
+use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 
 #[derive(Default)]
@@ -50,27 +52,32 @@ impl Handles {
     }
 
     /// The result for JavaScript, with a new handle for each tensor and graph.
-    pub fn wrap(&mut self, owner: &Owner, output: Output) -> JsValue {
-        let list = Array::new();
+    ///
+    /// The table is never borrowed while JavaScript runs, since an exception would leave it borrowed for good.
+    pub fn wrap(table: &RefCell<Self>, owner: &Owner, output: Output) -> JsValue {
+        let insert = |value| table.borrow_mut().insert(value);
         match output {
             Output::Tensor(tensor) => {
-                tensor.shape.iter().for_each(|&dim| _ = list.push(&(dim as f64).into()));
-                let dtype = tensor.dtype as usize;
-                owner.tensor(self.insert(Value::Tensor(tensor)), &list, dtype)
+                let (dtype, rank, mut dims) = (tensor.dtype as usize, tensor.shape.len(), [0; MAX_RANK]);
+                dims.iter_mut().zip(tensor.shape()).for_each(|(slot, &dim)| *slot = dim);
+                let [a, b, c, d, e, f, g, h] = dims;
+                owner.tensor(insert(Value::Tensor(tensor)), dtype, rank, a, b, c, d, e, f, g, h)
             }
             Output::Graph(graph) => {
                 let (sources, destinations, edges) = (graph.num_src(), graph.num_dst(), graph.num_edges());
                 let is_bipartite = graph.is_bipartite();
-                owner.graph(self.insert(Value::Graph(graph)), sources, destinations, edges, is_bipartite)
+                owner.graph(insert(Value::Graph(graph)), sources, destinations, edges, is_bipartite)
             }
             Output::List(items) => {
-                items.into_iter().for_each(|item| _ = list.push(&self.wrap(owner, item.into())));
+                let list = Array::new();
+                items.into_iter().for_each(|item| _ = list.push(&Self::wrap(table, owner, item.into())));
                 list.into()
             }
             Output::Record(fields) => {
+                let list = Array::new();
                 fields
                     .into_iter()
-                    .for_each(|(key, item)| _ = list.push(&Array::of2(&key.into(), &self.wrap(owner, item))));
+                    .for_each(|(key, item)| _ = list.push(&Array::of2(&key.into(), &Self::wrap(table, owner, item))));
                 Object::from_entries(&list).map_or_else(|thrown| thrown, JsValue::from)
             }
         }

@@ -22,6 +22,12 @@ mod workers;
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
+/// Ends the job, if any, that an exception has thrown this thread out of. See `js/core/stack.ts`.
+#[wasm_bindgen]
+pub fn settle() {
+    crate::cpu::settle();
+}
+
 /// The names of the ops, by number.
 #[wasm_bindgen]
 pub fn op_names() -> Array {

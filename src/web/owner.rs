@@ -13,7 +13,7 @@ extern "C" {
     #[derive(Clone)]
     pub type Owner;
 
-    /// The slot of one of this engine's handles, or a negative code from `kinds` in `reader.rs`.
+    /// The number of a `Kind`; or for a live handle of this engine, its slot with every bit flipped.
     #[wasm_bindgen(method, js_name = kindOf)]
     pub fn kind_of(this: &Owner, value: &JsValue) -> i32;
     #[wasm_bindgen(method, catch, js_name = bytesOf)]
@@ -22,8 +22,22 @@ extern "C" {
     #[wasm_bindgen(method, catch, js_name = entriesOf)]
     pub fn entries_of(this: &Owner, object: &JsValue) -> Result<Array, JsValue>;
 
+    /// The shape is the first `rank` of the eight lengths. Numbers cross far more cheaply than an array.
     #[wasm_bindgen(method)]
-    pub fn tensor(this: &Owner, slot: usize, shape: &Array, dtype: usize) -> JsValue;
+    pub fn tensor(
+        this: &Owner,
+        slot: usize,
+        dtype: usize,
+        rank: usize,
+        a: usize,
+        b: usize,
+        c: usize,
+        d: usize,
+        e: usize,
+        f: usize,
+        g: usize,
+        h: usize,
+    ) -> JsValue;
     #[wasm_bindgen(method)]
     pub fn graph(
         this: &Owner,

@@ -12,21 +12,24 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
-/// What `Owner::kind_of` gives, negated. `Kind` in `js/core/owner.ts` has the same numbers.
-mod kinds {
-    pub const ABSENT: i32 = 1;
-    pub const NUMBER: i32 = 2;
-    pub const TEXT: i32 = 3;
-    pub const TRUTH: i32 = 4;
-    pub const BIGINT: i32 = 5;
-    pub const LIST: i32 = 6;
-    pub const OBJECT: i32 = 7;
-    pub const DISPOSED: i32 = 8;
-    pub const FOREIGN: i32 = 9;
-    pub const UINT64: i32 = 10;
-    pub const HUGE: i32 = 11;
-    /// Plus the number of the class's dtype.
-    pub const TYPED: i32 = 16;
+named! {
+    /// What `Owner::kind_of` finds a value to be, unless it is a live handle of this engine.
+    pub enum Kind {
+        Absent = "Absent",
+        Number = "Number",
+        Text = "Text",
+        Truth = "Truth",
+        Bigint = "Bigint",
+        List = "List",
+        Object = "Object",
+        Disposed = "Disposed",
+        Foreign = "Foreign",
+        Uint64 = "Uint64",
+        Huge = "Huge",
+        Other = "Other",
+        /// The last. A typed array's number is this one's plus that of its class's dtype.
+        Typed = "Typed",
+    }
 }
 
 #[derive(Clone)]
@@ -42,32 +45,33 @@ fn unusable(code: Code, what: &str) -> Value {
 impl Reader {
     pub fn read(&self, value: &JsValue) -> Value {
         let inside = || Container { reader: self.clone(), value: value.clone() };
-        match -self.owner.kind_of(value) {
-            slot @ ..=0 => self.handles.borrow().get(-slot as usize),
-            kinds::ABSENT => Value::Absent,
-            kinds::NUMBER => Value::Number(Number::Float(value.unchecked_into_f64())),
-            kinds::TEXT => Value::Text(value.as_string().unwrap_or_default()),
-            kinds::TRUTH => Value::Bool(value.is_truthy()),
-            kinds::BIGINT => match i64::try_from(value.clone()) {
+        let number = self.owner.kind_of(value);
+        let Ok(number) = usize::try_from(number) else { return self.handles.borrow().get(!number as usize) };
+        match Kind::ALL[number.min(Kind::Typed as usize)] {
+            Kind::Absent => Value::Absent,
+            Kind::Number => Value::Number(Number::Float(value.unchecked_into_f64())),
+            Kind::Text => Value::Text(value.as_string().unwrap_or_default()),
+            Kind::Truth => Value::Bool(value.is_truthy()),
+            Kind::Bigint => match i64::try_from(value.clone()) {
                 Ok(integer) => Value::Number(Number::Integer(integer)),
                 Err(_) => unusable(Code::BadArgument, "a bigint that int64 cannot hold"),
             },
-            kinds::LIST => match inside().field("length").integer().and_then(|length| u32::try_from(length).ok()) {
+            Kind::List => match inside().field("length").integer().and_then(|length| u32::try_from(length).ok()) {
                 Some(count) => Value::List(inside(), count as usize),
                 None => unusable(Code::BadArgument, "an array whose length cannot be read"),
             },
-            kinds::OBJECT => Value::Object(inside()),
-            kinds::DISPOSED => unusable(Code::Disposed, "disposed"),
-            kinds::FOREIGN => {
+            Kind::Object => Value::Object(inside()),
+            Kind::Disposed => unusable(Code::Disposed, "disposed"),
+            Kind::Foreign => {
                 unusable(Code::BadArgument, "a handle of another engine; top-level functions take no handles")
             }
-            kinds::UINT64 => unusable(Code::UnsupportedDtype, "a BigUint64Array, and strew has no uint64"),
-            kinds::HUGE => unusable(Code::TooLarge, "a typed array of 2 GiB or more"),
-            kind @ kinds::TYPED.. => match self.owner.bytes_of(value) {
-                Ok(bytes) => Value::Typed(DType::ALL[(kind - kinds::TYPED) as usize], bytes),
+            Kind::Uint64 => unusable(Code::UnsupportedDtype, "a BigUint64Array, and strew has no uint64"),
+            Kind::Huge => unusable(Code::TooLarge, "a typed array of 2 GiB or more"),
+            Kind::Typed => match self.owner.bytes_of(value) {
+                Ok(bytes) => Value::Typed(DType::ALL[number - Kind::Typed as usize], bytes),
                 Err(_) => unusable(Code::BadArgument, "a typed array whose buffer is detached"),
             },
-            _ => unusable(Code::BadArgument, "of a type that strew does not take"),
+            Kind::Other => unusable(Code::BadArgument, "of a type that strew does not take"),
         }
     }
 

@@ -1,7 +1,9 @@
 //! The calls that JavaScript can make, one row each.
 //!
 //! A row is `"name" => method(parameter: reader, ...)`. Each reader is a method of `Call`, and they run from left to
-//! right. In the second table, the first argument is the handle whose method it is.
+//! right. In `handles`, the first argument is the handle whose method it is.
+//!
+//! `scripts/build/names.mjs` reads this file too, and makes a top-level function of each row of `ops`.
 
 use super::call::Call;
 use super::output::Output;
@@ -12,6 +14,13 @@ use crate::error::Result;
 type Run = fn(&Engine, &mut Call) -> Result<Result<Output>>;
 
 macro_rules! table {
+    (
+        ops { $($ops:tt)+ }
+        makers { $($makers:tt)+ }
+        handles { $($handles:tt)+ }
+    ) => {
+        table! { engine { $($ops)+ $($makers)+ } handles { $($handles)+ } }
+    };
     (
         engine { $($name:literal => $method:ident($($parameter:ident: $reader:ident),*),)+ }
         handles { $($own_name:literal => $this:ident.$own_method:ident($($own:ident: $own_reader:ident),*),)+ }
@@ -32,7 +41,7 @@ macro_rules! table {
 }
 
 table! {
-    engine {
+    ops {
         "gather" => gather(x: input, index: input, options: options),
         "gatherElements" => gather_elements(x: input, index: input, options: options),
         "gatherND" => gather_nd(x: input, index: input, options: options),
@@ -52,7 +61,9 @@ table! {
         "edgeApply" => edge_apply(graph: graph, a: input, b: input, op: required),
         "edgeNormalize" => edge_normalize(graph: graph, weights: optional, by: required),
         "aggregateHetero" => aggregate_hetero(relations: relations, nodes: nodes, options: options),
-        "aggregateHeteroArg" => aggregate_hetero_arg(relations: relations, nodes: nodes, reduce: required, options: options),
+        "aggregateHeteroArg" => aggregate_hetero_arg(
+            relations: relations, nodes: nodes, reduce: required, options: options
+        ),
         "argBackward" => arg_backward(grad: input, arg: input, size: required, options: options),
         "heteroNodeBackward" => hetero_node_backward(relations: relations, grads: by_type, winners: node_winners),
         "heteroEdgeBackward" => hetero_edge_backward(relations: relations, grads: by_type, winners: edge_winners),
@@ -60,8 +71,8 @@ table! {
         "elementwise" => elementwise(a: input, b: input, op: required),
         "activate" => activate(x: input, activation: activation),
         "cast" => cast(x: input, dtype: dtype),
-
-        // These make handles, so they have no top-level form.
+    }
+    makers {
         "tensor" => upload(input: described),
         "index" => index(input: input),
         "graph" => upload_graph(spec: graph),

@@ -1,3 +1,14 @@
 import { testScenarios } from "./suite.mjs";
 
-await testScenarios("arguments", "lifetimes", "graphs", "devices", "interop", "limits", "choice", "means", "fused");
+await testScenarios(
+  "arguments",
+  "lifetimes",
+  "graphs",
+  "devices",
+  "interop",
+  "limits",
+  "choice",
+  "means",
+  "overflow",
+  "fused",
+);

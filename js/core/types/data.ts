@@ -1,4 +1,5 @@
 // Arrays, in JavaScript memory and on an engine.
+import type { DTypeName } from "../generated/names.js";
 import type { Float16Values, Usable, WebGpuBuffer } from "./platform.js";
 
 /** The typed array that holds each dtype. */
@@ -20,21 +21,7 @@ interface ArrayClasses {
 }
 
 /** Complex values can be gathered and replaced, not added. */
-export type DType =
-  | "bool"
-  | "uint8"
-  | "int8"
-  | "uint16"
-  | "int16"
-  | "uint32"
-  | "int32"
-  | "int64"
-  | "float16"
-  | "bfloat16"
-  | "float32"
-  | "float64"
-  | "complex64"
-  | "complex128";
+export type DType = DTypeName;
 
 /** The class of array that holds dtype `D`. */
 export type TypedArray<D extends DType = DType> = ArrayClasses[D];
@@ -50,6 +37,14 @@ export interface NDArray<D extends DType = DType> {
   dtype: D;
 }
 
+/** What `slice` gives is in an ArrayBuffer. Typings from before TypeScript 5.7 have no other way to say that. */
+type Unshared = { [D in DType]: ReturnType<ArrayClasses[D]["slice"]> };
+
+/** An NDArray that strew has made, whose buffer is never shared: `Float32Array<ArrayBuffer>` and the like. */
+export interface ResultArray<D extends DType = DType> extends NDArray<D> {
+  data: Extract<Unshared[D], TypedArray<D>>;
+}
+
 type InputArray = TypedArray | Uint8ClampedArray | Float16Values;
 
 /**
@@ -58,7 +53,7 @@ type InputArray = TypedArray | Uint8ClampedArray | Float16Values;
  * - On a typed array, `dtype` says how to read the bits, and must fit the array's class.
  * - Plain numbers, nested or not, are converted: to `dtype`, else to the dtype of the call's other values, else to
  *   float32. Where an index is expected they become int32. A number that an integer dtype cannot hold is BAD_ARGUMENT,
- *   and so is a safe integer (an id, a timestamp) that the float32 default would round. Ragged rows are SHAPE_MISMATCH.
+ *   and so is a bigint or a safe integer (an id, a timestamp) that the float32 default would round. Ragged rows are SHAPE_MISMATCH.
  * - `dims` and `type` let an onnxruntime-web tensor be passed as it is.
  */
 export type HostInput =
@@ -79,7 +74,9 @@ export type Input = HostInput | Tensor;
 export interface Tensor<D extends DType = DType> extends Usable {
   readonly shape: readonly number[];
   readonly dtype: D;
-  /** Copies the values out; into `out` when given, which must have the right class and length. */
+  /** Copies the values out. */
+  read(out?: undefined): Promise<ResultArray<D>>;
+  /** Copies the values into `out`, which must have the right class and length. */
   read(out?: TypedArray<D>): Promise<NDArray<D>>;
   /** WebGPU only. Submits a copy of the packed bytes, padded to 4, into a COPY_DST buffer made on the engine's device. */
   copyTo(buffer: WebGpuBuffer, byteOffset?: number): void;

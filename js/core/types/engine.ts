@@ -1,4 +1,5 @@
 // Engines, and the codes of the errors that they raise.
+import type { CodeName } from "../generated/names.js";
 import type { DType, DTypeOf, HostInput, Tensor } from "./data.js";
 import type { Graph, GraphSpec } from "./graph.js";
 import type { Ops } from "./ops.js";
@@ -37,7 +38,7 @@ export interface Engine extends Ops, Usable {
   index<X extends HostInput>(input: X): Tensor<DTypeOf<X, "int32">>;
   /** Copies, on the GPU, from a COPY_SRC buffer made on `device`. */
   fromBuffer<D extends DType>(buffer: WebGpuBuffer, options: { shape: readonly number[]; dtype: D }): Tensor<D>;
-  /** Checks and sorts the edges, once. */
+  /** Checks the edges and copies them in. They are sorted once, when an op first needs that. */
   graph(spec: GraphSpec): Graph;
   /**
    * Runs `body`, then disposes the tensors and graphs made in it, except those kept or found in its result (through
@@ -54,15 +55,4 @@ export interface Engine extends Ops, Usable {
 }
 
 /** The `code` of a StrewError. */
-export type ErrorCode =
-  | "INDEX_OUT_OF_RANGE"
-  | "BAD_OFFSETS"
-  | "SHAPE_MISMATCH"
-  | "UNSUPPORTED_DTYPE"
-  | "BAD_ARGUMENT"
-  | "BAD_FILE"
-  | "TOO_LARGE"
-  | "OUT_OF_MEMORY"
-  | "DISPOSED"
-  | "BACKEND_UNAVAILABLE"
-  | "DEVICE_LOST";
+export type ErrorCode = CodeName | "BAD_FILE";

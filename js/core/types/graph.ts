@@ -9,7 +9,7 @@ import type { Usable } from "./platform.js";
 export type GraphSpec = ({ src: HostInput; dst: HostInput } | { edgeIndex: HostInput }) &
   ({ numNodes: number } | { numSrc: number; numDst: number });
 
-/** A checked graph, sorted once. Per-edge inputs and outputs are in the caller's edge order. Methods return new handles. */
+/** A checked graph, sorted at most once. Per-edge inputs and outputs are in the caller's edge order. Methods return new handles. */
 export interface Graph extends Usable {
   /** Whether it was made with `numSrc` and `numDst`, even equal ones. */
   readonly isBipartite: boolean;

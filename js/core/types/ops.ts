@@ -1,5 +1,6 @@
 // The ops. Each is declared once, for both ways of calling it.
-import type { DType, DTypeOf, HostInput, Input, NDArray, Tensor } from "./data.js";
+import type { BinaryName, EdgeOpName, NormalizeName } from "../generated/names.js";
+import type { DType, DTypeOf, HostInput, Input, ResultArray, Tensor } from "./data.js";
 import type { GraphInput, GraphSpec } from "./graph.js";
 import type {
   Activation,
@@ -26,7 +27,7 @@ import type {
 
 type Way = "engine" | "host";
 /** One array of a result. */
-type Held<W extends Way, D extends DType> = W extends "engine" ? Tensor<D> : NDArray<D>;
+type Held<W extends Way, D extends DType> = W extends "engine" ? Tensor<D> : ResultArray<D>;
 /** A whole result. */
 type Given<W extends Way, Result> = W extends "engine" ? Result : Promise<Result>;
 /** A result that is one array, of the dtype of the inputs `I`. */
@@ -107,12 +108,7 @@ interface Signatures<W extends Way, In, G> {
     options: EdgeOptions<E> & MessageOptions & ArgOptions,
   ): Given<W, EdgeWinners<Held<W, DTypeOf<X | E>>, Held<W, "int32">>>;
   /** out[e] = a[src[e]] `op` b[dst[e]]; a and b share a feature shape. "dot" sums over the last axis and drops it. */
-  edgeApply<A extends In, B extends In>(
-    graph: G,
-    a: A,
-    b: B,
-    options: { op: "add" | "sub" | "mul" | "div" | "dot" },
-  ): Like<W, A | B>;
+  edgeApply<A extends In, B extends In>(graph: G, a: A, b: B, options: { op: EdgeOpName }): Like<W, A | B>;
   /**
    * out[v] = sum over edges u → v of x[u], weighted by the softmax of the edges' scores, with no per-edge tensor.
    * float32. x is [N, H, C] with scores [·, H], or [N, C] with scores [·]. A node with no edges gets 0 before the bias.
@@ -124,7 +120,7 @@ interface Signatures<W extends Way, In, G> {
    * Divides weights [E] (null: float32 ones) by weighted degree; a degree of 0 gives 0. "dst": by in(v).
    * "src": by out(u), as PageRank does. "symmetric": by √(in(u) · in(v)), as PyG's gcn_norm does; not for bipartite graphs.
    */
-  edgeNormalize<X extends In | null>(graph: G, weights: X, options: { by: "dst" | "src" | "symmetric" }): Like<W, X>;
+  edgeNormalize<X extends In | null>(graph: G, weights: X, options: { by: NormalizeName }): Like<W, X>;
 
   /** `aggregate` over all the edges that reach each destination type, as if they were one list. Keyed by that type. */
   aggregateHetero<N extends Record<string, In> | null, R extends Relation<In, G>>(
@@ -160,7 +156,7 @@ interface Signatures<W extends Way, In, G> {
   /** activation(x · weightᵀ + bias), with weight [out, in] as in torch. float32 only. */
   linear(x: In, weight: In, options?: ActivationOptions & { bias?: In }): Given<W, Held<W, "float32">>;
   /** With NumPy broadcasting. float32 only. */
-  elementwise(a: In, b: In, options: { op: "add" | "sub" | "mul" | "div" }): Given<W, Held<W, "float32">>;
+  elementwise(a: In, b: In, options: { op: BinaryName }): Given<W, Held<W, "float32">>;
   /** float32 only. */
   activate(x: In, options: ActivationOptions & { activation: Activation }): Given<W, Held<W, "float32">>;
   /** From any real dtype to float32, and from float32 to float16 or bfloat16. */

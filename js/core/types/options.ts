@@ -1,5 +1,6 @@
 // The options and results of the ops. An option that is `undefined` or `null` is absent; one that is unknown,
 // or has no meaning in the call, is BAD_ARGUMENT.
+import type { ActivationName, BoundsName, CombineName, ExtremeName, NanName, ReduceName } from "../generated/names.js";
 import type { Input } from "./data.js";
 import type { GraphInput } from "./graph.js";
 
@@ -15,7 +16,7 @@ export interface BoundsOptions {
    * - "wrap": -n ≤ i < 0 means i + n, and anything else is an error. A scatter that wraps needs `size` or `base`.
    * - "skip": a scatter passes over the element, and a gather yields `fill` (default 0).
    */
-  bounds?: "error" | "wrap" | "skip";
+  bounds?: BoundsName;
 }
 
 export interface FillOptions {
@@ -40,11 +41,11 @@ export interface FillOptions {
  * On wasm a group of up to 65,536 is summed in input order, as PyTorch's CPU scatter does, and a longer one in blocks
  * of that size. On WebGPU, subnormals may flush, and arithmetic that meets NaN or overflows is the device's.
  */
-export type Reduce = "sum" | "mean" | "prod" | "min" | "max" | "replace" | "var" | "std" | "logsumexp";
+export type Reduce = ReduceName;
 
 export interface NanOptions {
   /** For min and max. Default "propagate". */
-  nan?: "propagate" | "ignore";
+  nan?: NanName;
 }
 
 export interface ReduceOptions extends FillOptions, NanOptions {
@@ -56,7 +57,7 @@ export interface ReduceOptions extends FillOptions, NanOptions {
 
 /** The *Arg ops also return int32 positions of the winners: -1 for an empty group. */
 export interface ArgOptions extends FillOptions, NanOptions {
-  reduce: "min" | "max";
+  reduce: ExtremeName;
 }
 
 export interface Winners<Values, Positions = Values> {
@@ -93,7 +94,7 @@ export interface ScatterOptions<Base = Input> extends SizeOptions, BoundsOptions
 
 export interface MessageOptions {
   /** message = node `combine` edge. Default "mul". */
-  combine?: "mul" | "add" | "sub" | "div";
+  combine?: CombineName;
 }
 
 export interface AggregateOptions extends MessageOptions, FillOptions, NanOptions {
@@ -112,7 +113,7 @@ export interface Relation<Edge = Input, Edges = GraphInput> extends EdgeOptions<
   dstType: string;
 }
 
-export type Activation = "relu" | "elu" | "leakyRelu" | "sigmoid" | "tanh";
+export type Activation = ActivationName;
 
 export interface ActivationOptions {
   activation?: Activation;
