@@ -1,6 +1,7 @@
 // Checks on what a JavaScript caller passes.
 import { keysOf } from "../core/fields.js";
 import { StrewError } from "../core/index.js";
+import { isRecord, show } from "../core/show.js";
 
 export type Fail = (code: StrewError["code"], message: string) => never;
 
@@ -25,22 +26,8 @@ export function reading<T>(fail: Fail, read: () => T): T {
   }
 }
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 export const hasMethod = (value: unknown, name: string): boolean =>
   isRecord(value) && typeof value[name] === "function";
-
-/** A short form of any value, for a message. */
-export function show(value: unknown): string {
-  if (typeof value === "string") return JSON.stringify(value.length > 200 ? `${value.slice(0, 200)}…` : value);
-  if (typeof value === "function") return "a function";
-  if (Array.isArray(value)) {
-    const items = value.slice(0, 9).map((item) => (Array.isArray(item) ? "[…]" : show(item)));
-    return `[${items.join(", ")}${value.length > 9 ? ", …" : ""}]`;
-  }
-  return isRecord(value) ? "an object" : String(value);
-}
 
 /** What an option may be: a type, or a list of strings. */
 type Rule = "boolean" | "number" | "function" | readonly string[];

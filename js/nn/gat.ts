@@ -1,6 +1,6 @@
 import type { Engine } from "../core/index.js";
 import { checkOptions, failing } from "./check.js";
-import { addBias, type Layer, makeLayer } from "./layer.js";
+import { addBias, type BipartiteLayer, makeLayer } from "./layer.js";
 import type { Floats } from "./parameters.js";
 import type { Weights } from "./safetensors.js";
 
@@ -14,13 +14,16 @@ function blockDiagonal(engine: Engine, attention: Floats): Floats {
   return blocks.reshape([heads, heads * channels]);
 }
 
-/** PyG's GATConv. The defaults are `concat`, `addSelfLoops` and a `negativeSlope` of 0.2; the weights give the heads. */
+/**
+ * PyG's GATConv. The defaults are `concat`, `addSelfLoops` and a `negativeSlope` of 0.2; the weights give the heads.
+ * On a bipartite graph `addSelfLoops` must be false.
+ */
 export function gatConv(
   engine: Engine,
   weights: Weights,
   prefix: string,
   options?: { concat?: boolean; negativeSlope?: number; addSelfLoops?: boolean },
-): Layer {
+): BipartiteLayer {
   const given = checkOptions(fail, options, { concat: "boolean", negativeSlope: "number", addSelfLoops: "boolean" });
   const { concat = true, negativeSlope: slope = 0.2, addSelfLoops = true } = given;
 
@@ -30,16 +33,26 @@ export function gatConv(
     const outputs = concat ? heads * channels : channels;
     const source = blockDiagonal(engine, attention);
     const target = blockDiagonal(engine, parameters.required("att_dst", [1, heads, channels]));
-    const weight = parameters.required("lin.weight", [heads * channels, "inputs"]);
+    // `lin_src` and `lin_dst` are those of a layer with two input sizes. PyG 2.0 to 2.4 always had both, tied.
+    const isSplit = parameters.has("lin_src.weight") || parameters.has("lin_dst.weight");
+    const matrix = (name: string): Floats => parameters.required(`${name}.weight`, [heads * channels, "inputs"]);
+    const weight = matrix(isSplit ? "lin_src" : "lin");
+    const targetWeight = isSplit ? matrix("lin_dst") : weight;
     const bias = parameters.optional("bias", [outputs]);
     const allHeads = concat || heads === 1 ? undefined : engine.index([0, heads]);
     return {
       inputs: weight.shape[1],
-      owns: [source, target, weight, bias, allHeads],
-      forward(x, givenGraph) {
+      destinationInputs: targetWeight.shape[1],
+      usesDestinations: true,
+      takesPair: true,
+      owns: [source, target, weight, targetWeight, bias, allHeads],
+      forward([x, own], givenGraph) {
+        if (addSelfLoops && givenGraph.isBipartite)
+          fail("BAD_ARGUMENT", "graph is bipartite, so addSelfLoops must be false");
         const graph = addSelfLoops ? givenGraph.withSelfLoops().graph : givenGraph;
         const h = engine.linear(x, weight);
-        const scores = engine.edgeApply(graph, engine.linear(h, source), engine.linear(h, target), { op: "add" });
+        const hOwn = own === x && targetWeight === weight ? h : engine.linear(own, targetWeight);
+        const scores = engine.edgeApply(graph, engine.linear(h, source), engine.linear(hOwn, target), { op: "add" });
         const shares = engine.edgeSoftmax(graph, engine.activate(scores, { activation: "leakyRelu", slope }));
         const edge = shares.reshape([graph.numEdges, heads, 1]);
         const sums = engine.aggregate(graph, h.reshape([graph.numSrc, heads, channels]), { edge });

@@ -31,9 +31,10 @@ export function gcnConv(
     const bias = parameters.optional("bias", [outputs]);
     return {
       inputs,
+      usesDestinations: normalize,
       takesEdgeWeight: true,
       owns: [weight, bias],
-      forward(x, givenGraph, givenWeights) {
+      forward([x], givenGraph, givenWeights) {
         const [graph, raw] = addSelfLoops ? looped(givenGraph, givenWeights) : [givenGraph, givenWeights];
         const edge = normalize ? engine.edgeNormalize(graph, raw ?? null, { by: "symmetric" }) : raw;
         return addBias(engine, engine.aggregate(graph, engine.linear(x, weight), { edge }), bias);

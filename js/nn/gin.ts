@@ -1,6 +1,7 @@
 import type { Engine, Tensor } from "../core/index.js";
-import { checkOptions, failing, hasMethod, show } from "./check.js";
-import { type Layer, makeLayer } from "./layer.js";
+import { show } from "../core/show.js";
+import { checkOptions, checkShape, failing, hasMethod } from "./check.js";
+import { type BipartiteLayer, makeLayer } from "./layer.js";
 import type { Floats } from "./parameters.js";
 import type { Weights } from "./safetensors.js";
 
@@ -15,16 +16,19 @@ export function ginConv(
   weights: Weights,
   prefix: string,
   options: { nn: (h: Tensor<"float32">) => Tensor },
-): Layer {
+): BipartiteLayer {
   const nn = checkOptions(fail, options, { nn: "function" }).nn ?? fail("BAD_ARGUMENT", "the option nn is required");
 
   return makeLayer(fail, engine, weights, prefix, (parameters) => {
     const selfWeight = engine.elementwise(parameters.required("eps", [1]), 1, { op: "add" });
     parameters.leave("nn");
     return {
+      usesDestinations: true,
+      takesPair: true,
       owns: [selfWeight],
-      forward(x, graph) {
-        const own = engine.elementwise(x, selfWeight, { op: "mul" });
+      forward([x, destinations], graph) {
+        checkShape(fail, "x[1]", destinations.shape, [graph.numDst, x.shape[1] as number]);
+        const own = engine.elementwise(destinations, selfWeight, { op: "mul" });
         const result = nn(engine.elementwise(engine.aggregate(graph, x), own, { op: "add" }));
         if (!hasMethod(result, "read")) fail("BAD_ARGUMENT", `nn returned ${show(result)}, expected a Tensor`);
         if (result.dtype !== "float32") fail("UNSUPPORTED_DTYPE", `nn returned ${result.dtype}, expected float32`);

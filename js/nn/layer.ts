@@ -1,7 +1,9 @@
 // What every layer does alike: own its weights, check its inputs, and leave nothing behind but its result.
+import { DISPOSE } from "../core/dispose.js";
 import type { Engine, Graph, HostInput, Input, Tensor } from "../core/index.js";
+import { show } from "../core/show.js";
 import type { Usable } from "../core/types/platform.js";
-import { checkShape, type Fail, hasMethod, reading, show } from "./check.js";
+import { checkShape, type Fail, hasMethod, reading } from "./check.js";
 import { type Floats, Parameters } from "./parameters.js";
 import type { Weights } from "./safetensors.js";
 
@@ -22,16 +24,28 @@ export interface WeightedLayer extends Layer {
   forward(x: Input, graph: Graph, edgeWeight?: Input): Tensor<"float32">;
 }
 
+/** The features of a bipartite graph's source nodes, and of its destination nodes. */
+type Pair = readonly [Tensor, Tensor];
+
+export interface BipartiteLayer extends Layer {
+  /** x is float32 [nodes, inputs]. For a bipartite graph it is a pair of Tensors, [sources, destinations]. */
+  forward(x: Input | Pair, graph: Graph): Tensor<"float32">;
+}
+
 interface Design {
   /** The width of x, where the weights fix it. */
   inputs?: number;
+  /** The width of the destinations' features, if that is not `inputs`. */
+  destinationInputs?: number | string;
+  /** Whether a node's result depends on its own features or degree, and not only on its neighbours'. */
+  usesDestinations: boolean;
+  takesPair?: boolean;
   takesEdgeWeight?: boolean;
   /** The tensors that `forward` needs. */
   owns: (Tensor | undefined)[];
-  forward(x: Floats, graph: Graph, edgeWeight?: Floats): Floats;
+  /** Without a pair, `x` is given twice. */
+  forward(x: [sources: Floats, destinations: Floats], graph: Graph, edgeWeight?: Floats): Floats;
 }
-
-const DISPOSE = Symbol.dispose ?? Symbol.for("Symbol.dispose");
 
 export const addBias = (engine: Engine, x: Floats, bias: Floats | undefined): Floats =>
   bias ? engine.elementwise(x, bias, { op: "add" }) : x;
@@ -42,13 +56,16 @@ export function makeLayer(
   weights: Weights,
   prefix: string,
   design: (parameters: Parameters) => Design,
-): WeightedLayer {
+): WeightedLayer & BipartiteLayer {
   const parameters = reading(fail, () => {
     if (!hasMethod(engine, "scope")) fail("BAD_ARGUMENT", `engine is ${show(engine)}, expected an Engine`);
     return new Parameters(engine, weights, prefix, fail);
   });
   const {
     inputs = "inputs",
+    destinationInputs = inputs,
+    usesDestinations,
+    takesPair,
     takesEdgeWeight,
     owns,
     forward,
@@ -70,29 +87,41 @@ export function makeLayer(
     return tensor as Floats;
   }
 
+  /** The features of the sources and of the destinations. One array serves as both only if they are the same nodes. */
+  function sides(x: Input | Pair, { numSrc, numDst, isBipartite }: Graph): [Floats, Floats] {
+    const pair = reading(fail, () => Array.isArray(x) && x.length === 2 && hasMethod(x[0], "read") && [x[0], x[1]]);
+    if (pair) {
+      if (!takesPair) fail("BAD_ARGUMENT", "this layer takes no pair of source and destination features");
+      return [floats("x[0]", pair[0], [numSrc, inputs]), floats("x[1]", pair[1], [numDst, destinationInputs])];
+    }
+    const remedy = takesPair ? "give x as a pair of Tensors, [sources, destinations]" : "expected one set of nodes";
+    if (numSrc !== numDst) fail("SHAPE_MISMATCH", `graph has ${numSrc} sources and ${numDst} destinations; ${remedy}`);
+    if (isBipartite && usesDestinations) fail("BAD_ARGUMENT", `graph is bipartite; ${remedy}`);
+    const both = floats("x", x as Input, [numSrc, inputs]);
+    checkShape(fail, "x", both.shape, [numDst, destinationInputs]);
+    return [both, both];
+  }
+
   function dispose(): void {
     disposed = true;
     for (const tensor of owns) tensor?.dispose();
   }
 
   const layer = {
-    forward(x: Input, graph: Graph, edgeWeight?: Input): Floats {
+    forward(x: Input | Pair, graph: Graph, edgeWeight?: Input): Floats {
       if (disposed) fail("DISPOSED", "the layer has been disposed");
       if (!reading(fail, () => hasMethod(graph, "withSelfLoops")))
-        fail("BAD_ARGUMENT", `graph is ${reading(fail, () => show(graph))}, expected what engine.graph returns`);
-      const { numSrc, numDst, numEdges } = graph;
-      if (numSrc !== numDst)
-        fail("SHAPE_MISMATCH", `graph has ${numSrc} sources and ${numDst} destinations, expected one set of nodes`);
+        fail("BAD_ARGUMENT", `graph is ${show(graph)}, expected what engine.graph returns`);
       if (edgeWeight != null && !takesEdgeWeight) fail("BAD_ARGUMENT", "this layer takes no edge weights");
       return engine.scope(() =>
         forward(
-          floats("x", x, [numSrc, inputs]),
+          sides(x, graph),
           graph,
-          edgeWeight == null ? undefined : floats("edgeWeight", edgeWeight, [numEdges]),
+          edgeWeight == null ? undefined : floats("edgeWeight", edgeWeight, [graph.numEdges]),
         ),
       );
     },
     dispose,
   };
-  return Object.assign(layer, { [DISPOSE]: dispose }) as unknown as WeightedLayer;
+  return Object.assign(layer, { [DISPOSE]: dispose }) as unknown as WeightedLayer & BipartiteLayer;
 }

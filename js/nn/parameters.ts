@@ -1,6 +1,7 @@
 // The entries of a state_dict under one prefix, as a layer takes them.
 import type { Engine, NDArray, Tensor } from "../core/index.js";
-import { checkShape, type Fail, isRecord, show } from "./check.js";
+import { isRecord, show } from "../core/show.js";
+import { checkShape, type Fail } from "./check.js";
 import type { Weights } from "./safetensors.js";
 
 export type Floats = Tensor<"float32">;
@@ -24,6 +25,7 @@ export class Parameters {
   readonly #fail: Fail;
   readonly #start: string;
   readonly #unused: Set<string>;
+  readonly #uploaded = new Map<NDArray, Floats>();
   readonly #prefixes: () => string;
 
   constructor(engine: Engine, weights: Weights, prefix: string, fail: Fail) {
@@ -39,7 +41,11 @@ export class Parameters {
     if (this.#unused.size === 0) fail("BAD_ARGUMENT", `no entry has the prefix ${show(prefix)}. ${this.#prefixes()}`);
   }
 
-  /** Uploads an entry as float32, if it is there. */
+  has(suffix: string): boolean {
+    return this.#unused.has(this.#start + suffix);
+  }
+
+  /** Uploads an entry as float32, if it is there. Tied entries, which are one array, give one tensor. */
   optional(suffix: string, shape: Shape): Floats | undefined {
     const name = this.#start + suffix;
     if (!this.#unused.delete(name)) return undefined;
@@ -51,6 +57,12 @@ export class Parameters {
     if (!FLOAT_DTYPES.includes(entry.dtype)) {
       this.#fail("UNSUPPORTED_DTYPE", `${name} has dtype ${show(entry.dtype)}, expected a float`);
     }
+    const tensor = this.#uploaded.get(entry) ?? this.#upload(entry);
+    this.#uploaded.set(entry, tensor);
+    return tensor;
+  }
+
+  #upload(entry: NDArray): Floats {
     // Only a wasm engine could cast float64.
     if (entry.data instanceof Float64Array)
       return this.#engine.tensor(new Float32Array(entry.data), { shape: entry.shape });

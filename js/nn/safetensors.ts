@@ -1,7 +1,8 @@
 // The safetensors format: a little-endian u64, a JSON header of that many bytes, then the tensors' bytes with no gap.
 // The whole header is checked before any tensor is copied, so no more is allocated than the file holds.
 import type { DType, NDArray, TypedArray } from "../core/index.js";
-import { type Fail, failing, isRecord, reading, show } from "./check.js";
+import { isRecord, show } from "../core/show.js";
+import { type Fail, failing, reading } from "./check.js";
 
 /** A state_dict: arrays by name. */
 export type Weights = Record<string, NDArray>;
@@ -109,21 +110,25 @@ function checkLayout(entries: Entry[], available: number): void {
 
 /**
  * Reads a safetensors file, such as a saved state_dict. The arrays are copies, in an object with no prototype.
- * A damaged file is BAD_FILE.
+ * A tied tensor, which `save_model` stores once, is one array under all its names. A damaged file is BAD_FILE.
  */
 export function readSafetensors(bytes: ArrayBuffer | Uint8Array): Weights {
   const file = reading(fail, () => viewOf(bytes));
   const dataStart = 8 + headerLength(file);
   const data = file.subarray(dataStart);
-  const entries = Object.entries(parseHeader(file.slice(8, dataStart)))
-    .filter(([name]) => name !== "__metadata__")
-    .map(([name, description]) => parseEntry(name, description, data.length));
+  const { __metadata__: metadata, ...descriptions } = parseHeader(file.slice(8, dataStart));
+  const entries = Object.entries(descriptions).map(([name, description]) => parseEntry(name, description, data.length));
   checkLayout(entries, data.length);
 
   const weights: Weights = Object.create(null);
   for (const { name, format, shape, start, end } of entries) {
     const [dtype, Class] = format;
     weights[name] = { data: new Class(data.slice(start, end).buffer), shape, dtype };
+  }
+  // `save_model` stores a shared tensor once. The metadata maps each of its other names to the one that was stored.
+  const isStored = (name: unknown): name is string => typeof name === "string" && Object.hasOwn(descriptions, name);
+  for (const [name, stored] of Object.entries(isRecord(metadata) ? metadata : {})) {
+    if (isStored(stored) && !isStored(name)) weights[name] = weights[stored] as NDArray;
   }
   return weights;
 }

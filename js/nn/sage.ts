@@ -1,6 +1,6 @@
 import type { Engine } from "../core/index.js";
 import { checkOptions, failing } from "./check.js";
-import { addBias, type Layer, makeLayer } from "./layer.js";
+import { addBias, type BipartiteLayer, makeLayer } from "./layer.js";
 import type { Weights } from "./safetensors.js";
 
 const fail = failing("sageConv");
@@ -11,24 +11,27 @@ export function sageConv(
   weights: Weights,
   prefix: string,
   options?: { aggr?: "mean" | "sum" | "max" },
-): Layer {
+): BipartiteLayer {
   const { aggr: reduce = "mean" } = checkOptions(fail, options, { aggr: ["mean", "sum", "max"] });
 
   return makeLayer(fail, engine, weights, prefix, (parameters) => {
     const weight = parameters.required("lin_l.weight", ["outputs", "inputs"]);
     const [outputs, inputs] = weight.shape as [number, number];
     const bias = parameters.optional("lin_l.bias", [outputs]);
-    const root = parameters.optional("lin_r.weight", [outputs, inputs]);
+    const root = parameters.optional("lin_r.weight", [outputs, "inputs"]);
     // A sum or a mean commutes with the linear map, so it can run on whichever side is narrower.
     const projectFirst = reduce !== "max" && outputs < inputs;
     return {
       inputs,
+      destinationInputs: root?.shape[1] ?? "inputs",
+      usesDestinations: root !== undefined,
+      takesPair: true,
       owns: [weight, bias, root],
-      forward(x, graph) {
+      forward([x, own], graph) {
         const neighbours = projectFirst
           ? engine.aggregate(graph, engine.linear(x, weight), { reduce })
           : engine.linear(engine.aggregate(graph, x, { reduce }), weight);
-        return addBias(engine, neighbours, root ? engine.linear(x, root, { bias }) : bias);
+        return addBias(engine, neighbours, root ? engine.linear(own, root, { bias }) : bias);
       },
     };
   });

@@ -69,7 +69,7 @@ const REFUSALS = {
     [
       "a wrong root",
       () => sageConv(engine, plus({ "sage.lin_r.weight": ones(4, 2) }), "sage"),
-      /\[4, 2\], expected \[2, 4\]/,
+      /\[4, 2\], expected \[2, inputs\]/,
     ],
     ["x of the wrong width", () => gcn.forward(ones(3, 5), graph), /x has shape \[3, 5\], expected \[3, 4\]/],
     ["too few edge weights", () => gcn.forward(x, graph, ones(1)), /edgeWeight has shape \[1\], expected \[2\]/],

@@ -113,3 +113,10 @@ test("anything but bytes is BAD_ARGUMENT", () => {
     assertRefused(() => readSafetensors(value), "BAD_ARGUMENT", /expected an ArrayBuffer/);
   }
 });
+
+test("metadata names a tied tensor only where its value is the name of one in the file", () => {
+  const metadata = { format: "pt", twin: "a", a: "b", chained: "twin", inherited: "toString", list: ["a"] };
+  const header = { __metadata__: metadata, a: entry("U8", [], 0, 1), b: entry("U8", [], 1, 2) };
+  const values = Object.entries(readSafetensors(fileOf(header, [7, 8]))).map(([name, { data }]) => [name, data[0]]);
+  assert.deepEqual(Object.fromEntries(values), { a: 7, b: 8, twin: 7 });
+});
