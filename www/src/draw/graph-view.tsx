@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Positions } from "../graph/layout";
-import type { Part } from "../graph/types";
+import type { Part, Positions } from "../graph/types";
 import { dark } from "../state/media";
 import { CanvasLayer } from "./canvas-layer";
 import { NameMarks, NodeMarks } from "./node-marks";

@@ -1,7 +1,6 @@
 // Where things are on the screen.
 import type { ZoomTransform } from "d3-zoom";
-import type { Positions } from "../graph/layout";
-import type { Part } from "../graph/types";
+import type { Part, Positions } from "../graph/types";
 
 export interface Point {
   x: number;

@@ -1,5 +1,4 @@
-import type { Positions } from "./layout";
-import type { Part } from "./types";
+import type { Part, Positions } from "./types";
 
 /** Nearer than this, as a share of the picture's height, a node is in an edge's way. */
 const CLEARANCE = 0.16;

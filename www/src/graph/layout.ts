@@ -3,10 +3,7 @@ import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY
 import { randomLcg } from "d3-random";
 import { scaleLinear } from "d3-scale";
 import { clutter } from "./clutter";
-import type { Part } from "./types";
-
-/** x and y of each slot in turn, from 0 to 1. */
-export type Positions = Float32Array;
+import type { Part, Positions } from "./types";
 
 const SMALL = 400;
 /** A graph with this many nodes and edges together gets one start, and one with a tenth of it ten. */

@@ -22,3 +22,6 @@ export interface Part {
   /** Drawn nodes, from the best connected down. */
   hubs: Int32Array;
 }
+
+/** x and y of each slot in turn, from 0 to 1. */
+export type Positions = Float32Array;
