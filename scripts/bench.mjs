@@ -1,5 +1,4 @@
 // The npm run bench* commands: gets what one needs, then runs it. bench/README.md describes them.
-import { runDeno } from "../tests/support/deno.mjs";
 import { inRoot } from "./lib/paths.mjs";
 import { main, run, script } from "./lib/process.mjs";
 import { ensureDependencies } from "./tools/npm.mjs";
@@ -12,7 +11,7 @@ await main(async () => {
   if (command === "report") return run(...script("bench/report.mjs", ...args), { show });
   await ensureDependencies();
   if (!given.includes("--no-build")) await run(...script("scripts/build.mjs"));
-  if (command === "gpu") return runDeno("bench/gpu.mjs", args, { show });
+  if (command === "gpu") return run(...script("bench/gpu/node.mjs", inRoot(), ...args), { show });
   await ensureDependencies(inRoot("bench"));
   return run(...script(command === "targets" ? "bench/run-targets.mjs" : "bench/run.mjs", ...args), { show });
 });

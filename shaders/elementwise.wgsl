@@ -1,11 +1,15 @@
-// Broadcast arithmetic. `p.axes[k]` is an axis's size and each operand's stride along it, innermost first.
+// A function of each pair of floats, with broadcasting.
+#import axes
+#import binary
+#import map
+#import read as a
+#import read as b
+
+@group(0) @binding(1) var<storage> a: array<a_Unit>;
+@group(0) @binding(2) var<storage> b: array<b_Unit>;
+@group(0) @binding(3) var<storage, read_write> out: array<out_Unit>;
+
 fn compute(i: u32) -> Value {
-  var at = vec2u(0u);
-  var rest = i;
-  for (var k = 0u; k + 1u < p.rank; k++) {
-    at += rest % p.axes[k].x * p.axes[k].yz;
-    rest /= p.axes[k].x;
-  }
-  at += rest * p.axes[p.rank - 1u].yz;
-  return apply(read_a(at.x), read_b(at.y));
+  let at = places_of(i);
+  return of_float(apply(read_a(at.x), read_b(at.y)));
 }

@@ -1,54 +1,141 @@
-// A dense layer. A workgroup makes a tile of the output, and each invocation keeps 4 × 4 of its sums in registers.
-// DEPTH inputs at a time, the workgroup reads its rows of `x` and `weight` side by side into shared memory, turned so
-// that one vector holds four rows. A dispatch adds inputs `p.begin..p.end`.
+// out = x · weightᵀ, a tile of the output for each workgroup.
+//
+// The workgroup goes through the inputs DEPTH at a time. It reads that part of its rows of `x` and of `weight` into
+// shared memory, turned so that one vector holds the same input of four rows. Each invocation then multiplies vectors
+// of the two, and keeps one, two or four blocks of 4 × 4 sums in registers. The next part is fetched meanwhile.
+//
+// A small output has too few tiles to fill a GPU. Then the inputs are cut into stretches, each with workgroups of its
+// own, `out` gets a whole result for each stretch, and linear_sums.wgsl adds them up.
+#import epilogue
+// The invocations across a tile.
+#variant ACROSS: u32
+// Whether an invocation has a second row of blocks, and a second column.
+#variant TALL: bool
+#variant WIDE: bool
+// Whether the inputs are a multiple of 4, so that they can be read in vectors. LANES says the same of the outputs.
+#variant IN_FOURS: bool
+#parameter rows: u32
+#parameter inputs: u32
+#parameter outputs: u32
+#parameter tiles_across: u32
+#parameter tiles: u32
+// The inputs in a stretch, a multiple of DEPTH, and the number of stretches.
+#parameter stretch: u32
+#parameter stretches: u32
+
+#if IN_FOURS
+alias Input = vec4f;
+#else
+alias Input = f32;
+#endif
+@group(0) @binding(1) var<storage> x: array<Input>;
+@group(0) @binding(2) var<storage> weight: array<Input>;
+#if bias
+@group(0) @binding(3) var<storage> bias: array<F>;
+#endif
+@group(0) @binding(4) var<storage, read_write> out: array<U>;
+
 const DEPTH = 16u;
 const DOWN = WORKGROUP / ACROSS;
+// A quad is four rows. A tile's quads of `x` come first, then its quads of `weight`.
+const X_QUADS = DOWN * (1u + u32(TALL));
+const QUADS = X_QUADS + ACROSS * (1u + u32(WIDE));
+const LINE = (QUADS + 7u) / 8u * 8u;
+// An invocation fetches this many pieces, each of one quad by four inputs.
+const PIECES = (QUADS * 4u + WORKGROUP - 1u) / WORKGROUP;
 
-var<workgroup> x_tile: array<F, DEPTH * DOWN>;
-var<workgroup> weight_tile: array<F, DEPTH * ACROSS>;
+var<workgroup> tile: array<vec4f, DEPTH * LINE>;
 
-// Where input `k` of four rows is. Rows past the last repeat it.
-fn spots(row: u32, rows: u32, k: u32) -> U { return min(row + U(0u, 1u, 2u, 3u), U(rows - 1u)) * p.inputs + k; }
+// Where input `k` of a quad lies in `tile`. The four invocations that store one quad would meet in one bank of shared
+// memory, so each four inputs have their quads in another order.
+fn spot(k: u32, quad: u32) -> u32 { return k * LINE + (quad ^ (k / 4u * 2u)); }
 
-@compute @workgroup_size(WORKGROUP)
-fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) own: u32) {
-  let tile = id.y * grid.x + id.x;
-  let top = tile / p.tiles_across * DOWN * 4u;
-  let left = tile % p.tiles_across * ACROSS * 4u;
-  if top >= p.rows { return; }
+#import four_rows as x
+#import four_rows as weight
 
-  var sums = mat4x4f();
-  for (var first = p.begin; first < p.end; first += DEPTH) {
-    let k = first + own % DEPTH;
-    for (var quad = own / DEPTH; quad < DOWN + ACROSS; quad += WORKGROUP / DEPTH) {
-      if quad < DOWN {
-        let at = spots(top + quad * 4u, p.rows, k);
-        x_tile[quad * DEPTH + own % DEPTH] = select(F(), F(x[at.x], x[at.y], x[at.z], x[at.w]), k < p.end);
-      } else {
-        let at = spots(left + (quad - DOWN) * 4u, p.outputs, k);
-        let weights = F(weight[at.x], weight[at.y], weight[at.z], weight[at.w]);
-        weight_tile[own % DEPTH * ACROSS + quad - DOWN] = select(F(), weights, k < p.end);
+// Piece number `piece` of the DEPTH inputs from `first` on. Inputs from `end` on are zeros.
+fn fetch(piece: u32, corner: vec2u, first: u32, end: u32) -> mat4x4f {
+  let quad = piece / 4u;
+  let k = first + piece % 4u * 4u;
+  if quad >= QUADS || k >= end { return mat4x4f(); }
+  if quad < X_QUADS { return four_rows_of_x(corner.x + quad * 4u, p.rows, k); }
+  return four_rows_of_weight(corner.y + (quad - X_QUADS) * 4u, p.outputs, k);
+}
+
+fn add_product(sums: mat4x4f, values: vec4f, weights: vec4f) -> mat4x4f {
+  return mat4x4f(
+    fma(values.xxxx, weights, sums[0]), fma(values.yyyy, weights, sums[1]),
+    fma(values.zzzz, weights, sums[2]), fma(values.wwww, weights, sums[3]));
+}
+
+// Stores four sums of a row. `start` is where this stretch's result begins.
+fn store_row(sums: vec4f, start: u32, row: u32, column: u32) {
+  if row >= p.rows || column >= p.outputs { return; }
+  let at = start + row * p.outputs + column;
+#if LANES == 4
+  out[at / 4u] = after_sum(sums, column / 4u);
+#else
+  for (var c = 0u; c < 4u; c++) {
+    if column + c < p.outputs { out[at + c] = after_sum(sums[c], column + c); }
+  }
+#endif
+}
+
+fn store(sums: mat4x4f, start: u32, row: u32, column: u32) {
+  for (var r = 0u; r < 4u; r++) { store_row(sums[r], start, row + r, column); }
+}
+
+fn run(workgroup: u32, own: u32) {
+  let stretch = workgroup / p.tiles;
+  if stretch >= p.stretches { return; }
+  let number = workgroup % p.tiles;
+  // The tile's first row and first column.
+  let corner = vec2u(number / p.tiles_across * X_QUADS, number % p.tiles_across * (QUADS - X_QUADS)) * 4u;
+  let down = own / ACROSS;
+  let across = own % ACROSS;
+  let begin = stretch * p.stretch;
+  let end = min(begin + p.stretch, p.inputs);
+
+  var pieces: array<mat4x4f, PIECES>;
+  for (var n = 0u; n < PIECES; n++) { pieces[n] = fetch(own + n * WORKGROUP, corner, begin, end); }
+  var top_left = mat4x4f();
+  var top_right = mat4x4f();
+  var bottom_left = mat4x4f();
+  var bottom_right = mat4x4f();
+  for (var first = begin; first < end; first += DEPTH) {
+    for (var n = 0u; n < PIECES; n++) {
+      let piece = own + n * WORKGROUP;
+      let turned = transpose(pieces[n]);
+      if piece < QUADS * 4u {
+        for (var k = 0u; k < 4u; k++) { tile[spot(piece % 4u * 4u + k, piece / 4u)] = turned[k]; }
       }
     }
     workgroupBarrier();
-    for (var step = 0u; step < DEPTH; step++) {
-      let values = x_tile[own / ACROSS * DEPTH + step];
-      let weights = weight_tile[step * ACROSS + own % ACROSS];
-      sums += mat4x4f(values.x * weights, values.y * weights, values.z * weights, values.w * weights);
+    for (var n = 0u; n < PIECES; n++) { pieces[n] = fetch(own + n * WORKGROUP, corner, first + DEPTH, end); }
+    for (var k = 0u; k < DEPTH; k++) {
+      let top = tile[spot(k, down)];
+      let left = tile[spot(k, X_QUADS + across)];
+      top_left = add_product(top_left, top, left);
+#if WIDE
+      let right = tile[spot(k, X_QUADS + ACROSS + across)];
+      top_right = add_product(top_right, top, right);
+#endif
+#if TALL
+      let bottom = tile[spot(k, DOWN + down)];
+      bottom_left = add_product(bottom_left, bottom, left);
+#if WIDE
+      bottom_right = add_product(bottom_right, bottom, right);
+#endif
+#endif
     }
     workgroupBarrier();
   }
 
-  let column = left + own % ACROSS * 4u;
-  for (var r = 0u; r < 4u; r++) {
-    let row = top + own / ACROSS * 4u + r;
-    if row >= p.rows || column >= p.outputs { return; }
-    let count = min(4u, p.outputs - column);
-    var line = sums[r];
-    for (var c = 0u; c < count; c++) {
-      if p.begin > 0u { line[c] += out[row * p.outputs + column + c]; } else if BIAS { line[c] += bias[column + c]; }
-    }
-    if ACTIVATES && p.end == p.inputs { line = float(activate(bitcast<U>(line))); }
-    for (var c = 0u; c < count; c++) { out[row * p.outputs + column + c] = line[c]; }
-  }
+  let start = stretch * p.rows * p.outputs;
+  let row = corner.x + down * 4u;
+  let column = corner.y + across * 4u;
+  store(top_left, start, row, column);
+  if WIDE { store(top_right, start, row, column + ACROSS * 4u); }
+  if TALL { store(bottom_left, start, row + DOWN * 4u, column); }
+  if TALL && WIDE { store(bottom_right, start, row + DOWN * 4u, column + ACROSS * 4u); }
 }

@@ -1,7 +1,14 @@
-// Puts the value of an index's first bad entry beside its position, for the error message.
-fn run(i: u32) {
-  if fault[0] == NONE { return; }
-  let entry = read_index(fault[0]);
-  fault[2] = entry.low;
-  fault[3] = entry.high;
+// Puts the value of an index's first bad entry after its place in the ledger, for the error message.
+#import each
+#import read as index
+#parameter record: u32
+
+@group(0) @binding(1) var<storage> index: array<index_Unit>;
+@group(0) @binding(2) var<storage, read_write> ledger: array<u32>;
+
+fn visit(i: u32) {
+  if ledger[p.record] == NONE { return; }
+  let entry = read_index(ledger[p.record]);
+  ledger[p.record + 1u] = entry.low;
+  ledger[p.record + 2u] = entry.high;
 }

@@ -1,23 +1,121 @@
-// One digit of a stable radix sort, in two passes with a scan between. An invocation owns a tile of keys and needs no
-// barrier: it first counts the tile's digits, and later, given where each digit's keys go, moves them in order.
-fn run(tile: u32) {
-  var cursors: array<u32, DIGITS>;
-  if MOVES {
-    for (var digit = 0u; digit < DIGITS; digit++) { cursors[digit] = starts[digit * p.invocations + tile]; }
+// One pass of a stable radix sort: it orders the keys by one digit of up to 8 bits.
+//
+// A workgroup has a tile of keys, and reads it in rounds, a key for each invocation. A pass is three dispatches:
+//   1. this shader counts each digit in each tile;
+//   2. scan.wgsl turns each digit's counts into the number of that digit in earlier tiles;
+//   3. this shader moves each key after all the smaller digits, and after the earlier keys with its own.
+// With few tiles step 2 is left out, and each workgroup of step 3 adds up the counts for itself.
+#import grid
+// Room for this many different digits, at most WORKGROUP.
+#variant ROOM: u32
+#parameter count: u32
+#parameter rounds: u32
+#parameter tiles: u32
+// The numbers in a row of `counts`.
+#parameter stride: u32
+// The digit is in word `p.word` of the `p.words` of a key, from bit `p.shift` up. There are `p.digits` different ones.
+#parameter words: u32
+#parameter word: u32
+#parameter shift: u32
+#parameter digits: u32
+// 1 or 0: whether an earlier pass has made `order`, and whether step 2 has made `totals`. If not, they are not read.
+#parameter has_order: u32
+#parameter has_totals: u32
+
+// For the first digit of a word, the caller's keys. After that, that word of each, as the pass before moved it.
+@group(0) @binding(1) var<storage> keys: array<u32>;
+// The element at each place so far.
+@group(0) @binding(2) var<storage> order: array<u32>;
+// A row for each digit, and a column for each tile.
+@group(0) @binding(3) var<storage, read_write> counts: array<u32>;
+#if moved_keys
+// How many keys have each digit.
+@group(0) @binding(4) var<storage> totals: array<u32>;
+@group(0) @binding(5) var<storage, read_write> moved_keys: array<u32>;
+@group(0) @binding(6) var<storage, read_write> moved_order: array<u32>;
+#endif
+
+// The element at place `i`, and the word of its key. Places past the end repeat the last.
+fn entry_at(i: u32) -> vec2u {
+  let place = min(i, p.count - 1u);
+  if p.shift > 0u { return vec2u(order[place], keys[place]); }
+  var element = place;
+  if p.has_order != 0u { element = order[place]; }
+  return vec2u(element, keys[element * p.words + p.word]);
+}
+
+fn digit_of(entry: vec2u) -> u32 { return (entry.y >> p.shift) & (p.digits - 1u); }
+
+#if moved_keys
+// For each digit, a bit for each invocation that holds it in this round. Word `k` of every digit's mask comes first.
+const MASK_WORDS = WORKGROUP / 32u;
+var<workgroup> holders: array<atomic<u32>, MASK_WORDS * ROOM>;
+// How many keys have each digit, and where the next one goes.
+var<workgroup> sizes: array<u32, ROOM>;
+var<workgroup> cursors: array<u32, ROOM>;
+
+// How many keys with this digit are in earlier tiles, and in all.
+fn counts_of(digit: u32, tile: u32) -> vec2u {
+  if p.has_totals != 0u { return vec2u(counts[digit * p.stride + tile], totals[digit]); }
+  var sums = vec2u();
+  for (var k = 0u; k < p.tiles; k++) { sums += counts[digit * p.stride + k] * vec2u(u32(k < tile), 1u); }
+  return sums;
+}
+
+fn run(tile: u32, own: u32) {
+  if tile >= p.tiles { return; }
+  var i = tile * p.rounds * WORKGROUP + own;
+  var next = entry_at(i);
+  var counted = vec2u();
+  if own < p.digits {
+    counted = counts_of(own, tile);
+    sizes[own] = counted.y;
   }
-  let end = min(p.count, (tile + 1u) * TILE);
-  for (var i = tile * TILE; i < end; i++) {
-    let key = keys[i];
-    let digit = (key >> p.shift) % DIGITS;
-    if MOVES {
-      var element = i;
-      if p.shift > 0u { element = order[i]; }
-      moved_keys[cursors[digit]] = key;
-      out[cursors[digit]] = element;
+  workgroupBarrier();
+  if own < p.digits {
+    for (var smaller = 0u; smaller < own; smaller++) { counted.x += sizes[smaller]; }
+    cursors[own] = counted.x;
+  }
+
+  let word = own / 32u;
+  let bit = 1u << (own % 32u);
+  let rounds = min(p.rounds, (p.count + WORKGROUP - 1u) / WORKGROUP - tile * p.rounds);
+  for (var round = 0u; round < rounds; round++) {
+    let entry = next;
+    let digit = digit_of(entry);
+    let is_real = i < p.count;
+    i += WORKGROUP;
+    next = entry_at(i);
+    if is_real { atomicOr(&holders[word * ROOM + digit], bit); }
+    workgroupBarrier();
+
+    // The bits below this invocation's own are the earlier keys of this round with the same digit.
+    var earlier = 0u;
+    var all = 0u;
+    for (var k = 0u; k < MASK_WORDS; k++) {
+      let mask = atomicLoad(&holders[k * ROOM + digit]);
+      all += countOneBits(mask);
+      earlier += countOneBits(mask & select(select(0u, bit - 1u, k == word), 0xffffffffu, k < word));
     }
-    cursors[digit]++;
-  }
-  if !MOVES {
-    for (var digit = 0u; digit < DIGITS; digit++) { out[digit * p.invocations + tile] = cursors[digit]; }
+    let place = cursors[digit] + earlier;
+    if is_real {
+      moved_order[place] = entry.x;
+      moved_keys[place] = entry.y;
+    }
+    workgroupBarrier();
+    // Each invocation clears only its own bit, so others may be setting theirs for the next round already.
+    atomicAnd(&holders[word * ROOM + digit], ~bit);
+    if is_real && earlier + 1u == all { cursors[digit] = place + 1u; }
   }
 }
+#else
+var<workgroup> tally: array<atomic<u32>, ROOM>;
+
+fn run(tile: u32, own: u32) {
+  if tile >= p.tiles { return; }
+  let end = min(p.count, (tile + 1u) * p.rounds * WORKGROUP);
+  for (var i = tile * p.rounds * WORKGROUP + own; i < end; i += WORKGROUP) { atomicAdd(&tally[digit_of(entry_at(i))], 1u); }
+  workgroupBarrier();
+  if own < p.digits { counts[own * p.stride + tile] = atomicLoad(&tally[own]); }
+}
+#endif

@@ -49,7 +49,7 @@ mod plan;
 mod kernel;
 
 mod cpu;
-#[cfg(feature = "js")]
+#[cfg(feature = "gpu")]
 mod gpu;
 
 mod engine;
@@ -64,6 +64,8 @@ mod web;
 compile_error!("the feature \"js\" is for the target wasm32-unknown-unknown");
 
 pub use dtype::DType;
+#[cfg(feature = "gpu")]
+pub use engine::Layout;
 pub use engine::{Engine, Graph, Memory, Normalize, Primitive, Tensor};
 pub use error::{Code as ErrorCode, Error, Result};
 pub use number::Number;

@@ -1,5 +1,5 @@
 // Engines, as users hold them.
-
+import { StandIn } from "./device.js";
 import { DISPOSE } from "./dispose.js";
 import { StrewError } from "./error.js";
 import { HANDLE_METHODS } from "./generated/names.js";
@@ -25,8 +25,8 @@ export async function open(settings: Settings): Promise<Opened> {
   let fallbackReason: string | null = null;
   if (backend !== "wasm") {
     try {
-      const core: Core = await runtime.Core.on_gpu(backend === "webgpu");
-      return { runtime, owner: new Owner(runtime, core, true), threads: 1, fallbackReason, threadsReason: null };
+      const [gpu, core] = await StandIn.open<Core>(settings, runtime.Core.on_gpu);
+      return { runtime, owner: new Owner(runtime, core, gpu), threads: 1, fallbackReason, threadsReason: null };
     } catch (reason) {
       fallbackReason = String(reason);
       if (backend === "webgpu") throw new StrewError("BACKEND_UNAVAILABLE", `WebGPU is unavailable: ${fallbackReason}`);
@@ -35,7 +35,7 @@ export async function open(settings: Settings): Promise<Opened> {
   const threads = 1 + ((await runtime.workers?.atLeast(settings.threads - 1)) ?? 0);
   return {
     runtime,
-    owner: new Owner(runtime, runtime.Core.on_wasm(threads, backend === "wasm"), false),
+    owner: new Owner(runtime, runtime.Core.on_wasm(threads, backend === "wasm")),
     threads,
     fallbackReason,
     threadsReason: threads === 1 && settings.threads > 1 ? (runtime.threadsReason ?? NO_WORKER) : null,
@@ -44,7 +44,7 @@ export async function open(settings: Settings): Promise<Opened> {
 
 export async function createEngine(options?: EngineOptions): Promise<Engine> {
   const { runtime, owner, threads, fallbackReason, threadsReason } = await open(readSettings("createEngine", options));
-  const device: unknown = owner.core.device();
+  const device = owner.gpu?.device ?? null;
   const dispose = (): void => owner.close();
   const engine: Record<string | symbol, unknown> = {
     backend: device ? "webgpu" : "wasm",
@@ -67,7 +67,7 @@ export async function createEngine(options?: EngineOptions): Promise<Engine> {
       owner.lifetimes.keep(handle);
       return handle;
     },
-    sync: async (): Promise<void> => owner.use("sync").sync(owner),
+    sync: (): Promise<void> => owner.sync(),
     memory: (): unknown => owner.memory(),
     dispose,
     [DISPOSE]: dispose,

@@ -7,7 +7,7 @@ import type { DType, NDArray, TypedArray } from "./types/index.js";
 export interface Keeper {
   call(op: string, a?: unknown, b?: unknown): unknown;
   read(tensor: Handle, out: unknown): TypedArray | Promise<TypedArray>;
-  copyTo(tensor: Handle, buffer: unknown, byteOffset: unknown): void;
+  copyTo(tensor: Handle, buffer: unknown, at: unknown): void;
   release(handle: Handle, slot: number): void;
 }
 
@@ -68,8 +68,8 @@ export class Tensor extends Handle {
     return { data, shape: [...this.shape], dtype: this.dtype } as NDArray;
   }
 
-  copyTo(buffer: unknown, byteOffset?: number): void {
-    keeperOf(this).copyTo(this, buffer, byteOffset);
+  copyTo(buffer: unknown, at?: unknown): void {
+    keeperOf(this).copyTo(this, buffer, at);
   }
 
   reshape(shape: readonly number[]): unknown {

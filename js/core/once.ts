@@ -72,7 +72,7 @@ class Caller {
     this.#backend = settings.backend;
     this.#wasm = new Shared({ ...settings, backend: "wasm" });
     this.#gpu = new Shared({ ...settings, threads: 1 });
-    this.#hasNoGpu = settings.backend === "wasm" || !(globalThis.navigator as { gpu?: unknown } | undefined)?.gpu;
+    this.#hasNoGpu = settings.backend === "wasm" || !(settings.gpu ?? globalThis.navigator?.gpu);
   }
 
   /** Closes the engines once the calls under way have ended. */
@@ -124,7 +124,7 @@ class Caller {
   async #prefersGpu(wasm: Owner, cost: Cost): Promise<boolean> {
     const measured = async (): Promise<Rates | undefined> => {
       const gpu = await this.#gpu.get();
-      this.#hasNoGpu = gpu.core.device() === null;
+      this.#hasNoGpu = !gpu.gpu;
       return this.#hasNoGpu ? undefined : measure(wasm, gpu, cost.isDense);
     };
     const kind = Number(cost.isDense);

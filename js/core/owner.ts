@@ -1,4 +1,5 @@
 // The JavaScript side of an engine: it calls the Rust side, and answers what that asks (src/web/owner.rs).
+import type { StandIn } from "./device.js";
 import { CLASSES, DTYPE_OF_CLASS, tagOf } from "./dtypes.js";
 import { StrewError } from "./error.js";
 import { keysOf } from "./fields.js";
@@ -17,23 +18,24 @@ export class Owner implements Keeper {
   readonly lifetimes: Lifetimes;
   readonly #ops: Runtime["ops"];
   readonly #guard: Guard;
-  readonly #isGpu: boolean;
+  /** Present on WebGPU. */
+  readonly gpu: StandIn | undefined;
   #isFlushDue = false;
   #isClosed = false;
 
-  constructor(runtime: Runtime, core: Core, isGpu: boolean) {
+  constructor(runtime: Runtime, core: Core, gpu?: StandIn) {
     this.core = core;
     this.lifetimes = new Lifetimes((slot) => core.release(slot));
     this.#ops = runtime.ops;
     this.#guard = runtime.guard;
-    this.#isGpu = isGpu;
+    this.gpu = gpu;
   }
 
   /** The Rust side, for something that needs the engine to be alive and may give the GPU work. */
   use(op: string): Core {
     proveRoom(false);
     if (this.#isClosed) throw new StrewError("DISPOSED", `${op}: the engine is disposed`);
-    if (this.#isGpu && !this.#isFlushDue) {
+    if (this.gpu && !this.#isFlushDue) {
       queueMicrotask(() => {
         this.#isFlushDue = false;
         this.core.flush();
@@ -58,11 +60,19 @@ export class Owner implements Keeper {
   }
 
   read(tensor: Handle, out: unknown): TypedArray | Promise<TypedArray> {
-    return this.enter("read", (core) => core.read(this, tensor, out));
+    return this.enter("read", (core) => {
+      const values = core.read(this, tensor, out);
+      return this.gpu?.wait(values) ?? values;
+    });
   }
 
-  copyTo(tensor: Handle, buffer: unknown, byteOffset: unknown): void {
-    this.enter("copyTo", (core) => core.copy_to(this, tensor, buffer, byteOffset));
+  async sync(): Promise<void> {
+    const core = this.use("sync");
+    await this.gpu?.wait(core.sync(this));
+  }
+
+  copyTo(tensor: Handle, buffer: unknown, at: unknown): void {
+    this.enter("copyTo", (core) => core.copy_to(this, tensor, buffer, at));
   }
 
   memory(): unknown {
@@ -78,7 +88,9 @@ export class Owner implements Keeper {
 
   close(): void {
     proveRoom(true);
-    if (!this.#isClosed) this.core.close();
+    if (this.#isClosed) return;
+    this.core.close();
+    this.gpu?.close();
     this.#isClosed = true;
   }
 

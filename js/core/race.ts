@@ -53,7 +53,7 @@ async function workRate(owner: Owner, isDense: boolean, latency: number): Promis
   try {
     const elapsed = await time(() => {
       ((isDense ? owner.call("linear", x, other) : owner.call("aggregate", other, x)) as Tensor).dispose();
-      return owner.use("sync").sync(owner);
+      return owner.sync();
     });
     return Math.max(elapsed - latency, 0) / (rows * width * (isDense ? width : degree));
   } finally {

@@ -9,6 +9,8 @@ const MOST_THREADS = 64;
 export interface Settings {
   backend: "auto" | "webgpu" | "wasm";
   threads: number;
+  device: GPUDevice | undefined;
+  gpu: GPU | undefined;
   locateFile: EngineOptions["locateFile"];
 }
 
@@ -18,22 +20,33 @@ export function readSettings(op: string, options: EngineOptions | undefined): Se
   };
   if (typeof (options ?? {}) !== "object" || Array.isArray(options))
     refuse("options", options, "must be a plain object");
-  const fields = (): EngineOptions => {
+  const fields = (): [EngineOptions, unknown[]] => {
     try {
-      const { backend, threads, locateFile } = options ?? {};
-      return { ...options, backend, threads, locateFile };
+      const { backend, threads, device, gpu, locateFile } = options ?? {};
+      // Looking inside these may throw too.
+      const methods = [(device as GPUDevice)?.createBuffer, (gpu as GPU)?.requestAdapter];
+      return [{ ...options, backend, threads, device, gpu, locateFile }, methods];
     } catch {
       return refuse("options", options, "has a getter that throws");
     }
   };
-  const { backend, threads, locateFile, ...others } = fields();
+  const [{ backend, threads, device, gpu, locateFile, ...others }, [createBuffer, requestAdapter]] = fields();
   for (const [name, value] of Object.entries(others)) if (value != null) refuse(`option ${name}`, value, "is unknown");
   if (!["auto", "webgpu", "wasm"].includes(backend ?? "auto"))
     refuse("backend", backend, 'must be one of "auto" "webgpu" "wasm"');
   if (locateFile != null && typeof locateFile !== "function") refuse("locateFile", locateFile, "must be a function");
+  if (device != null && !createBuffer) refuse("device", device, "must be a GPUDevice");
+  if (device != null && backend === "wasm") refuse("backend", backend, "a device is given");
+  if (gpu != null && !requestAdapter) refuse("gpu", gpu, "must be a GPU, as navigator.gpu is");
 
   const cores = (): number => builtin("os")?.availableParallelism() ?? globalThis.navigator?.hardwareConcurrency ?? 1;
   const count = threads == null || threads === "auto" ? cores() : threads;
   if (!Number.isInteger(count) || count < 1) refuse("threads", threads, 'must be "auto" or an integer, 1 or more');
-  return { backend: backend ?? "auto", threads: Math.min(count, MOST_THREADS), locateFile: locateFile ?? undefined };
+  return {
+    backend: device ? "webgpu" : (backend ?? "auto"),
+    threads: Math.min(count, MOST_THREADS),
+    device: (device ?? undefined) as GPUDevice | undefined,
+    gpu: (gpu ?? undefined) as GPU | undefined,
+    locateFile: locateFile ?? undefined,
+  };
 }

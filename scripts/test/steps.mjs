@@ -5,6 +5,7 @@ import { inRoot } from "../lib/paths.mjs";
 import { attempt, npm, packageBin, script } from "../lib/process.mjs";
 import { ensureRuff } from "../tools/conda.mjs";
 import { ensureWasmBindgen, WASM_TARGET } from "../tools/rust.mjs";
+import { ensureVulkan } from "../tools/system.mjs";
 
 const show = process.stdout;
 const total = (text, pattern) => [...text.matchAll(pattern)].reduce((sum, [, count]) => sum + Number(count), 0);
@@ -52,6 +53,12 @@ function testFiles(ending) {
 
 const clippy = (...args) => ["cargo", ["clippy", "--all-targets", ...args, "--", "-Dwarnings"]];
 
+/** Those of the GPU driver need an adapter. With no GPU it is Mesa's lavapipe. */
+async function nativeTests() {
+  await ensureVulkan();
+  return ["cargo", ["test", "--features", "gpu", "--no-fail-fast"]];
+}
+
 /** The same tests as natively, for the v128 kernels. wasm-bindgen's runner gives them to Node. */
 async function wasmTests() {
   await ensureWasmBindgen();
@@ -64,7 +71,7 @@ export const DEMO_BUILD = check("demo build", () => npm("--prefix", inRoot("www"
 
 export const quickSteps = () => [
   check("lint: rustfmt", () => ["cargo", ["fmt", "--check"]]),
-  check("lint: clippy, native", () => clippy()),
+  check("lint: clippy, native", () => clippy("--features", "gpu")),
   check("lint: clippy, wasm32", () => clippy("--target", WASM_TARGET, "--features", "threads")),
   check("lint: biome", () => packageBin("@biomejs/biome", "biome", ["ci", "--error-on-warnings"])),
   check("lint: ruff check", async () => [await ensureRuff(), ["check"]]),
@@ -73,7 +80,7 @@ export const quickSteps = () => [
   check("lint: demo types", () => npm("--prefix", inRoot("www"), "run", "typecheck")),
   check("size", () => script("scripts/size.mjs")),
   check("api report", () => script("scripts/api-report.mjs")),
-  rustTests("cargo test", () => ["cargo", ["test", "--no-fail-fast"]]),
+  rustTests("cargo test", nativeTests),
   rustTests("cargo test, wasm32", wasmTests),
   ...testFiles(".test.mjs").map(nodeTests),
 ];

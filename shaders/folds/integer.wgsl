@@ -1,7 +1,11 @@
-// sum, mean and prod of integers, wrapping in 64 bits: `a` is the low word and `b` the high.
-fn start() -> State { return State(U(u32(REDUCE == REDUCE_prod)), ZERO, ZERO); }
-fn lift(value: Value, member: u32) -> State { return State(value.low, value.high, ZERO); }
+// sum, mean and prod of integers. A sum has 96 bits, which 2^31 terms of 64 bits cannot overflow, so a mean is exact.
+// A product wraps in the low 64.
+struct State { low: U, high: U, top: U }
 
+fn start() -> State { return State(U(u32(MULTIPLIES)), ZERO, ZERO); }
+fn lift(value: Value, member: u32) -> State { return State(value.low, value.high, select(ZERO, NONE, value.high >= SIGN)); }
+
+// The high word of `x * y`.
 fn high_product(x: U, y: U) -> U {
   let low = U(0xffffu);
   let first = down(x, 16u) * (y & low) + down((x & low) * (y & low), 16u);
@@ -10,21 +14,32 @@ fn high_product(x: U, y: U) -> U {
 }
 
 fn merge(s: State, t: State) -> State {
-  if REDUCE == REDUCE_prod { return State(s.a * t.a, high_product(s.a, t.a) + s.a * t.b + s.b * t.a, ZERO); }
-  return State(s.a + t.a, s.b + t.b + U(s.a + t.a < s.a), ZERO);
+  if MULTIPLIES { return State(s.low * t.low, high_product(s.low, t.low) + s.low * t.high + s.high * t.low, ZERO); }
+  // A sum that wraps comes out less than its first term, and carries 1.
+  let low = s.low + t.low;
+  let uncarried = s.high + t.high;
+  let high = uncarried + U(low < s.low);
+  return State(low, high, s.top + t.top + U(uncarried < s.high) + U(high < uncarried));
+}
+
+fn pick(no: State, yes: State, condition: bool) -> State {
+  return State(select(no.low, yes.low, condition), select(no.high, yes.high, condition), select(no.top, yes.top, condition));
 }
 
 fn finish(s: State, count: u32) -> Value {
-  if REDUCE != REDUCE_mean { return Value(s.a, s.b); }
-  // Long division. The floor of a negative n over d is the complement of the complement of n over d.
-  let flip = select(ZERO, NONE, s.b >= SIGN);
-  var low = s.a ^ flip;
-  var rest = (s.b ^ flip) % count;
-  for (var bit = 0u; bit < 32u; bit++) {
-    rest = up(rest, 1u) | down(low, 31u);
+  if !DIVIDES { return Value(s.low, s.high); }
+  // Long division, a bit at a time. A negative sum has its bits flipped before and after, which floors it.
+  // The mean fits in 64 bits, so the top word is less than the count and is the first remainder.
+  let flip = select(ZERO, NONE, s.top >= SIGN);
+  var low = s.low ^ flip;
+  var high = s.high ^ flip;
+  var rest = s.top ^ flip;
+  for (var bit = 0u; bit < 64u; bit++) {
+    rest = up(rest, 1u) | down(high, 31u);
     let fits = U(rest >= U(count));
     rest -= fits * count;
+    high = up(high, 1u) | down(low, 31u);
     low = up(low, 1u) | fits;
   }
-  return Value(low ^ flip, ((s.b ^ flip) / count) ^ flip);
+  return Value(low ^ flip, high ^ flip);
 }

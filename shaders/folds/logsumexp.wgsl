@@ -1,20 +1,25 @@
-// The largest value `a`, and the sum `b` of the exponentials of the values less that. Every NaN becomes one that ranks
-// above +Infinity.
-fn start() -> State { return State(MINUS_INFINITY, ZERO, ZERO); }
+// The largest value, and the sum of the exponentials of the values less that. Every NaN becomes one that ranks above
+// +Infinity.
+#import exponential
 
-fn lift(value: Value, member: u32) -> State {
-  return State(select(value.low, NAN, is_nan(value.low)), bitcast<U>(F(1.0)), ZERO);
+struct State { largest: U, sum: F }
+
+fn start() -> State { return State(MINUS_INFINITY, F(0.0)); }
+fn lift(value: Value, member: u32) -> State { return State(select(value.low, NAN, is_nan(value.low)), F(1.0)); }
+
+// The sum that goes with the lesser of the two largest values is scaled down to suit the greater.
+fn merge(s: State, t: State) -> State {
+  let rises = rank(t.largest) > rank(s.largest);
+  let largest = select(s.largest, t.largest, rises);
+  let lesser = select(t.sum, s.sum, rises) * exp_gap(select(t.largest, s.largest, rises), largest);
+  return State(largest, select(s.sum, t.sum, rises) + lesser);
 }
 
-fn merge(s: State, t: State) -> State {
-  let rises = rank(t.a) > rank(s.a);
-  let largest = select(s.a, t.a, rises);
-  let lesser = float(select(t.b, s.b, rises)) * exp_gap(select(t.a, s.a, rises), largest);
-  return State(largest, bitcast<U>(float(select(s.b, t.b, rises)) + lesser), ZERO);
+fn pick(no: State, yes: State, condition: bool) -> State {
+  return State(select(no.largest, yes.largest, condition), select(no.sum, yes.sum, condition));
 }
 
 fn finish(s: State, count: u32) -> Value {
-  if SECOND == SECOND_sums { return of_bits(s.a); }
-  let sum = float(select(ZERO, s.a, is_finite(s.a))) + log(max(float(s.b), F(1.0)));
-  return of_bits(select(s.a, bitcast<U>(sum), is_finite(s.a)));
+  let sum = float(select(ZERO, s.largest, is_finite(s.largest))) + log(max(s.sum, F(1.0)));
+  return of_bits(select(s.largest, bitcast<U>(sum), is_finite(s.largest)));
 }

@@ -1,17 +1,22 @@
-// var and std, by the pairwise update of a mean `a`, a sum of squared deviations `b` and a count `c`.
-fn start() -> State { return State(ZERO, ZERO, ZERO); }
-fn lift(value: Value, member: u32) -> State { return State(value.low, ZERO, U(1u)); }
+// var and std. The state is a mean, the sum of squared deviations from it, and a count, merged by Chan's formula.
+struct State { mean: F, squares: F, count: U }
+
+fn start() -> State { return State(F(0.0), F(0.0), ZERO); }
+fn lift(value: Value, member: u32) -> State { return State(float(value.low), F(0.0), U(1u)); }
 
 fn merge(s: State, t: State) -> State {
-  let step = float(t.a) - float(s.a);
-  let moved = step * (F(t.c) / F(max(s.c + t.c, U(1u))));
-  return State(bitcast<U>(float(s.a) + moved), bitcast<U>(float(s.b) + float(t.b) + step * (moved * F(s.c))), s.c + t.c);
+  let step = difference(t.mean, s.mean);
+  let moved = fenced(step * fenced(F(t.count) / F(max(s.count + t.count, U(1u)))));
+  return State(s.mean + moved, s.squares + t.squares + step * fenced(moved * F(s.count)), s.count + t.count);
+}
+
+fn pick(no: State, yes: State, condition: bool) -> State {
+  return State(select(no.mean, yes.mean, condition), select(no.squares, yes.squares, condition), select(no.count, yes.count, condition));
 }
 
 fn finish(s: State, count: u32) -> Value {
-  let freedom = f32(count) - bitcast<f32>(p.correction);
-  if freedom <= 0.0 { return of_bits(ZERO); }
-  let variance = float(s.b) / freedom;
-  if REDUCE == REDUCE_std { return of_float(select(sqrt(variance), F(0.0), s.b == ZERO)); }
+  let freedom = difference(F(f32(count)), F(p.correction));
+  let variance = select(s.squares / freedom, F(0.0), freedom <= F(0.0));
+  if TAKES_ROOT { return of_float(select(sqrt(variance), F(0.0), variance == F(0.0))); }
   return of_float(variance);
 }

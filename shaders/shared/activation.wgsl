@@ -1,4 +1,13 @@
-// A function of one float. `formula` is its row's WGSL, from src/pointwise/table.rs.
+// Defines `activate`: a function of one float, from the table in src/pointwise/table.rs. NaN stays NaN.
+#import dtype
+#variant FUNCTION: Expression
+#parameter slope: f32
+
 fn activate(bits: U) -> U {
-  return select(bitcast<U>(formula(float(bits), bits, bitcast<f32>(p.slope))), bits, is_nan(bits));
+  let x = float(bits);
+  let slope = p.slope;
+  let y: F =
+#insert FUNCTION
+  ;
+  return select(bitcast<U>(y), bits, is_nan(bits));
 }

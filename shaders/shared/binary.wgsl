@@ -1,2 +1,11 @@
-// A function of two floats. `formula` is its row's WGSL, from src/pointwise/table.rs.
-fn apply(left: Value, right: Value) -> Value { return of_float(formula(float(left.low), float(right.low))); }
+// Defines `apply`: a function of two floats, from the table in src/pointwise/table.rs.
+#import dtype
+#variant OPERATION: Expression
+
+fn apply(left: Value, right: Value) -> F {
+  let a = float(left.low);
+  let b = float(right.low);
+  return
+#insert OPERATION
+  ;
+}

@@ -1,5 +1,12 @@
 // Elements of every dtype as 32-bit words. WGSL may assume that no float is NaN or infinite, so values travel as bits
 // and special values are told by their bits. src/float16.rs narrows and widens by the same rules.
+#import grid
+#import lanes
+
+// How the stored bits of an element are widened. `reading` in src/gpu/kernels/launch.rs has the same numbers.
+const KIND_SIGNED = 1u;
+const KIND_FLOAT16 = 2u;
+const KIND_BFLOAT16 = 3u;
 
 // A float is float32 bits in `low`. An integer is extended to 64 bits.
 struct Value { low: U, high: U }
@@ -18,6 +25,11 @@ fn is_nan(bits: U) -> B { return (bits & ~SIGN) > INFINITY; }
 fn is_finite(bits: U) -> B { return (bits & INFINITY) != INFINITY; }
 fn up(bits: U, by: u32) -> U { return bits << U(by); }
 fn down(bits: U, by: u32) -> U { return bits >> U(by); }
+
+// `x` unchanged, but the compiler cannot see that. WGSL lets it regroup float arithmetic, and turn (a - b) - c into
+// a - (b + c), which loses c where a and b are large and close. Nothing is regrouped across a fence.
+fn fenced(x: F) -> F { return float(bitcast<U>(x) ^ U(hidden_zero)); }
+fn difference(a: F, b: F) -> F { return fenced(fenced(a) - fenced(b)); }
 
 // Orders floats that are not NaN as unsigned integers, with -0 equal to +0. No result is 0 or NONE.
 fn rank(bits: U) -> U { return select(SIGN + bits, ZERO - bits, bits >= SIGN); }

@@ -1,10 +1,14 @@
 //! Engines, tensors and graphs: shared storage, and what is remembered with it.
 
+#[cfg(feature = "gpu")]
+mod gpu;
 mod graph;
 mod merged;
 mod read;
 mod tensor;
 
+#[cfg(feature = "gpu")]
+pub use gpu::Layout;
 pub use graph::{Graph, Normalize};
 pub(crate) use merged::{Link, Merged, Origin};
 pub use read::Primitive;

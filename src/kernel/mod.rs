@@ -31,7 +31,7 @@ pub type Pending = Pin<Box<dyn Future<Output = Result<()>>>>;
 /// Is shown the bytes of a read, while they are mapped.
 pub type Take = Box<dyn FnOnce(Source) -> Result<()>>;
 
-pub trait Backend {
+pub trait Backend: std::any::Any {
     /// The size of the largest buffer.
     fn max_bytes(&self) -> usize;
     fn usage(&self) -> Usage;

@@ -6,7 +6,7 @@
 
 use super::call::Call;
 use super::cost::{Cost, cost};
-use super::device::Device;
+use super::device;
 use super::handles::Handles;
 use super::output::Output;
 use super::owner::{Owner, Thrown};
@@ -25,14 +25,13 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen]
 pub struct Core {
     pub(super) engine: Engine,
-    pub(super) gpu: Option<Device>,
     handles: Rc<RefCell<Handles>>,
 }
 
 #[wasm_bindgen]
 impl Core {
     pub fn on_wasm(threads: usize, computes_float64: bool) -> Core {
-        Self::new(Engine::new(Cpu::new(threads), computes_float64), None)
+        Self::new(Engine::new(Cpu::new(threads), computes_float64))
     }
 
     /// Runs the op that has this number in `OPS`.
@@ -74,11 +73,11 @@ impl Core {
                 .copy_of(bytes, dtype as usize)
                 .map_err(|_| error!(OutOfMemory, "JavaScript has no room for the result")),
         };
-        match &self.gpu {
-            Some(gpu) => Ok(gpu.read(&tensor, owner, deliver).into()),
-            // SAFETY: the view is dropped before anything allocates in wasm memory, which could detach it.
-            None => deliver(&unsafe { Uint8Array::view(block_of(tensor.buffer()).items()) }).map_err(fail),
+        if self.engine.gpu_backend().is_some() {
+            return Ok(device::read(&tensor, owner, deliver).into());
         }
+        // SAFETY: the view is dropped before anything allocates in wasm memory, which could detach it.
+        deliver(&unsafe { Uint8Array::view(block_of(tensor.buffer()).items()) }).map_err(fail)
     }
 
     /// `{tensors, bytes, pooledBytes}`
@@ -94,13 +93,13 @@ impl Core {
     /// Frees everything but this small object, which a call further up the stack may be using.
     pub fn close(&self) {
         self.handles.take();
-        self.gpu.iter().for_each(Device::close);
+        self.engine.gpu_backend().iter().for_each(|gpu| gpu.driver().close());
     }
 }
 
 impl Core {
-    pub(super) fn new(engine: Engine, gpu: Option<Device>) -> Self {
-        Self { engine, gpu, handles: Rc::default() }
+    pub(super) fn new(engine: Engine) -> Self {
+        Self { engine, handles: Rc::default() }
     }
 
     pub(super) fn reader(&self, owner: Owner) -> Reader {

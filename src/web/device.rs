@@ -1,100 +1,122 @@
-//! The parts of `Core` that only a WebGPU engine has.
+//! The parts of `Core` that only a WebGPU engine has. `js/core/device.ts` finds the device.
 
 use super::core::Core;
 use super::options::Fields;
 use super::output::Output;
 use super::owner::{Owner, Thrown};
-use crate::engine::{Engine, Tensor};
+use super::task;
+use super::value::Value;
+use crate::engine::{Engine, Layout, Tensor};
 use crate::error;
 use crate::error::Result;
-use crate::gpu::Gpu;
-use crate::gpu::web::{WebDevice, task};
-use js_sys::{Promise, Uint8Array};
+use crate::gpu::Driver;
+use crate::kernel::Source;
+use js_sys::{Float64Array, Promise, Uint8Array};
+use std::cell::Cell;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
-pub struct Device(Rc<WebDevice>);
-
-impl Device {
-    /// Resolves to what `deliver` makes of the tensor's bytes.
-    pub fn read(
-        &self,
-        tensor: &Tensor,
-        owner: Owner,
-        deliver: impl FnOnce(&Uint8Array) -> Result<JsValue> + 'static,
-    ) -> Promise {
-        tensor.engine().backend().begin("read");
-        let reading = self.0.read(tensor.buffer(), deliver);
-        // A fault that was found late has the name of its own op already.
-        task::promise(Box::pin(async move { reading.await.map_err(|error| owner.throw(error)) }))
-    }
-
-    pub fn close(&self) {
-        self.0.close();
-    }
-}
-
-impl Drop for Device {
-    /// An engine that was only collected frees its buffers, but a renderer may still be using its device.
-    fn drop(&mut self) {
-        self.0.free_buffers();
-    }
+#[wasm_bindgen]
+extern "C" {
+    type StandIn;
+    /// Has wgpu's next new buffer be this one. Gives its size and usage, or a string that says what is wrong with it.
+    #[wasm_bindgen(method)]
+    fn lend(this: &StandIn, buffer: &JsValue) -> JsValue;
 }
 
 #[wasm_bindgen]
 impl Core {
-    /// Resolves to a `Core`, or rejects with the reason as a string.
-    pub fn on_gpu(takes_software: bool) -> Promise {
+    /// Resolves to a `Core` on the device that `navigator.gpu` leads to during this call.
+    pub fn on_gpu(max_binding: f64, max_buffer: f64) -> Promise {
         task::promise(Box::pin(async move {
-            let device = WebDevice::open(takes_software).await.map_err(|error| JsValue::from(error.message()))?;
-            Ok(Self::new(Engine::new(Gpu(device.clone()), false), Some(Device(device))).into())
+            let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+            let refusal = || JsValue::from("wgpu did not take the device");
+            let adapter = instance.request_adapter(&Default::default()).await.map_err(|_| refusal())?;
+            let (device, queue) = adapter.request_device(&Default::default()).await.map_err(|_| refusal())?;
+            Ok(Self::new(Engine::on_driver(Driver::new(device, queue, max_binding as u64, max_buffer as u64))).into())
         }))
     }
 
-    pub fn device(&self) -> JsValue {
-        self.gpu.as_ref().map_or(JsValue::NULL, |gpu| gpu.0.raw())
-    }
-
-    pub fn copy_to(&self, owner: Owner, tensor: &JsValue, buffer: &JsValue, offset: &JsValue) -> Thrown<()> {
+    pub fn copy_to(&self, owner: Owner, tensor: JsValue, buffer: JsValue, at: JsValue) -> Thrown<()> {
         let reader = self.reader(owner);
-        let copied = self.engine.op("copyTo", || {
-            let (tensor, offset) = (reader.read(tensor).tensor("the tensor")?, reader.read(offset));
-            let at = if offset.is_absent() { Some(0) } else { offset.integer().filter(|at| *at >= 0 && at % 4 == 0) };
-            let at = at.ok_or_else(|| offset.unexpected("byteOffset", "a multiple of 4, 0 or more"))?;
-            self.web_device()?.copy_out(tensor.buffer(), buffer, at as f64)
+        let arguments = self.engine.op("copyTo", || {
+            let (tensor, at) = (reader.read(&tensor).tensor("the tensor")?, reader.read(&at));
+            let layout = if let Value::Object(_) = at {
+                let mut fields = Fields::new(&at, "the layout")?;
+                let layout = read_layout(fields.take("byteOffset"), fields.take("byteStride"))?;
+                fields.finish().map(|()| layout)
+            } else {
+                read_layout(at, Value::Absent)
+            };
+            Ok((tensor, layout?, self.wrap(&buffer)?))
         });
+        let copied = arguments.and_then(|(tensor, layout, buffer)| tensor.copy_to(&buffer, layout));
         copied.map_err(|error| reader.owner.throw(error))
     }
 
-    pub fn copy_from(&self, owner: Owner, buffer: &JsValue, options: &JsValue) -> Thrown<JsValue> {
+    pub fn copy_from(&self, owner: Owner, buffer: JsValue, options: JsValue) -> Thrown<JsValue> {
         let reader = self.reader(owner);
-        let copied = self.engine.op("fromBuffer", || {
-            let (gpu, mut options) = (self.web_device()?, Fields::new(&reader.read(options), "options")?);
+        let arguments = self.engine.op("fromBuffer", || {
+            let mut options = Fields::new(&reader.read(&options), "options")?;
             let (shape, dtype) = (options.take("shape").shape("shape", None)?, options.take("dtype").dtype("dtype")?);
+            let layout = read_layout(options.take("byteOffset"), options.take("byteStride"))?;
             options.finish()?;
-            self.engine.check_size(&shape, dtype)?;
-            self.engine.hold_foreign(gpu.copy_in(buffer, shape.count() * dtype.size())?, shape, dtype)
+            Ok((self.wrap(&buffer)?, shape, dtype, layout))
         });
+        let copied = arguments
+            .and_then(|(buffer, shape, dtype, layout)| self.engine.from_buffer(&buffer, &shape, dtype, layout));
         self.deliver(&reader.owner, copied.map(Output::from))
     }
 
     /// Submits the GPU work so far.
     pub fn flush(&self) {
-        self.gpu.iter().for_each(|gpu| gpu.0.flush());
+        self.engine.flush();
     }
 
-    /// On WebGPU, a promise.
-    pub fn sync(&self, owner: Owner) -> Option<Promise> {
-        let synced = self.gpu.as_ref()?.0.sync();
-        Some(task::promise(Box::pin(async move {
-            synced.await.map(|()| JsValue::UNDEFINED).map_err(|error| owner.throw(error))
-        })))
+    pub fn sync(&self, owner: Owner) -> Promise {
+        let synced = self.engine.sync();
+        task::promise(Box::pin(
+            async move { synced.await.map(|()| JsValue::UNDEFINED).map_err(|error| owner.throw(error)) },
+        ))
     }
 }
 
 impl Core {
-    fn web_device(&self) -> Result<&WebDevice> {
-        let gpu = self.gpu.as_ref().map(|gpu| &*gpu.0);
-        gpu.ok_or_else(|| error!(BadArgument, "this engine runs on wasm, and has no GPU buffers"))
+    /// A caller's `GPUBuffer` as wgpu's.
+    fn wrap(&self, buffer: &JsValue) -> Result<wgpu::Buffer> {
+        let device = self.engine.expect_gpu()?.driver().device();
+        let facts = device.as_webgpu().expect("the only back end").unchecked_ref::<StandIn>().lend(buffer);
+        if let Some(complaint) = facts.as_string() {
+            return Err(error!(BadArgument, "buffer {complaint}"));
+        }
+        let [size, usage] = [0, 1].map(|at| facts.unchecked_ref::<Float64Array>().get_index(at) as u64);
+        let usage = wgpu::BufferUsages {
+            buffer_usages_webgpu: wgpu::wgt::BufferUsagesWebGPU::from_bits_retain(usage as u32),
+            ..wgpu::BufferUsages::empty()
+        };
+        Ok(device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false }))
     }
+}
+
+/// Resolves to what `deliver` makes of the bytes of a tensor that is on the GPU.
+pub fn read(tensor: &Tensor, owner: Owner, deliver: impl FnOnce(&Uint8Array) -> Result<JsValue> + 'static) -> Promise {
+    let (backend, result) = (tensor.engine().backend(), Rc::new(Cell::new(JsValue::UNDEFINED)));
+    let slot = result.clone();
+    let take = Box::new(move |bytes: Source| {
+        let Source::Array(bytes) = bytes else { unreachable!() };
+        deliver(bytes).map(|values| slot.set(values))
+    });
+    backend.begin("read");
+    let reading = backend.read(tensor.buffer(), take);
+    // A fault that was found late has the name of its own op already.
+    task::promise(Box::pin(async move { reading.await.map(|()| result.take()).map_err(|error| owner.throw(error)) }))
+}
+
+fn read_layout(offset: Value, stride: Value) -> Result<Layout> {
+    let bytes = |value: &Value, name| {
+        let bytes = value.integer().and_then(|bytes| u64::try_from(bytes).ok());
+        bytes.ok_or_else(|| value.unexpected(name, "a multiple of 4, 0 or more"))
+    };
+    let layout = Layout::default().byte_offset(if offset.is_absent() { 0 } else { bytes(&offset, "byteOffset")? });
+    Ok(if stride.is_absent() { layout } else { layout.byte_stride(bytes(&stride, "byteStride")?) })
 }

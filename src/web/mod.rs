@@ -15,6 +15,7 @@ mod output;
 mod owner;
 mod reader;
 mod table;
+mod task;
 mod value;
 #[cfg(feature = "threads")]
 mod workers;

@@ -6,6 +6,8 @@ await testScenarios(
   "graphs",
   "devices",
   "interop",
+  "dropped",
+  "counts",
   "limits",
   "choice",
   "means",

@@ -17,6 +17,10 @@ mod calls;
 mod conformance;
 mod dispatch;
 mod forms;
+#[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
+mod gpu;
 mod model;
 mod properties;
+#[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
+mod shaders;
 mod spec;

@@ -79,7 +79,7 @@ export interface Tensor<D extends DType = DType> extends Usable {
   /** Copies the values into `out`, which must have the right class and length. */
   read(out?: TypedArray<D>): Promise<NDArray<D>>;
   /** WebGPU only. Submits a copy of the packed bytes, padded to 4, into a COPY_DST buffer made on the engine's device. */
-  copyTo(buffer: WebGpuBuffer, byteOffset?: number): void;
+  copyTo(buffer: WebGpuBuffer, at?: number | Layout): void;
   /** A second handle on the same storage; one dimension may be -1. */
   reshape(shape: readonly number[]): Tensor<D>;
   /** Safe to call twice, or while a read is pending. */
@@ -118,3 +118,12 @@ type OwnDType<I> = I extends { dtype: infer D extends DType }
 
 /** The dtype that the inputs `I`, a union, share. `Plain` is what they become if all are plain numbers. */
 export type DTypeOf<I, Plain extends DType = "float32"> = [OwnDType<I>] extends [never] ? Plain : OwnDType<I>;
+
+/**
+ * Where rows (slices of axis 0) lie in a caller's buffer, as in a vertex buffer. Both are multiples of 4. With a stride
+ * the buffer needs STORAGE usage in place of COPY_SRC or COPY_DST, and the bytes between rows are left alone.
+ */
+export interface Layout {
+  byteOffset?: number;
+  byteStride?: number;
+}

@@ -1,9 +1,9 @@
 // Engines, and the codes of the errors that they raise.
 import type { CodeName } from "../generated/names.js";
-import type { DType, DTypeOf, HostInput, Tensor } from "./data.js";
+import type { DType, DTypeOf, HostInput, Layout, Tensor } from "./data.js";
 import type { Graph, GraphSpec } from "./graph.js";
 import type { Ops } from "./ops.js";
-import type { Url, Usable, WebGpuBuffer, WebGpuDevice } from "./platform.js";
+import type { Url, Usable, WebGpu, WebGpuBuffer, WebGpuDevice } from "./platform.js";
 
 export interface EngineOptions {
   /**
@@ -14,12 +14,19 @@ export interface EngineOptions {
   backend?: "auto" | "webgpu" | "wasm";
   /** wasm threads, counting the caller's. "auto" (default) uses the cores. Without shared memory there is 1, whatever is asked. */
   threads?: "auto" | number;
+  /**
+   * The caller's own device, such as a renderer's. It implies "webgpu", even on a software adapter. strew keeps to its
+   * limits, leaves its error scopes and listeners alone, and never destroys it.
+   */
+  device?: WebGpuDevice;
+  /** In place of `navigator.gpu`, such as `create([])` from the npm package `webgpu` in Node. No global is needed. */
+  gpu?: WebGpu;
   /** Where the .wasm files are, for hosts that move them. */
   locateFile?: (name: string) => string | Url;
 }
 
 /**
- * Works in pages and workers alike. Engines are independent: each asks for its own adapter and device.
+ * Works in pages and workers alike. Engines are independent: each has its own device, unless it is given one.
  * GPU work is submitted before control returns to the event loop.
  */
 export interface Engine extends Ops, Usable {
@@ -37,7 +44,10 @@ export interface Engine extends Ops, Usable {
   /** As `tensor`, for an index or offsets: plain numbers become int32. */
   index<X extends HostInput>(input: X): Tensor<DTypeOf<X, "int32">>;
   /** Copies, on the GPU, from a COPY_SRC buffer made on `device`. */
-  fromBuffer<D extends DType>(buffer: WebGpuBuffer, options: { shape: readonly number[]; dtype: D }): Tensor<D>;
+  fromBuffer<D extends DType>(
+    buffer: WebGpuBuffer,
+    options: { shape: readonly number[]; dtype: D } & Layout,
+  ): Tensor<D>;
   /** Checks the edges and copies them in. They are sorted once, when an op first needs that. */
   graph(spec: GraphSpec): Graph;
   /**

@@ -8,6 +8,8 @@ type Global<Name extends string, Otherwise> =
 export type WebGpuDevice = Global<"GPUDevice", object>;
 /** `GPUBuffer`, given WebGPU typings. */
 export type WebGpuBuffer = Global<"GPUBuffer", object>;
+/** `GPU`, the type of `navigator.gpu`, given WebGPU typings. */
+export type WebGpu = Global<"GPU", object>;
 /** `URL`, given DOM or Node typings. */
 export type Url = Global<"URL", { readonly href: string }>;
 

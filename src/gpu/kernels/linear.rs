@@ -1,0 +1,110 @@
+//! `shaders/linear.wgsl` and `shaders/linear_sums.wgsl`
+
+use super::Gpu;
+use super::launch::{LONGEST_SUM, WORKGROUP, activating, lanes_for};
+use crate::dtype::DType::Float32;
+use crate::error::Result;
+use crate::gpu::runtime::Grid;
+use crate::gpu::shaders;
+use crate::kernel::{Backend, Buffer, Linear};
+
+/// The shape of a tile: its invocations, how many lie across, and whether each has a second row and a second column of
+/// blocks.
+#[derive(Clone, Copy)]
+struct Tile {
+    invocations: usize,
+    across: usize,
+    is_tall: bool,
+    is_wide: bool,
+}
+
+impl Tile {
+    const fn new(invocations: usize, across: usize, is_tall: bool, is_wide: bool) -> Self {
+        Self { invocations, across, is_tall, is_wide }
+    }
+
+    fn rows(self) -> usize {
+        self.invocations / self.across * if self.is_tall { 8 } else { 4 }
+    }
+
+    fn columns(self) -> usize {
+        self.across * if self.is_wide { 8 } else { 4 }
+    }
+}
+
+/// Tiles of 128 rows, and 8, 16, 32, 64 or 128 columns. The narrowest that covers the output wastes least.
+const TILES: [Tile; 5] = [
+    Tile::new(64, 2, false, false),
+    Tile::new(128, 4, false, false),
+    Tile::new(128, 8, true, false),
+    Tile::new(128, 8, true, true),
+    Tile::new(256, 16, true, true),
+];
+/// 64 × 64, for outputs that have few of the large tiles.
+const SMALL_TILE: Tile = Tile::new(256, 16, false, false);
+/// About how many workgroups keep a large GPU busy.
+const BUSY: usize = 256;
+/// The fewest inputs that repay a stretch of their own.
+const SHORTEST_STRETCH: usize = 64;
+/// A layer with at most this many products, and this many for each result, ends sooner without tiles.
+const FEW_PRODUCTS: usize = 1 << 21;
+const FEW_INPUTS: usize = 128;
+/// `DEPTH` in the shader.
+const DEPTH: usize = 16;
+
+impl Gpu {
+    pub(super) fn multiply_rows(&self, job: &Linear) -> Result<Buffer> {
+        let Linear { rows, inputs, outputs, x, weight, bias, .. } = *job;
+        let (count, activation) = (rows * outputs, activating(job.activation));
+        let is_small = inputs <= FEW_INPUTS && count.saturating_mul(inputs) <= FEW_PRODUCTS;
+        let lanes = if is_small { 1 } else { lanes_for(Float32, outputs) };
+        let out = self.output(Float32, count, lanes)?.spread(WORKGROUP, 1);
+        let sum = |x, weight, terms| {
+            let (map, width) = (out.map, outputs / lanes);
+            shaders::LinearSums { lanes, map, activation, terms, width, x, weight, bias, out: &out.buffer }
+                .launch(&self.driver, out.grid);
+        };
+        if is_small {
+            sum(x, Some(weight), inputs);
+            return Ok(out.buffer);
+        }
+
+        let tiles_of = |tile: Tile| rows.div_ceil(tile.rows()) * outputs.div_ceil(tile.columns());
+        let mut tile = TILES.into_iter().find(|tile| tile.columns() >= outputs).unwrap_or(TILES[TILES.len() - 1]);
+        let busy = BUSY;
+        if tile.is_wide && tiles_of(tile) < busy {
+            tile = SMALL_TILE;
+        }
+        let tiles = tiles_of(tile);
+        let room = self.max_bytes() / (4 * count).max(1);
+        let wanted = (busy / tiles.max(1)).min(inputs / SHORTEST_STRETCH).min(room).max(1);
+        let stretch = inputs.div_ceil(wanted).clamp(1, LONGEST_SUM).next_multiple_of(DEPTH);
+        let stretches = inputs.div_ceil(stretch).max(1);
+
+        let parts = (stretches > 1).then(|| self.allocate(stretches, 4 * count)).transpose()?;
+        shaders::Linear {
+            lanes,
+            activation: if parts.is_some() { activating(None) } else { activation },
+            across: tile.across,
+            tall: tile.is_tall,
+            wide: tile.is_wide,
+            in_fours: inputs.is_multiple_of(4),
+            rows,
+            inputs,
+            outputs,
+            tiles_across: outputs.div_ceil(tile.columns()),
+            tiles,
+            stretch,
+            stretches,
+            x,
+            weight,
+            bias: bias.filter(|_| parts.is_none()),
+            out: parts.as_ref().unwrap_or(&out.buffer),
+        }
+        .launch(&self.driver, Grid { size: tile.invocations, count: tiles * stretches });
+        if let Some(parts) = &parts {
+            sum(parts, None, stretches);
+        }
+        Ok(out.buffer)
+    }
+}

@@ -1,0 +1,42 @@
+//! `shaders/per_edge.wgsl` and `shaders/dot.wgsl`
+
+use super::Gpu;
+use super::launch::{LONGEST_SUM, lanes_for};
+use crate::error::Result;
+use crate::gpu::runtime::Grid;
+use crate::gpu::shaders;
+use crate::kernel::{Buffer, EdgeOp, PerEdge, Positions};
+
+/// The most invocations that share a dot product. With vectors of four, they read 128 bytes side by side.
+const TEAM: usize = 8;
+const WORKGROUP: usize = 64;
+
+impl Gpu {
+    pub(super) fn pair_edges(&self, job: &PerEdge) -> Result<Buffer> {
+        let PerEdge { dtype, edges, width, .. } = *job;
+        let (a, b) = (job.a.values, job.b.values);
+        let (a_rows, b_rows) = (job.a.at.map(Positions::buffer), job.b.at.map(Positions::buffer));
+        match job.op {
+            EdgeOp::Binary(op) => {
+                let lanes = lanes_for(dtype, width);
+                let out = self.output(dtype, edges * width, lanes)?;
+                let (operation, width) = (op.wgsl(), width / lanes);
+                shaders::PerEdge { lanes, map: out.map, operation, width, a, b, a_rows, b_rows, out: &out.buffer }
+                    .launch(&self.driver, out.grid);
+                Ok(out.buffer)
+            }
+            EdgeOp::Dot(depth) => {
+                let (results, lanes) = (edges * width, lanes_for(dtype, depth));
+                let (out, depth) = (self.allocate(results, 4)?, depth / lanes);
+                let team = 1 << (depth / 2).clamp(1, TEAM).ilog2();
+                let grid = Grid { size: WORKGROUP, count: results.div_ceil(WORKGROUP / team) };
+                for begin in (0..depth.max(1)).step_by(team * LONGEST_SUM) {
+                    let end = depth.min(begin + team * LONGEST_SUM);
+                    shaders::Dot { lanes, results, width, depth, begin, end, team, a, b, a_rows, b_rows, out: &out }
+                        .launch(&self.driver, grid);
+                }
+                Ok(out)
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! `shaders/sort.wgsl`, `shaders/scan.wgsl` and `shaders/rank.wgsl`: a stable radix sort of keys of any width.
+
+use super::Gpu;
+use super::launch::{WORKGROUP, one_each};
+use crate::error::Result;
+use crate::gpu::runtime::Grid;
+use crate::gpu::shaders;
+use crate::kernel::Buffer;
+
+/// A workgroup has an invocation for each digit.
+const DIGIT_BITS: u32 = WORKGROUP.ilog2();
+/// The keys that an invocation takes in a pass.
+const ROUNDS: usize = 8;
+/// Up to this many tiles, adding up their counts in each workgroup is quicker than a dispatch to scan them.
+const FEW_TILES: usize = 32;
+/// Up to this many words of keys, comparing every pair in one dispatch is quicker than passes.
+const FEW_WORDS: usize = 512;
+/// Room for digits comes in two sizes. Less leaves more shared memory free, and keeps the pipelines few.
+const FEW_DIGITS: usize = 64;
+const SCAN_WORKGROUP: usize = 128;
+
+pub struct Sorted {
+    /// The elements' numbers, in order of their keys.
+    pub order: Buffer,
+    /// The first word of each key, in that order.
+    pub first_words: Buffer,
+}
+
+impl Gpu {
+    /// Sorts keys of `bits.len()` words each, the first word most significant. Word `k` uses only its low `bits[k]` bits.
+    ///
+    /// Each pass orders the keys by one digit and keeps the order of equals, so the least significant digit goes first.
+    pub(super) fn sort(&self, keys: &Buffer, bits: &[u32]) -> Result<Sorted> {
+        let (words, rounds) = (bits.len(), ROUNDS);
+        let count = keys.size() / 4 / words;
+        let room = || Ok(Sorted { order: self.allocate(count, 4)?, first_words: self.allocate(count, 4)? });
+        if count * words <= FEW_WORDS {
+            let moved = room()?;
+            shaders::Rank { visits: count, words, keys, moved_keys: &moved.first_words, moved_order: &moved.order }
+                .launch(&self.driver, one_each(count));
+            return Ok(moved);
+        }
+        let tiles = count.div_ceil(rounds * WORKGROUP);
+        let (stride, grid) = (tiles.next_multiple_of(4), Grid { size: WORKGROUP, count: tiles });
+        let mut sorted: Option<Sorted> = None;
+        for (word, &bits) in bits.iter().enumerate().rev() {
+            let passes = bits.div_ceil(DIGIT_BITS).max(1);
+            let digit_bits = bits.div_ceil(passes) as usize;
+            for pass in 0..passes as usize {
+                let digits = 1 << digit_bits;
+                let counts = self.allocate(digits * stride, 4)?;
+                let counting = shaders::Sort {
+                    room: if digits <= FEW_DIGITS { FEW_DIGITS } else { WORKGROUP },
+                    has_order: sorted.is_some().into(),
+                    has_totals: (tiles > FEW_TILES).into(),
+                    count,
+                    rounds,
+                    tiles,
+                    stride,
+                    words,
+                    word,
+                    shift: pass * digit_bits,
+                    digits,
+                    keys: sorted.as_ref().filter(|_| pass > 0).map_or(keys, |sorted| &sorted.first_words),
+                    order: sorted.as_ref().map_or(keys, |sorted| &sorted.order),
+                    counts: &counts,
+                    totals: None,
+                    moved_keys: None,
+                    moved_order: None,
+                };
+                counting.launch(&self.driver, grid);
+                let totals = (tiles > FEW_TILES).then(|| self.scan_rows(&counts, digits, tiles)).transpose()?;
+                let moved = room()?;
+                let (moved_keys, moved_order) = (Some(&moved.first_words), Some(&moved.order));
+                shaders::Sort { totals: totals.as_ref().or(Some(keys)), moved_keys, moved_order, ..counting }
+                    .launch(&self.driver, grid);
+                sorted = Some(moved);
+            }
+        }
+        Ok(sorted.expect("a key has a word"))
+    }
+
+    /// Replaces each u32 of `rows` rows by the sum of those before it in its row, and gives the sums of the rows.
+    /// A row has `length` numbers, and is padded to a multiple of four.
+    fn scan_rows(&self, numbers: &Buffer, rows: usize, length: usize) -> Result<Buffer> {
+        let totals = self.allocate(rows, 4)?;
+        shaders::Scan { rows, length, stride: length.div_ceil(4), numbers, totals: &totals }
+            .launch(&self.driver, Grid { size: SCAN_WORKGROUP, count: rows });
+        Ok(totals)
+    }
+}

@@ -1,0 +1,187 @@
+//! Work that is recorded, and then submitted at once.
+//!
+//! Nothing is encoded until the submit, so error scopes open and close within one call. They never catch the errors of
+//! a renderer that shares the device, and its scopes never catch strew's.
+
+use super::faults::{Describe, Event};
+use super::ledger::{AUDIT_BYTES, Audit, Page, RECORDS, Staged, is_audit_due, page_at, record_at};
+use super::pipelines::Pipeline;
+use super::platform::Scopes;
+use super::pool::{Kind, Lease, Slot};
+use super::shader::{Launch, PARAMETER_WORDS};
+use super::status::{Status, pass_on};
+use super::{Driver, Fixture};
+use crate::error::Code;
+use crate::kernel::Buffer;
+use std::rc::Rc;
+
+/// The most dispatches in a submit.
+const DISPATCHES: usize = 256;
+/// After the parameters comes one word, which a submit's stamp passes through.
+const STAMP_AT: u64 = (4 * PARAMETER_WORDS * DISPATCHES) as u64;
+pub const PARAMETER_BYTES: usize = STAMP_AT as usize + 16;
+/// The most workgroups along one side of a grid.
+const GRID_SIDE: usize = 65_535;
+
+struct Dispatch {
+    pipeline: Rc<Pipeline>,
+    slots: Vec<Rc<Slot>>,
+    workgroups: usize,
+}
+
+#[derive(Default)]
+pub struct Batch {
+    /// The number of its submit, and of the first submit that has not been audited.
+    serial: u64,
+    unaudited: u64,
+    dispatches: Vec<Dispatch>,
+    parameters: Vec<u32>,
+    /// A copy of so many bytes from one slot to another, after the dispatches.
+    copy: Option<([Rc<Slot>; 2], usize)>,
+    records: usize,
+    /// Events of the making and filling of buffers, which come before the submit, and then those of its work.
+    pub before: Vec<Event>,
+    pub after: Vec<Event>,
+    /// Whether its uploads, and its commands, were refused or dropped.
+    pub uploaded: Status,
+    ran: Status,
+    /// Whether it has work of an op before the present one.
+    pub spans_ops: bool,
+    /// Whether it uses a large new buffer, which the device may have failed to make.
+    pub is_risky: bool,
+}
+
+impl Batch {
+    pub fn has_work(&self) -> bool {
+        !self.dispatches.is_empty() || self.copy.is_some()
+    }
+
+    /// Copies `bytes`, padded to a whole word. The batch must be submitted next.
+    pub fn copy(&mut self, from: &Lease, to: &Lease, bytes: usize) {
+        self.copy = Some(([from.slot.clone(), to.slot.clone()], bytes.next_multiple_of(4)));
+        let causes = vec![to.slot.made.clone(), from.status.clone(), self.ran.clone()];
+        self.after.push(Event::Flow { causes, effects: vec![to.status.clone()] });
+    }
+}
+
+impl Driver {
+    /// Records a dispatch. What it writes has failed if anything that it reads has, even with no workgroups.
+    pub fn launch(&self, launch: &Launch) {
+        if self.batch.borrow().dispatches.len() == DISPATCHES {
+            self.flush();
+        }
+        let bindings = launch.buffers.len();
+        let (mut causes, mut slots) = (Vec::with_capacity(2 * bindings + 1), Vec::with_capacity(bindings));
+        let mut effects = Vec::new();
+        for (binding, buffer) in launch.bound() {
+            let lease = buffer.memory::<Lease>();
+            causes.extend([lease.slot.made.clone(), lease.status.clone()]);
+            if binding.is_written {
+                effects.push(lease.status.clone());
+            }
+            slots.push(lease.slot.clone());
+        }
+        // Work that is known to be in vain is left out. A buffer that was never made would spoil the whole submit.
+        if pass_on(&causes, &effects) {
+            return;
+        }
+        let mut batch = self.batch.borrow_mut();
+        causes.push(batch.ran.clone());
+        batch.after.push(Event::Flow { causes, effects });
+        if launch.workgroups > 0 {
+            let pipeline = self.pipelines.borrow_mut().for_launch(launch);
+            batch.dispatches.push(Dispatch { pipeline, slots, workgroups: launch.workgroups });
+            let end = batch.dispatches.len() * PARAMETER_WORDS;
+            launch.parameters.iter().for_each(|words| batch.parameters.extend_from_slice(words));
+            assert!(batch.parameters.len() <= end);
+            batch.parameters.resize(end, 0);
+        }
+    }
+
+    /// Has `result` fail if an index turns out to have a bad entry.
+    ///
+    /// `check` is given the ledger and the first word of a record in it. It launches at most two dispatches, which fill
+    /// in the record, and allocates nothing.
+    pub fn watch(&self, result: &Buffer, describe: Describe, check: &dyn Fn(&Buffer, usize)) {
+        if self.batch.borrow().records == RECORDS || self.batch.borrow().dispatches.len() + 2 > DISPATCHES {
+            self.flush();
+        }
+        let (serial, record) = (self.batch.borrow().serial, self.batch.borrow().records);
+        check(&Buffer::new(Lease::of(self.fixture(Fixture::Ledger))), record_at(serial, record));
+        let (mut batch, status) = (self.batch.borrow_mut(), result.memory::<Lease>().status.clone());
+        batch.records += 1;
+        batch.after.push(Event::Check { record, describe, op: self.op.get(), status });
+    }
+
+    /// Submits what has been recorded.
+    pub fn flush(&self) {
+        if !self.batch.borrow().after.is_empty() {
+            self.submit(None, Code::BackendUnavailable);
+        }
+    }
+
+    /// Submits the batch, and queues its events. If the device refuses it, the error has the code `blame`.
+    ///
+    /// `read` is a mappable buffer and the bytes of it that the batch fills. It is mapped, and given back.
+    pub(super) fn submit(&self, read: Option<(Lease, usize)>, blame: Code) -> Option<Rc<Staged>> {
+        let (parameters, ledger) = (self.fixture(Fixture::Parameters), self.fixture(Fixture::Ledger));
+        let serial = self.batch.borrow().serial;
+        // The audit goes after the bytes that are read, unless no buffer can be that large.
+        let is_audited = read.is_some() || is_audit_due(serial);
+        let has_room = read.as_ref().is_some_and(|(lease, bytes)| lease.size >= bytes + AUDIT_BYTES);
+        let apart = (is_audited && !has_room).then(|| (self.lease(AUDIT_BYTES, Kind::Mappable, false), 0));
+        let serials = self.batch.borrow().unaudited..serial + 1;
+        let unaudited = if is_audited { serials.end } else { serials.start };
+        let batch = self.batch.replace(Batch { serial: serial + 1, unaudited, ..Batch::default() });
+
+        let scopes = Scopes::open(&self.device);
+        self.queue.write_buffer(&ledger.buffer, page_at(serial), bytemuck::cast_slice(&Page::new(serial).0));
+        let (has_commands, mut audit_end) = (batch.has_work() || is_audited, 0);
+        if has_commands {
+            let mut encoder = self.encode(&batch, &parameters);
+            // The stamp goes by way of the buffer that every dispatch reads, so no GPU can copy it before they end.
+            encoder.copy_buffer_to_buffer(&ledger.buffer, page_at(serial), &parameters.buffer, STAMP_AT, 4);
+            encoder.copy_buffer_to_buffer(&parameters.buffer, STAMP_AT, &ledger.buffer, page_at(serial) + 4, 4);
+            if let Some((staging, start)) = apart.as_ref().or(read.as_ref()) {
+                audit_end = Audit::copy(&mut encoder, &ledger.buffer, &serials, (staging, *start));
+            }
+            self.queue.submit([encoder.finish()]);
+        }
+        let map = |lease, end| Staged::map(lease, end, self.faults.waker());
+        let read = read.map(|(lease, bytes)| (map(lease, if has_room { audit_end } else { bytes }), bytes));
+        if let Some((staged, start)) = apart.map(|(lease, start)| (map(lease, audit_end), start)).or(read.clone()) {
+            self.faults.audits.borrow_mut().push_back(Audit { staged, start, serials, is_second_try: false });
+        }
+
+        let Batch { dispatches, copy, before: mut events, after, uploaded, ran, .. } = batch;
+        let mut causes = vec![parameters.made.clone(), ledger.made.clone()];
+        for slots in dispatches.iter().map(|dispatch| &dispatch.slots[..]).chain(copy.as_ref().map(|copy| &copy.0[..]))
+        {
+            slots.iter().for_each(|slot| causes.push(slot.made.clone()));
+        }
+        events.push(self.caught(scopes, blame, causes, &ran));
+        events.push(Event::Proof { serial, op: self.op.get(), uploaded, ran: has_commands.then_some(ran) });
+        self.faults.queue(events);
+        self.faults.queue(after);
+        self.settle();
+        read.map(|(staged, _)| staged)
+    }
+
+    fn encode(&self, batch: &Batch, parameters: &Slot) -> wgpu::CommandEncoder {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        if !batch.dispatches.is_empty() {
+            self.queue.write_buffer(&parameters.buffer, 0, bytemuck::cast_slice(&batch.parameters));
+            let (mut pass, mut pipelines) =
+                (encoder.begin_compute_pass(&Default::default()), self.pipelines.borrow_mut());
+            for (place, Dispatch { pipeline, slots, workgroups }) in batch.dispatches.iter().enumerate() {
+                pipelines.bind(&self.device, &mut pass, pipeline, (parameters, place), slots);
+                let rows = workgroups.div_ceil(GRID_SIDE);
+                pass.dispatch_workgroups(workgroups.div_ceil(rows) as u32, rows as u32, 1);
+            }
+        }
+        if let Some(([from, to], bytes)) = &batch.copy {
+            encoder.copy_buffer_to_buffer(&from.buffer, from.offset, &to.buffer, to.offset, *bytes as u64);
+        }
+        encoder
+    }
+}

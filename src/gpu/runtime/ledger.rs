@@ -1,0 +1,160 @@
+//! The proof that each submit ran.
+//!
+//! A GPU can drop work and report it done: Metal does when it aborts a command buffer. Buffers are reused, so the
+//! result would then be some earlier tensor's values. So each submit has a number and a page in the *ledger*, a buffer
+//! on the GPU:
+//!
+//! | Words | Hold |
+//! |---|---|
+//! | 0 | The submit's stamp, written after its uploads and in the same way as they are |
+//! | 1 | A copy of that, made by its last commands |
+//! | 4 and on | A record for each index that it checks: the place of the first bad entry or all ones, then that entry |
+//!
+//! An *audit* copies the pages since the one before into a mappable buffer. It rides at the end of a read's own buffer.
+//! The ledger is a ring of two halves, and the last page of a half is audited even with no read, so no page is lost.
+
+use super::platform;
+use super::pool::Lease;
+use crate::error;
+use crate::error::Error;
+use crate::plan::Fault;
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+use std::task::Waker;
+
+const PAGE_WORDS: usize = 64;
+const PAGE_BYTES: usize = 4 * PAGE_WORDS;
+const HALF: u64 = 128;
+pub const AUDIT_BYTES: usize = HALF as usize * PAGE_BYTES;
+pub const LEDGER_BYTES: usize = 2 * AUDIT_BYTES;
+/// The most index checks in a submit.
+pub const RECORDS: usize = PAGE_WORDS / 4 - 1;
+
+/// Where the page of submit number `serial` starts, in bytes.
+pub fn page_at(serial: u64) -> u64 {
+    serial % (2 * HALF) * PAGE_BYTES as u64
+}
+
+pub fn is_audit_due(serial: u64) -> bool {
+    serial % HALF == HALF - 1
+}
+
+/// The first word of a record, counted from the start of the ledger.
+pub fn record_at(serial: u64, record: usize) -> usize {
+    page_at(serial) as usize / 4 + 4 * (record + 1)
+}
+
+/// Scrambled, so that whatever a reused buffer held before is most unlikely to pass for it.
+fn stamp(serial: u64) -> u32 {
+    (serial as u32 ^ 0x5bd1_e995).wrapping_mul(0x9e37_79b1)
+}
+
+#[derive(Clone, Copy)]
+pub struct Page(pub [u32; PAGE_WORDS]);
+
+impl Default for Page {
+    fn default() -> Self {
+        Self([u32::MAX; PAGE_WORDS])
+    }
+}
+
+impl Page {
+    /// The page as a submit first writes it.
+    pub fn new(serial: u64) -> Self {
+        let mut page = Self::default();
+        (page.0[0], page.0[1]) = (stamp(serial), !stamp(serial));
+        page
+    }
+
+    pub fn proves_uploads(&self, serial: u64) -> bool {
+        self.0[0] == stamp(serial)
+    }
+
+    pub fn proves_commands(&self, serial: u64) -> bool {
+        self.0[..2] == [stamp(serial); 2]
+    }
+
+    pub fn fault(&self, record: usize) -> Option<Fault> {
+        let [position, low, high, _] = self.0.as_chunks().0[record + 1];
+        (position != u32::MAX).then(|| Fault { position: position as usize, value: bytemuck::cast([low, high]) })
+    }
+}
+
+/// A mappable buffer that has been asked to map.
+pub struct Staged {
+    pub lease: Lease,
+    /// Whether it was mapped, once the device has answered.
+    mapped: Arc<OnceLock<bool>>,
+}
+
+impl Staged {
+    /// Maps the first `bytes`, and wakes `waker` with the answer.
+    pub fn map(lease: Lease, bytes: usize, waker: Waker) -> Rc<Self> {
+        let mapped = Arc::new(OnceLock::new());
+        let answer = mapped.clone();
+        lease.slot.buffer.map_async(wgpu::MapMode::Read, ..bytes as u64, move |outcome| {
+            answer.get_or_init(|| outcome.is_ok());
+            waker.wake();
+        });
+        Rc::new(Self { lease, mapped })
+    }
+
+    pub fn is_answered(&self) -> bool {
+        self.mapped.get().is_some()
+    }
+
+    /// `None` if it could not be mapped, or its device has been lost since.
+    pub fn view(&self, start: usize, bytes: usize) -> Option<wgpu::BufferView> {
+        self.mapped.get().filter(|&&was_mapped| was_mapped && platform::is_still_mapped(&self.lease.slot.buffer))?;
+        self.lease.slot.buffer.get_mapped_range(start as u64..(start + bytes) as u64).ok()
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        match self.mapped.get() {
+            Some(true) => self.lease.slot.buffer.unmap(),
+            // The pool must not hand it out again.
+            _ => self.lease.slot.made.fail(&lost("")),
+        }
+    }
+}
+
+/// A copy of some pages, on its way to the host.
+pub struct Audit {
+    pub staged: Rc<Staged>,
+    /// Where in the buffer the pages start.
+    pub start: usize,
+    pub serials: Range<u64>,
+    pub is_second_try: bool,
+}
+
+impl Audit {
+    /// Records the copy of the pages to `start` in `staging`, and gives where it ends.
+    pub fn copy(
+        encoder: &mut wgpu::CommandEncoder,
+        ledger: &wgpu::Buffer,
+        serials: &Range<u64>,
+        (staging, start): (&Lease, usize),
+    ) -> usize {
+        let bytes = (serials.end - serials.start) as usize * PAGE_BYTES;
+        encoder.copy_buffer_to_buffer(ledger, page_at(serials.start), &staging.slot.buffer, start as u64, bytes as u64);
+        start + bytes
+    }
+
+    /// `None` if the buffer could not be mapped.
+    pub fn page(&self, serial: u64) -> Option<Page> {
+        let view = self.staged.view(self.start + (serial - self.serials.start) as usize * PAGE_BYTES, PAGE_BYTES)?;
+        Some(Page(bytemuck::pod_read_unaligned(&view)))
+    }
+
+    /// Whether the copy itself was made. If not, it says nothing about any submit.
+    pub fn was_made(&self) -> bool {
+        self.page(self.serials.end - 1).is_some_and(|page| page.proves_uploads(self.serials.end - 1))
+    }
+}
+
+pub fn lost(why: &str) -> Error {
+    error!(DeviceLost, "the GPU device was lost ({why}); create a new engine")
+}

@@ -1,0 +1,97 @@
+//! Moves bytes between the host and GPU buffers.
+
+use super::faults::Event;
+use super::ledger::{AUDIT_BYTES, Staged};
+use super::pool::{Kind, Lease};
+use super::{Driver, platform};
+use crate::error::{Code, Error};
+use crate::kernel::{Buffer, Pending, Source, Take};
+use std::future::{poll_fn, ready};
+use std::rc::Rc;
+use std::task::Poll;
+
+/// A read or a sync under way. It keeps what it needs of the driver, even if the engine is closed meanwhile.
+struct Waiting(Rc<Driver>);
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.0.waiting.set(self.0.waiting.get() - 1);
+        self.0.free_if_done();
+    }
+}
+
+impl Driver {
+    /// `source` is at most `max_bytes`. It is padded with zeros to a whole word.
+    pub fn upload(&self, source: Source) -> Buffer {
+        // A write takes effect before the next submit, so it needs a slot that no work in that submit has yet to read.
+        let lease = self.lease(source.size(), Kind::Storage, true);
+        let scopes = platform::Scopes::open(&self.device);
+        match source {
+            Source::Bytes(bytes) => {
+                let (words, rest) = bytes.split_at(bytes.len() & !3);
+                let mut tail = [0; 4];
+                tail[..rest.len()].copy_from_slice(rest);
+                // Deno 2.8 panics on a write of nothing.
+                for (at, part) in [(0, words), (words.len(), &tail[..rest.len().next_multiple_of(4)])] {
+                    if !part.is_empty() {
+                        self.queue.write_buffer(&lease.slot.buffer, at as u64, part);
+                    }
+                }
+            }
+            #[cfg(feature = "js")]
+            Source::Array(array) => platform::write(&self.device, &lease.slot.buffer, array),
+        }
+        let mut batch = self.batch.borrow_mut();
+        batch.before.push(self.caught(scopes, Code::OutOfMemory, vec![lease.slot.made.clone()], &lease.status));
+        let causes = vec![batch.uploaded.clone()];
+        batch.after.push(Event::Flow { causes, effects: vec![lease.status.clone()] });
+        Buffer::new(lease)
+    }
+
+    /// Why `buffer` is known to be of no use, if it is.
+    pub(super) fn known_failure(&self, buffer: &Lease) -> Option<Error> {
+        if self.is_lost() { Some(self.loss()) } else { buffer.status.error().cloned() }
+    }
+
+    /// Submits a copy of `buffer` now, and shows `take` its bytes when they come.
+    pub fn read(self: &Rc<Self>, buffer: &Buffer, take: Take) -> Pending {
+        let source = buffer.memory::<Lease>();
+        if let Some(error) = self.known_failure(source) {
+            return Box::pin(ready(Err(error)));
+        }
+        // What follows in a mapped buffer must start at a multiple of 8.
+        let padded = source.size.next_multiple_of(8);
+        let staging = self.lease((padded + AUDIT_BYTES).min(self.max_buffer), Kind::Mappable, false);
+        self.batch.borrow_mut().copy(source, &staging, source.size);
+        self.fetch(staging, source.size, take)
+    }
+
+    /// Ends when all work so far has, with the first fault since the last sync.
+    pub fn sync(self: &Rc<Self>) -> Pending {
+        let staging = self.lease(AUDIT_BYTES, Kind::Mappable, false);
+        self.batch.borrow_mut().after.push(Event::Sync(staging.status.clone()));
+        self.fetch(staging, 0, Box::new(|_| Ok(())))
+    }
+
+    /// Submits the batch, which puts `bytes` in `staging`, and waits until that is mapped and the events are settled.
+    fn fetch(self: &Rc<Self>, staging: Lease, bytes: usize, take: Take) -> Pending {
+        let staged = self.submit(Some((staging, bytes.next_multiple_of(8))), Code::BackendUnavailable);
+        self.waiting.set(self.waiting.get() + 1);
+        let (waiting, events) = (Waiting(self.clone()), self.faults.queued());
+        let mut wanted = staged.zip(Some(take));
+        Box::pin(poll_fn(move |context| {
+            let Waiting(driver) = &waiting;
+            driver.faults.wake_at_next_answer(context.waker());
+            platform::drive(&driver.device, context.waker());
+            driver.settle();
+            let is_ready =
+                |(staged, _): &mut (Rc<Staged>, Take)| driver.faults.settled() >= events && staged.is_answered();
+            let Some((staged, take)) = wanted.take_if(is_ready) else { return Poll::Pending };
+            Poll::Ready(match (driver.known_failure(&staged.lease), staged.view(0, bytes.max(1).next_multiple_of(4))) {
+                (Some(error), _) => Err(error),
+                (None, None) => Err(driver.loss()),
+                (None, Some(view)) => platform::show(&view, bytes, take),
+            })
+        }))
+    }
+}

@@ -1,0 +1,89 @@
+// What the GPU is asked to do, counted from outside.
+import { equal, filled, holds, ok, pause } from "../expect.mjs";
+
+const on = ["webgpu"];
+
+/** Counts the calls of some methods. */
+function counter(patch, prototype, ...names) {
+  const counted = { calls: 0 };
+  for (const name of names) {
+    patch(prototype, name, (original, ...args) => {
+      counted.calls++;
+      return original(...args);
+    });
+  }
+  return counted;
+}
+
+export default {
+  "a scatter with a new index of a million entries takes 16 dispatches": {
+    on,
+    async run({ open, patch }) {
+      const [engine, size, count] = [await open(), 169_343, 1_166_243];
+      const dispatches = counter(patch, GPUComputePassEncoder.prototype, "dispatchWorkgroups");
+      const keys = filled(Int32Array, count, (i) => (i % 3 ? (i * 7919) % size : 5));
+      const [x, index] = [engine.tensor(new Float32Array(count).fill(1)), engine.index(keys)];
+      const sums = engine.scatter(x, index, { size });
+      const expected = new Int32Array(size);
+      for (const key of keys) expected[key]++;
+      await holds(sums, (i) => expected[i]);
+      // One more makes the index, in a program that has a new one for each call.
+      ok(dispatches.calls + 1 <= 16, `at most 16 dispatches, not ${dispatches.calls + 1}`);
+      for (const tensor of [x, index]) tensor.dispose();
+    },
+  },
+
+  "20 ops with plain numbers and a read are one submit": {
+    on,
+    async run({ open, seen }) {
+      const engine = await open();
+      const result = engine.scope(() => {
+        let x = engine.tensor(new Float32Array(1000));
+        for (let step = 1; step <= 20; step++) x = engine.scope(() => engine.elementwise(x, step, { op: "add" }));
+        return x;
+      });
+      await holds(result, () => 210);
+      equal(seen.submits, 1, "the number of submits");
+    },
+  },
+
+  "a steady frame makes no buffer, pipeline or bind group": {
+    on,
+    async run({ open, patch }) {
+      const [engine, nodes] = [await open(), 500];
+      const made = counter(patch, GPUDevice.prototype, "createBuffer", "createComputePipeline", "createBindGroup");
+      const ends = (step) => filled(Int32Array, 4 * nodes, (i) => (i % 2 ? (i * step) % nodes : 0));
+      const graph = engine.graph({ src: ends(7), dst: ends(11), numNodes: nodes });
+      const [dst, each] = [engine.index(ends(11)), engine.index(ends(3))];
+      const vertices = engine.device.createBuffer({ size: 32 * nodes, usage: GPUBufferUsage.STORAGE });
+      let points = engine.tensor({ data: new Float32Array(3 * nodes).fill(1), shape: [nodes, 3] });
+      async function frame(number) {
+        const moved = engine.scope(() => {
+          let x = engine.aggregate(graph, points, { reduce: "mean" });
+          x = engine.scatter(engine.gather(x, dst), engine.gather(dst, each), { size: nodes, reduce: "max" });
+          // More dispatches than one submit holds.
+          const steps = number < 10 ? 300 : 0;
+          for (let step = 0; step < steps; step++) x = engine.elementwise(x, number / 1000, { op: "mul" });
+          return engine.elementwise(x, [number, 0, 0], { op: "add" });
+        });
+        points.dispose();
+        points = moved;
+        points.copyTo(vertices, { byteOffset: 4, byteStride: 32 });
+        await (number < 10 ? points.read() : pause());
+      }
+      // First long frames that each read, then short ones with no read, enough of them to be audited.
+      for (const [first, steady, end] of [
+        [0, 5, 10],
+        [10, 15, 90],
+      ]) {
+        for (let number = first; number < end; number++) {
+          if (number === steady) made.calls = 0;
+          await frame(number);
+        }
+        equal(made.calls, 0, `what frames ${steady} to ${end} made`);
+      }
+      for (const handle of [graph, dst, each, points]) handle.dispose();
+      vertices.destroy();
+    },
+  },
+};
