@@ -32,12 +32,14 @@ impl Shape {
     /// The dimensions of all the parts, in order.
     pub fn join(parts: &[&[usize]]) -> Result<Self> {
         let (mut shape, mut volume) = (Self::default(), 1usize);
-        for &dim in parts.iter().copied().flatten() {
-            if let Some(slot) = shape.dims.get_mut(shape.rank) {
-                *slot = dim;
+        for part in parts {
+            for &dim in *part {
+                if let Some(slot) = shape.dims.get_mut(shape.rank) {
+                    *slot = dim;
+                }
+                shape.rank += 1;
+                volume = volume.saturating_mul(dim.max(1));
             }
-            shape.rank += 1;
-            volume = volume.saturating_mul(dim.max(1));
         }
         ensure!(shape.rank <= MAX_RANK, TooLarge, "a shape would have {} dimensions; the most is 8", shape.rank);
         ensure!(volume <= MAX_ELEMENTS, TooLarge, "shape {shape} has more than 2147483647 elements");

@@ -29,30 +29,39 @@ export class Lifetimes {
   /** For each open scope, innermost last, the handles that it will dispose. */
   readonly #scopes: Set<Handle>[] = [];
   readonly #registry: FinalizationRegistry<number>;
-  /** Most handles are disposed before this job ends, and then never pay for the registry. */
-  readonly #young = new Set<Handle>();
-  #isAging = false;
+  /**
+   * Most handles are disposed before this job ends, and then never pay for the registry. These are the ones made in this
+   * job, by slot, with null for one that has gone.
+   */
+  readonly #young: (Handle | null | undefined)[] = [];
+  /** The slots that have an entry in `#young`. */
+  readonly #youngSlots: number[] = [];
 
   constructor(release: (slot: number) => void) {
     this.#registry = new FinalizationRegistry(release);
   }
 
   add<T extends Handle>(handle: T): T {
+    const slot = slotOf(handle);
     this.#scopes.at(-1)?.add(handle);
-    this.#young.add(handle);
-    if (!this.#isAging) {
-      this.#isAging = true;
-      queueMicrotask(() => {
-        for (const survivor of this.#young) this.#registry.register(survivor, slotOf(survivor), survivor);
-        this.#young.clear();
-        this.#isAging = false;
-      });
-    }
+    if (this.#youngSlots.length === 0) queueMicrotask(() => this.#registerSurvivors());
+    if (this.#young[slot] === undefined) this.#youngSlots.push(slot);
+    this.#young[slot] = handle;
     return handle;
   }
 
+  #registerSurvivors(): void {
+    for (const slot of this.#youngSlots.splice(0)) {
+      const survivor = this.#young[slot];
+      if (survivor) this.#registry.register(survivor, slot, survivor);
+      this.#young[slot] = undefined;
+    }
+  }
+
   remove(handle: Handle): void {
-    if (!this.#young.delete(handle)) this.#registry.unregister(handle);
+    const slot = slotOf(handle);
+    if (this.#young[slot] === handle) this.#young[slot] = null;
+    else this.#registry.unregister(handle);
     this.keep(handle);
   }
 

@@ -49,7 +49,7 @@ impl Fields {
         let mut settings = Settings::default();
         macro_rules! take_each {
             ($($(#[$doc:meta])* $name:ident $text:literal: $given:ty => $stored:ty;)+) => {
-                for &key in keys {
+                for &key in if self.0.is_empty() { &[] } else { keys } {
                     let name = const { &[$($text),+] }[key as usize];
                     let Some(value) = self.take(name).present() else { continue };
                     match key {

@@ -33,7 +33,7 @@ impl<'a> Index<'a> {
     }
 
     pub fn of(mut input: Operand<'a>) -> Result<Self> {
-        if !input.dtype.get_or_insert(DType::Int32).is_integer() {
+        if !input.settle(DType::Int32).is_integer() {
             return Err(input.mistyped(format_args!("must be of an integer dtype")));
         }
         Ok(Self { input, block: OnceCell::new() })

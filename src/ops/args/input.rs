@@ -4,10 +4,11 @@ use super::numbers::Numbers;
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::engine::{Primitive, Tensor};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::Source;
 use crate::number::Number;
 use crate::shape::Shape;
+use std::borrow::Cow;
 use std::fmt;
 use std::rc::Rc;
 
@@ -29,12 +30,17 @@ use std::rc::Rc;
 #[derive(Clone, Default)]
 pub struct Input<'a>(pub(super) Option<Box<Described<'a>>>);
 
+/// An input, and then the operand that an op makes of it. It is boxed, since it is moved often and a copy is slow in wasm.
 #[derive(Clone)]
-pub(super) struct Described<'a> {
-    pub data: Result<Data<'a>>,
-    /// What the caller asks for, in place of the data's own.
-    pub shape: Option<Shape>,
-    pub dtype: Option<DType>,
+pub(crate) struct Described<'a> {
+    /// Empty until an op names it.
+    pub name: Cow<'static, str>,
+    /// In an input, it counts only if `has_shape`.
+    pub shape: Shape,
+    pub(super) has_shape: bool,
+    /// In an input, what the caller asks for. In an operand it is absent for plain numbers, until the call settles it.
+    pub(super) dtype: Option<DType>,
+    pub(super) data: Data<'a>,
 }
 
 #[derive(Clone)]
@@ -47,6 +53,8 @@ pub(super) enum Data<'a> {
         size: usize,
     },
     Numbers(Box<Numbers>),
+    /// Something that could not be made or read. The op that gets it fails with this.
+    Invalid(Error),
 }
 
 #[derive(Clone)]
@@ -68,24 +76,30 @@ impl Bytes<'_> {
     }
 }
 
-impl<'a> Input<'a> {
+impl<'a> Described<'a> {
     #[inline(never)]
-    fn new(data: Result<Data<'a>>) -> Self {
-        Self(Some(Box::new(Described { data, shape: None, dtype: None })))
+    pub(super) fn new(data: Data<'a>) -> Box<Self> {
+        Box::new(Self { name: "".into(), shape: Shape::default(), has_shape: false, dtype: None, data })
+    }
+}
+
+impl<'a> Input<'a> {
+    fn new(data: Data<'a>) -> Self {
+        Self(Some(Described::new(data)))
     }
 
     pub(crate) fn of_bytes(bytes: Bytes<'a>, class: DType) -> Self {
-        Self::new(Ok(Data::Bytes { size: bytes.source().size(), bytes, class }))
+        Self::new(Data::Bytes { size: bytes.source().size(), bytes, class })
     }
 
     pub(crate) fn of_numbers(numbers: Result<Numbers>) -> Self {
-        Self::new(numbers.map(|numbers| Data::Numbers(Box::new(numbers))))
+        Self::new(numbers.map_or_else(Data::Invalid, |numbers| Data::Numbers(Box::new(numbers))))
     }
 
     /// An input that fails the op that uses it.
     #[cfg(feature = "js")]
-    pub(crate) fn invalid(error: crate::Error) -> Self {
-        Self::new(Err(error))
+    pub(crate) fn invalid(error: Error) -> Self {
+        Self::new(Data::Invalid(error))
     }
 
     /// No array, for an argument that may be left out.
@@ -108,8 +122,8 @@ impl<'a> Input<'a> {
     pub fn shape(mut self, shape: &[usize]) -> Self {
         if let Some(described) = &mut self.0 {
             match Shape::new(shape) {
-                Ok(shape) => described.shape = Some(shape),
-                Err(error) => described.data = Err(error),
+                Ok(shape) => (described.shape, described.has_shape) = (shape, true),
+                Err(error) => described.data = Data::Invalid(error),
             }
         }
         self
@@ -143,7 +157,7 @@ impl fmt::Debug for Input<'_> {
 
 impl From<Tensor> for Input<'_> {
     fn from(tensor: Tensor) -> Self {
-        Self::new(Ok(Data::Tensor(tensor)))
+        Self::new(Data::Tensor(tensor))
     }
 }
 

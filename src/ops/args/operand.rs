@@ -8,14 +8,17 @@ use crate::error::{Error, Result};
 use crate::shape::Shape;
 use crate::{ensure, error};
 use std::borrow::Cow;
+use std::ops::Deref;
 use std::rc::Rc;
 
-pub(crate) struct Operand<'a> {
-    pub name: Cow<'static, str>,
-    pub shape: Shape,
-    /// Absent for plain numbers, until the call settles it.
-    pub(super) dtype: Option<DType>,
-    data: Data<'a>,
+pub(crate) struct Operand<'a>(Box<Described<'a>>);
+
+impl<'a> Deref for Operand<'a> {
+    type Target = Described<'a>;
+
+    fn deref(&self) -> &Described<'a> {
+        &self.0
+    }
 }
 
 impl<'a> Operand<'a> {
@@ -33,14 +36,14 @@ impl<'a> Operand<'a> {
     }
 
     pub fn named(engine: &Engine, input: Input<'a>, name: Cow<'static, str>) -> Result<Self> {
-        let Described { data, shape, mut dtype } = *input.0.ok_or_else(|| error!(BadArgument, "{name} is missing"))?;
-        let data = data?;
-        let own_shape = match &data {
+        let mut described = input.0.ok_or_else(|| error!(BadArgument, "{name} is missing"))?;
+        let Described { data, shape, has_shape, dtype, .. } = &mut *described;
+        let own_shape = match data {
             Data::Tensor(tensor) => {
                 engine.check_owns(tensor.engine(), &name)?;
                 let (own, wanted) = (tensor.dtype, *dtype.get_or_insert(tensor.dtype));
                 ensure!(own == wanted, BadArgument, "{name} is a Tensor of {own}, not of {wanted}; cast it");
-                tensor.shape
+                &tensor.shape
             }
             Data::Bytes { class, size, .. } => {
                 let dtype = *dtype.get_or_insert(*class);
@@ -50,28 +53,39 @@ impl<'a> Operand<'a> {
                     ShapeMismatch,
                     "{name} is {dtype}, but its values are not in pairs"
                 );
-                Shape::new(&[size / dtype.size()])?
+                &Shape::new(&[*size / dtype.size()])?
             }
-            Data::Numbers(numbers) => numbers.shape,
+            Data::Numbers(numbers) => &numbers.shape,
+            Data::Invalid(error) => return Err(error.clone()),
         };
-        let (shape, count) = (shape.unwrap_or(own_shape), own_shape.count());
-        ensure!(
-            shape.count() == count,
-            ShapeMismatch,
-            "{name} has {count} values, but shape {shape} needs {}",
-            shape.count()
-        );
-        Ok(Self { name, shape, dtype, data })
+        if *has_shape {
+            let (count, needed) = (own_shape.count(), shape.count());
+            ensure!(count == needed, ShapeMismatch, "{name} has {count} values, but shape {shape} needs {needed}");
+        } else {
+            *shape = *own_shape;
+        }
+        described.name = name;
+        Ok(Self(described))
     }
 
     /// One of the op's own intermediate results.
     pub fn of_tensor(tensor: Tensor, name: Cow<'static, str>) -> Self {
-        Self { name, shape: tensor.shape, dtype: Some(tensor.dtype), data: Data::Tensor(tensor) }
+        Self::of(tensor.shape, tensor.dtype, Data::Tensor(tensor), name)
     }
 
     pub fn of_block(block: Rc<Block>, shape: Shape, dtype: DType, name: Cow<'static, str>) -> Self {
-        let data = Data::Bytes { size: block.size(), bytes: Bytes::Block(block), class: dtype };
-        Self { name, shape, dtype: Some(dtype), data }
+        Self::of(shape, dtype, Data::Bytes { size: block.size(), bytes: Bytes::Block(block), class: dtype }, name)
+    }
+
+    fn of(shape: Shape, dtype: DType, data: Data<'a>, name: Cow<'static, str>) -> Self {
+        let mut described = Described::new(data);
+        (described.name, described.shape, described.dtype) = (name, shape, Some(dtype));
+        Self(described)
+    }
+
+    /// Gives plain numbers `dtype`, if they have none yet, and returns the dtype that the operand then has.
+    pub(super) fn settle(&mut self, dtype: DType) -> DType {
+        *self.0.dtype.get_or_insert(dtype)
     }
 
     pub fn dtype(&self) -> DType {
@@ -123,6 +137,7 @@ impl<'a> Operand<'a> {
             Data::Bytes { bytes, size, .. } if bytes.source().size() == *size => Ok(bytes.clone()),
             // In JavaScript, a getter of some later argument may have detached or resized the array.
             Data::Bytes { .. } => Err(error!(BadArgument, "{} changed its length during the call", self.name)),
+            Data::Invalid(error) => Err(error.clone()),
             Data::Tensor(_) => {
                 Err(error!(BadArgument, "{} is a Tensor, but must be a typed array or numbers", self.name))
             }
@@ -163,7 +178,7 @@ pub(crate) fn share_dtype(operands: &mut [Option<&mut Operand>]) -> Result<()> {
     let first = operands.iter().flatten().find_map(|operand| Some((operand.dtype?, operand.name.clone())));
     let Some((dtype, first)) = first else { return Ok(()) };
     for operand in operands.iter_mut().flatten() {
-        if *operand.dtype.get_or_insert(dtype) != dtype {
+        if operand.settle(dtype) != dtype {
             return Err(operand.mistyped(format_args!("{first} is {dtype}; the values of one call share a dtype")));
         }
     }
