@@ -8,26 +8,29 @@
 // The function is wasm, because a JavaScript optimiser would shrink its frame:
 //
 //     function descend(levels): v128 {
+//       let unused: v128 × HELD;
 //       if (levels < 0) return descend(0) | (descend(0) | (descend(0) | …));  // never taken
 //       if (levels > 0) descend(levels - 1);
 //       return 0;
 //     }
 //
-// The first branch holds HELD vectors across calls, so each frame must have room for them. A frame is reserved whole
-// when the function starts, but the unused part is never touched. So a few levels prove 90 kB in some tens of nanoseconds.
+// Each frame must have room for HELD vectors. An interpreter or a quick compiler reserves it for the locals. An
+// optimising compiler drops those, but reserves it for the values that the first branch holds across calls, and never
+// touches that space. So once the function is hot, a few levels prove 90 kB in some tens of nanoseconds.
 import { StrewError } from "./error.js";
 
-/** 16 bytes each. The module stays under 4 kB, which every browser compiles synchronously. */
-const HELD = 640;
+/** 16 bytes each. Compile time grows with its square, and every browser compiles a module of under 4 kB at once. */
+const HELD = 400;
 /**
- * Frames of 10 kB. That covers Rust, the JavaScript and WebGPU calls that it makes, and the 40 kB that V8 wants free
- * when it compiles a function on its first call.
+ * With level 0, that makes 14 frames of 6.4 kB. They cover Rust, the JavaScript and WebGPU calls that it makes, and the
+ * 40 kB that V8 wants free when it compiles a function on its first call.
  */
-const LEVELS = 9;
+const LEVELS = 13;
 
 const times = (count: number, bytes: number[]): number[] => ([] as number[]).concat(...Array(count).fill(bytes));
-/** With their length in front, as a two-byte LEB128. */
-const sized = (bytes: number[]): number[] => [(bytes.length & 127) | 128, bytes.length >> 7, ...bytes];
+/** A number below 2¹⁴, as wasm writes it. */
+const leb = (value: number): number[] => [(value & 127) | 128, value >> 7];
+const sized = (bytes: number[]): number[] => [...leb(bytes.length), ...bytes];
 
 function assemble(): (levels: number) => void {
   const [get, zero, call, begin, end] = [[0x20, 0], [0x41, 0], [0x10, 0], [0x04, 0x40], 0x0b];
@@ -47,7 +50,7 @@ function assemble(): (levels: number) => void {
     end,
   ];
   const recursion = [...get, ...begin, ...get, ...minusOne, ...call, drop, end];
-  const descend = sized([0, ...neverTaken, ...recursion, ...zero, ...splat, end]);
+  const descend = sized([1, ...leb(HELD), 0x7b, ...neverTaken, ...recursion, ...zero, ...splat, end]);
   // JavaScript cannot call a function that returns a vector, so the export drops it.
   const exported = sized([0, ...get, ...call, drop, end]);
   const bytes = [

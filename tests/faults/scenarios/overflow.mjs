@@ -3,6 +3,9 @@ import { equal, filled, holds, ok, throws } from "../expect.mjs";
 
 const ON = ["wasm", "threads", "webgpu"];
 
+/** Firefox has a class of its own for it. */
+const isOverflow = (error) => ["RangeError", "InternalError"].includes(error?.name);
+
 /**
  * Recurses until the stack overflows, and then tries `act` in each frame on the way back up, until it has worked
  * `successes` times. So `act` meets every amount of free stack, from none to enough. Returns what it threw.
@@ -48,11 +51,11 @@ export default {
       for (let round = 0; round < 3; round++) {
         for (const act of acts) {
           const thrown = atEveryDepth(act, 3);
-          const other = thrown.find((error) => !(error instanceof RangeError));
+          const other = thrown.find((error) => !isOverflow(error));
           ok(!other, `only stack overflows, not ${other}`);
         }
         for (const { value, reason } of await Promise.allSettled(reads.splice(0))) {
-          ok(reason instanceof RangeError || value?.data[17] === 1, `a read to overflow or be right, not ${reason}`);
+          ok(isOverflow(reason) || value?.data[17] === 1, `a read to overflow or be right, not ${reason}`);
         }
       }
       ok(atEveryDepth(acts[0], 1).length > 200, "hundreds of overflows");
