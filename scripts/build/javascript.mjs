@@ -13,6 +13,16 @@ const keepSiblings = {
   },
 };
 
+/** `new URL(…)`, and `new Worker(new URL(…), {…}` where there is one. */
+const FILE_REFERENCE = /new (Worker\(\s*new )?URL\([^()]*\)(,\s*\{[^{}]*\})?/g;
+
+/**
+ * Takes out the line breaks that `lineLimit` has put into strings and into references to strew's own files. Bundlers
+ * find those by their text, and Vite misses one that is broken over two lines.
+ */
+const rejoined = (code) =>
+  code.replaceAll("\\\n", "").replace(FILE_REFERENCE, (reference) => reference.replaceAll("\n", ""));
+
 /** Resolves to the file for dist/, as [name, contents]. */
 export async function bundle(entry, name) {
   const { outputFiles } = await build({
@@ -29,5 +39,5 @@ export async function bundle(entry, name) {
   }).catch(() => {
     throw new Failure(`cannot bundle js/${entry}`);
   });
-  return [name, outputFiles[0].contents];
+  return [name, rejoined(outputFiles[0].text)];
 }

@@ -1,6 +1,6 @@
 // The packed tarball, on pages with no bundler.
 import assert from "node:assert/strict";
-import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { serve, withPage } from "../support/browser.mjs";
@@ -29,6 +29,14 @@ test("a module script fetches nothing of the threaded build where it cannot be u
     fetched.sort(),
     ["index.js", "nn.js", "strew.wasm"].map((name) => DIST + name),
   );
+});
+
+test("each of strew's files is named on one line, in the form that bundlers look for", () => {
+  const code = readFileSync(join(root, DIST, "index.js"), "utf8");
+  const files = ["strew.wasm", "strew-threads.wasm"].map((name) => `new URL("./${name}",import.meta.url)`);
+  for (const text of [...files, 'new Worker(new URL("./worker.js",import.meta.url),{type:"module"}']) {
+    assert.ok(code.includes(text), text);
+  }
 });
 
 test("a module script on an isolated page has threads", () => runScript({ isolated: true }, 2));
