@@ -28,6 +28,11 @@ export async function ensureDeno() {
   return which("deno");
 }
 
+export async function ensureBun() {
+  if (!which("bun")) await useConda(["bun=1.3.11"], "npm install --global bun");
+  return which("bun");
+}
+
 /** Always the pinned version where one can be had, since each release formats a little differently. */
 export async function ensureRuff() {
   const packages = ["ruff=0.16.9"];

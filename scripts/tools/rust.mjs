@@ -7,7 +7,7 @@ import { isCached, useConda } from "./conda.mjs";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
 
-const CONDA_RUST = ["rust=1.96.0", `rust-std-${WASM_TARGET}=1.96.0`, "rust-src=1.96.0", "wasm-pack"];
+const CONDA_RUST = ["rust=1.96.0", `rust-std-${WASM_TARGET}=1.96.0`, "rust-src=1.96.0"];
 const RUSTUP_ADD = ["component", "add", `rust-std-${WASM_TARGET}`, "rust-src", "clippy", "rustfmt"];
 const FIRST_BYTE_MS = 12_000;
 
@@ -66,5 +66,3 @@ export function ensureWasmBindgen() {
   const [, version] = readFileSync(inRoot("Cargo.lock"), "utf8").match(/name = "wasm-bindgen"\s+version = "(.+)"/);
   return ensureCrate("wasm-bindgen-cli", version, () => ask("wasm-bindgen", ["--version"])?.split(" ")[1] === version);
 }
-
-export const ensureWasmPack = () => ensureCrate("wasm-pack", "0.14.0", () => which("wasm-pack"));

@@ -1,4 +1,4 @@
-// What the tests need from the operating system: a browser, its driver, and a Vulkan driver for Deno.
+// What the tests need from the operating system: two browsers, and a Vulkan driver.
 import { existsSync, readdirSync } from "node:fs";
 import { Failure, run, say, which } from "../lib/process.mjs";
 
@@ -35,10 +35,10 @@ export const ensureChromium = () =>
     win32: "winget install Google.Chrome",
   });
 
-export const ensureChromedriver = () =>
-  ensure(() => process.env.CHROMEDRIVER ?? which("chromedriver"), "chromium-driver", {
-    darwin: "brew install --cask chromedriver",
-    win32: "winget install Chromium.ChromeDriver",
+export const ensureFirefox = () =>
+  ensure(() => process.env.FIREFOX ?? which("firefox-esr", "firefox"), "firefox-esr", {
+    darwin: "brew install --cask firefox",
+    win32: "winget install Mozilla.Firefox",
   });
 
 /** Mesa's package includes lavapipe, which needs no GPU. macOS and Windows have their own graphics drivers. */

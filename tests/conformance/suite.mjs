@@ -1,23 +1,26 @@
-// The cases, and one test of them for each mode.
+// The cases, and a test of them in each mode that is asked for. README.md says why each place has the modes that it has.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
 const FOLDER = new URL("cases/", import.meta.url);
-const MODES = ["engine", "resident", "computed", "oneCall"];
 
 export const CASE_FILES = readdirSync(FOLDER);
 export const CASES = CASE_FILES.flatMap((name) => JSON.parse(readFileSync(new URL(name, FOLDER), "utf8")));
 
 /** `run(options)` resolves to what `runWitnessed` does, in the place under test. */
-export function testEveryMode(place, engineOptions, run) {
+export function testModes(place, engineOptions, modes, run) {
   const { backend, threads } = engineOptions;
-  for (const mode of MODES) {
+  for (const mode of modes) {
     const name = `${CASES.length} cases in ${place} on ${backend}${threads > 1 ? `, ${threads} threads` : ""}: ${mode}`;
     test(name, { timeout: 600_000 }, async () => {
       const report = await run({ mode, ...engineOptions });
       const failures = report.failures.map(({ name, reason }) => `${name}: ${reason}`);
-      assert.equal(failures.length, 0, `${failures.length} cases failed:\n${failures.slice(0, 30).join("\n")}`);
+      assert.equal(
+        failures.length,
+        0,
+        `${CASES.length - report.passed} cases failed:\n${failures.slice(0, 30).join("\n")}`,
+      );
       assert.equal(report.passed, CASES.length);
       assert.equal(report.backend, backend);
       if (backend === "wasm") {

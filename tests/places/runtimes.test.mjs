@@ -1,9 +1,10 @@
-// The packed tarball, in Node and Deno.
+// The packed tarball, in Node, Deno and Bun.
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { attempt } from "../../scripts/lib/process.mjs";
+import { attempt, run } from "../../scripts/lib/process.mjs";
+import { ensureBun } from "../../scripts/tools/conda.mjs";
 import { runDeno } from "../support/deno.mjs";
 import { assertProbed, assertRunsInNode, makeProject } from "./project.mjs";
 
@@ -16,6 +17,12 @@ test("Deno runs it, and exits by itself", async () => {
   const outcome = JSON.parse(stdout);
   assert.ok([1, 2].includes(outcome.threads));
   assertProbed(outcome, { threads: outcome.threads });
+});
+
+test("Bun runs it on threads, and exits by itself", async () => {
+  const bun = await ensureBun();
+  const options = { cwd: project, show: null, env: { DO_NOT_TRACK: "1" }, signal: AbortSignal.timeout(60_000) };
+  assertProbed(JSON.parse((await run(bun, ["--no-install", "print.js"], options)).output), { threads: 2 });
 });
 
 test("in Node, a missing .wasm is an error that gives its place and points to locateFile", async () => {
