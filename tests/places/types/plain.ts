@@ -17,8 +17,8 @@ type Same<A, B> = [A, B] extends [B, A] ? (0 extends 1 & A ? false : true) : fal
 declare function typeOf<A>(value: A): { is<B>(proof: Same<A, B>): void };
 
 const spec = { src: [0], dst: [1], numNodes: 2 };
-typeOf((await scatter(new Float32Array(1), [0])).data).is<Float32Array>(true);
-typeOf((await gather(new BigInt64Array(1), [0])).data).is<BigInt64Array>(true);
+typeOf((await scatter(new Float32Array(1), [0])).data).is<Float32Array<ArrayBuffer>>(true);
+typeOf((await gather(new BigInt64Array(1), [0])).data).is<BigInt64Array<ArrayBuffer>>(true);
 typeOf((await gather(new Uint8ClampedArray(1), [0])).dtype).is<"uint8">(true);
 typeOf((await scatter([1], [0])).dtype).is<"float32">(true);
 typeOf((await scatter([1], [0], { base: new Int16Array(1) })).dtype).is<"int16">(true);
@@ -26,8 +26,8 @@ typeOf((await gather({ data: new Uint16Array(1), dtype: "float16" }, [0])).dtype
 typeOf((await gather({ data: new Int8Array(1), shape: [1] }, [0])).dtype).is<"int8">(true);
 typeOf((await gather({ data: new Uint8Array(1), dims: [1], type: "bool" }, [0])).dtype).is<"bool">(true);
 typeOf((await aggregate(spec, null, { edge: new Float64Array(1) })).dtype).is<"float64">(true);
-typeOf((await scatterArg(new Float64Array(1), [0], { reduce: "max" })).arg.data).is<Int32Array>(true);
-typeOf((await cast([1], "bfloat16")).data).is<Uint16Array>(true);
+typeOf((await scatterArg(new Float64Array(1), [0], { reduce: "max" })).arg.data).is<Int32Array<ArrayBuffer>>(true);
+typeOf((await cast([1], "bfloat16")).data).is<Uint16Array<ArrayBuffer>>(true);
 
 const engine = await createEngine({ locateFile: (name) => `/assets/${name}` });
 const graph = engine.graph(spec);
@@ -46,6 +46,10 @@ const mixed = engine.aggregateHetero(
 );
 typeOf(mixed).is<Record<string, Tensor<"float32">>>(true);
 
+typeOf((await x.read()).data).is<Float32Array<ArrayBuffer>>(true);
+typeOf((await x.read(new Float32Array(2))).data).is<Float32Array<ArrayBufferLike>>(true);
+typeOf(graph.isBipartite).is<boolean>(true);
+
 export const anyTensor: Tensor = x;
 export const anyArray: NDArray = await engine.gather(anyTensor, [0]).read();
 export const isLost = (error: unknown) => error instanceof StrewError && error.code === "DEVICE_LOST";
@@ -53,6 +57,7 @@ export const isLost = (error: unknown) => error instanceof StrewError && error.c
 const weights = readSafetensors(new ArrayBuffer(0));
 export const layer: Layer = ginConv(engine, weights, "conv1", { nn: (h) => h });
 typeOf(gcnConv(engine, weights, "conv1").forward(x, graph, [1])).is<Tensor<"float32">>(true);
+typeOf(ginConv(engine, weights, "conv1", { nn: (h) => h }).forward([x, x], graph)).is<Tensor<"float32">>(true);
 
 // @ts-expect-error: the top-level functions take no Tensor.
 await gather(x, [0]);
