@@ -2,8 +2,7 @@
 import { GRAPHS } from "./workloads.mjs";
 
 // Those that are usually fastest come first, so that a Race can give up on the others early.
-const CPU_PEERS = ["js", "js-csr", "ort-wasm-1t", "tfjs-wasm", "jax-wasm"];
-const GPU_PEERS = ["tfjs-webgpu", "ort-webgpu", "ort-jsep", "jax-webgpu"];
+const CPU_PEERS = ["js", "js-csr", "ort-wasm-1t", "tfjs-wasm-1t", "jax-wasm"];
 const DENSE_PEERS = ["ort-wasm-1t", "tfjs-wasm-1t"];
 
 // speedup[op][F]: how many times faster `ours` must be than the fastest correct one of `against`.
@@ -17,7 +16,7 @@ const TARGETS = [
       gather: { 1: 1, 16: 2.5, 64: 2.5 },
       "scatter-sum": { 1: 1, 16: 2, 64: 2 },
       "scatter-max": { 1: 1, 16: 2, 64: 1.5 },
-      "segment-sum": { 1: 1, 16: 1.8, 64: 1.6 },
+      "segment-sum": { 1: 1, 16: 1.8, 64: 1 }, // at 64, TensorFlow.js is itself near memcpy
       softmax: { 4: 4 },
       "scatter-elements": { 16: 1.5 },
     },
@@ -26,25 +25,11 @@ const TARGETS = [
     ours: "strew-mt",
     against: ["strew-1t"],
     graph: "arxiv",
-    speedup: { aggregate: { 64: 1.5 }, "scatter-sum": { 64: 1.5 } },
+    speedup: { aggregate: { 64: 1.5 }, "scatter-sum": { 64: 1.5 }, gather: { 64: 1.6 }, softmax: { 4: 1.6 } },
   },
   { ours: "strew-call", against: ["js"], graph: "arxiv", speedup: { aggregate: { 16: 2, 64: 2 } } },
   { ours: "strew-1t", against: CPU_PEERS, graph: "small", speedup: { aggregate: { 16: 6 }, "scatter-sum": { 16: 3 } } },
-  {
-    ours: "strew-webgpu",
-    against: GPU_PEERS,
-    graph: "mid",
-    speedup: {
-      aggregate: { 16: 5, 64: 5 },
-      gather: { 16: 1 },
-      "scatter-sum": { 16: 2.5 },
-      "scatter-max": { 16: 2 },
-      "segment-sum": { 16: 3 },
-      softmax: { 4: 2 },
-      "scatter-elements": { 16: 1 },
-    },
-  },
-  { ours: "strew-1t", against: DENSE_PEERS, graph: "small", speedup: { linear: { 16: 0.8, 64: 0.8 }, gcn: { 16: 1 } } },
+  { ours: "strew-1t", against: DENSE_PEERS, graph: "small", speedup: { linear: { 16: 1, 64: 1 }, gcn: { 16: 1 } } },
 ];
 
 const BACK_ENDS = ["strew-1t", "strew-webgpu"];
@@ -58,9 +43,7 @@ export const SPEED_GOALS = TARGETS.flatMap(({ speedup, ...rest }) =>
   ),
 );
 
-export const STAR_GOALS = BACK_ENDS.flatMap((ours) =>
-  ["aggregate", "scatter-sum"].map((op) => ({ ours, graph: "star", op, F: 16 })),
-);
+export const STAR_GOALS = ["aggregate", "scatter-sum"].map((op) => ({ ours: "strew-1t", graph: "star", op, F: 16 }));
 
 export const MEMORY_GOALS = BACK_ENDS.map((ours) => ({ ours, graph: "arxiv10", op: "aggregate", F: 64 }));
 

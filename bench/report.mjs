@@ -9,12 +9,11 @@ import { readResults } from "./results.mjs";
 const [START, END] = ["<!-- results -->", "<!-- /results -->"];
 
 const report = readResults(process.argv.slice(2));
-const adapter = report.peers["strew-webgpu"]?.adapter;
 const TITLES = {
   "strew-1t": "One thread",
   "strew-mt": "All threads",
   "strew-call": "One call",
-  "strew-webgpu": /swiftshader/i.test(adapter) ? "WebGPU (software)" : "WebGPU",
+  "strew-webgpu": "WebGPU",
 };
 
 const time = (row) => (row?.ms ? `${Number(row.ms.toPrecision(3))}` : "");
@@ -65,7 +64,7 @@ const scaling = judgeScaling(report).map(({ ours, graph, op, F, figure, rule, me
   `${rule}${met ? "" : ", **missed**"}`,
 ]);
 const markdown = [
-  `Measured on ${report.cpu} (${report.cores} cores), in Chromium ${Object.values(report.peers)[0].browser}.${adapter ? ` The WebGPU adapter is ${adapter}.` : ""}`,
+  `Measured on ${report.cpu} (${report.cores} cores), in Chromium ${Object.values(report.peers)[0].browser}.`,
   ...groups.map(speedTable),
   `### Scaling\n\n${table(["Back end", "Graph", "Op", "Features", "Result", "Rule"], scaling)}`,
 ].join("\n\n");
@@ -79,7 +78,7 @@ const bars = ({ title, rows }) => ({
 writeFileSync(
   inRoot("docs/performance.svg"),
   drawChart(
-    "Times faster than the fastest correct peer, by op and features",
+    "Times faster than what is named beside each bar, by op and features",
     groups.map(bars).filter((group) => group.bars.length > 0),
   ),
 );

@@ -1,6 +1,7 @@
 // npm run bench:targets -- [--graph ...] [--ops ...] [--features ...] [--peers strew-1t,...] [--samples 7] [--out FILE]
 // Measures what the targets need, and exits 1 on a miss. The filters choose targets, and --peers chooses them by
-// strew's side; a chosen case always runs every peer that has a part in it. Results are merged into FILE as they come.
+// strew's side; a chosen case always runs every peer that has a part in it. Results are saved in FILE as they come,
+// and after a run with filters it keeps those of the other cases.
 import { existsSync } from "node:fs";
 import { isCase, MEMORY_GOALS, printVerdicts, SPEED_GOALS, STAR_GOALS } from "./goals.mjs";
 import { measureMemory } from "./memory.mjs";
@@ -16,7 +17,8 @@ const isChosen = ({ ours, graph, op, F }) =>
   options.ops.includes(op) &&
   options.features.includes(F);
 
-const earlier = existsSync(options.out) ? readResults([options.out]) : {};
+const isWhole = [...SPEED_GOALS, ...STAR_GOALS, ...MEMORY_GOALS].every(isChosen);
+const earlier = !isWhole && existsSync(options.out) ? readResults([options.out]) : {};
 const save = (report) => writeResults(options.out, merge(earlier, report));
 
 /** The chosen cases, each once, with the peers of all its goals. */

@@ -20,7 +20,7 @@ pub fn never_free_existing() {
     ERA.fetch_add(1, Ordering::Relaxed);
 }
 
-/// Bytes that whoever makes the block fills before anything reads them.
+/// An aligned allocation. Its bytes start undefined, so whoever makes it must fill it before anything reads it.
 pub struct Block {
     start: NonNull<u8>,
     len: usize,
@@ -82,7 +82,8 @@ impl Drop for Block {
 }
 
 fn layout(len: usize) -> Layout {
-    // SAFETY: `ALIGN` is a power of two, and `len` is at most `MAX_BYTES`, which rounds up to no more than `isize::MAX`.
+    // SAFETY: `ALIGN` is a power of two, and `len` is at most `MAX_BYTES`, which rounds up to no more than
+    // `isize::MAX`.
     unsafe { Layout::from_size_align_unchecked(len.max(1), ALIGN) }
 }
 

@@ -1,6 +1,6 @@
 import type { Engine } from "../core/index.js";
 import { checkOptions, failing } from "./check.js";
-import { addBias, type BipartiteLayer, makeLayer } from "./layer.js";
+import { type BipartiteLayer, makeLayer } from "./layer.js";
 import type { Floats } from "./parameters.js";
 import type { Weights } from "./safetensors.js";
 
@@ -25,7 +25,7 @@ export function gatConv(
   options?: { concat?: boolean; negativeSlope?: number; addSelfLoops?: boolean },
 ): BipartiteLayer {
   const given = checkOptions(fail, options, { concat: "boolean", negativeSlope: "number", addSelfLoops: "boolean" });
-  const { concat = true, negativeSlope: slope = 0.2, addSelfLoops = true } = given;
+  const { concat = true, negativeSlope = 0.2, addSelfLoops = true } = given;
 
   return makeLayer(fail, engine, weights, prefix, (parameters) => {
     const attention = parameters.required("att_src", [1, "heads", "channels"]);
@@ -40,24 +40,29 @@ export function gatConv(
     const targetWeight = isSplit ? matrix("lin_dst") : weight;
     const bias = parameters.optional("bias", [outputs]);
     const allHeads = concat || heads === 1 ? undefined : engine.index([0, heads]);
+    // `attend` adds the bias, unless the heads are averaged first.
+    const headBias = allHeads ? undefined : bias?.reshape([heads, channels]);
     return {
       inputs: weight.shape[1],
       destinationInputs: targetWeight.shape[1],
       usesDestinations: true,
       takesPair: true,
-      owns: [source, target, weight, targetWeight, bias, allHeads],
+      owns: [source, target, weight, targetWeight, bias, headBias, allHeads],
       forward([x, own], givenGraph) {
         if (addSelfLoops && givenGraph.isBipartite)
           fail("BAD_ARGUMENT", "graph is bipartite, so addSelfLoops must be false");
         const graph = addSelfLoops ? givenGraph.withSelfLoops().graph : givenGraph;
         const h = engine.linear(x, weight);
         const hOwn = own === x && targetWeight === weight ? h : engine.linear(own, targetWeight);
-        const scores = engine.edgeApply(graph, engine.linear(h, source), engine.linear(hOwn, target), { op: "add" });
-        const shares = engine.edgeSoftmax(graph, engine.activate(scores, { activation: "leakyRelu", slope }));
-        const edge = shares.reshape([graph.numEdges, heads, 1]);
-        const sums = engine.aggregate(graph, h.reshape([graph.numSrc, heads, channels]), { edge });
-        const merged = allHeads ? engine.segmentReduce(sums, allHeads, { axis: 1, reduce: "mean" }) : sums;
-        return addBias(engine, merged.reshape([graph.numDst, outputs]), bias);
+        const sums = engine.attend(graph, h.reshape([graph.numSrc, heads, channels]), {
+          source: engine.linear(h, source),
+          target: engine.linear(hOwn, target),
+          negativeSlope,
+          bias: headBias,
+        });
+        if (!allHeads) return sums.reshape([graph.numDst, outputs]);
+        const mean = engine.segmentReduce(sums, allHeads, { axis: 1, reduce: "mean" }).reshape([graph.numDst, outputs]);
+        return bias ? engine.elementwise(mean, bias, { op: "add" }) : mean;
       },
     };
   });

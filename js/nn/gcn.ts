@@ -1,6 +1,6 @@
 import type { Engine, Graph } from "../core/index.js";
 import { checkOptions, failing } from "./check.js";
-import { addBias, makeLayer, type WeightedLayer } from "./layer.js";
+import { makeLayer, type WeightedLayer } from "./layer.js";
 import type { Floats } from "./parameters.js";
 import type { Weights } from "./safetensors.js";
 
@@ -37,7 +37,7 @@ export function gcnConv(
       forward([x], givenGraph, givenWeights) {
         const [graph, raw] = addSelfLoops ? looped(givenGraph, givenWeights) : [givenGraph, givenWeights];
         const edge = normalize ? engine.edgeNormalize(graph, raw ?? null, { by: "symmetric" }) : raw;
-        return addBias(engine, engine.aggregate(graph, engine.linear(x, weight), { edge }), bias);
+        return engine.aggregate(graph, engine.linear(x, weight), { edge, bias });
       },
     };
   });

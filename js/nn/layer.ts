@@ -47,9 +47,6 @@ interface Design {
   forward(x: [sources: Floats, destinations: Floats], graph: Graph, edgeWeight?: Floats): Floats;
 }
 
-export const addBias = (engine: Engine, x: Floats, bias: Floats | undefined): Floats =>
-  bias ? engine.elementwise(x, bias, { op: "add" }) : x;
-
 export function makeLayer(
   fail: Fail,
   engine: Engine,

@@ -1,6 +1,6 @@
 import type { Engine } from "../core/index.js";
 import { checkOptions, failing } from "./check.js";
-import { addBias, type BipartiteLayer, makeLayer } from "./layer.js";
+import { type BipartiteLayer, makeLayer } from "./layer.js";
 import type { Weights } from "./safetensors.js";
 
 const fail = failing("sageConv");
@@ -29,9 +29,9 @@ export function sageConv(
       owns: [weight, bias, root],
       forward([x, own], graph) {
         const neighbours = projectFirst
-          ? engine.aggregate(graph, engine.linear(x, weight), { reduce })
-          : engine.linear(engine.aggregate(graph, x, { reduce }), weight);
-        return addBias(engine, neighbours, root ? engine.linear(own, root, { bias }) : bias);
+          ? engine.aggregate(graph, engine.linear(x, weight), { reduce, bias })
+          : engine.linear(engine.aggregate(graph, x, { reduce }), weight, { bias });
+        return root ? engine.elementwise(neighbours, engine.linear(own, root), { op: "add" }) : neighbours;
       },
     };
   });

@@ -155,7 +155,6 @@ fn merge(out: &mut [f32], pieces: &[f32], heads: usize) {
     let pieces = || pieces.chunks(width + 2 * heads);
     out.fill(0.0);
     for (head, out) in out.chunks_mut(channels).enumerate() {
-        // Starting above -Infinity keeps `share` from subtracting it from itself.
         let largest = pieces().fold(f32::MIN, |largest, piece| largest.max(piece[width + head]));
         let share =
             |piece: &[f32]| f64::from(piece[width + heads + head]) * f64::from(piece[width + head] - largest).exp();

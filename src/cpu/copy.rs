@@ -167,27 +167,6 @@ pub unsafe fn gather_rows(out: Ptr, x: Ptr, positions: &[u32], bytes: usize) {
     unsafe { mover(bytes)(out, x, positions, bytes, None) }
 }
 
-/// `out[positions[i]] = x[i]`, in rows of `width` float32.
-///
-/// # Safety
-/// `out` has each of these rows, `x` has one for each position, and the two do not overlap.
-#[inline(never)]
-pub unsafe fn scatter_floats(out: Ptr, mut x: Ptr, positions: &[u32], width: usize) {
-    for &position in positions {
-        let row = out.at(4 * width * position as usize).cast();
-        // SAFETY: the caller's promise, and each mover suits the rows that it gets.
-        unsafe {
-            match width {
-                0 => {}
-                1 => Exact::<u32, 1>::copy(row, x.cast(), 4),
-                2 | 3 => Ends::<u64>::copy(row, x.cast(), 4 * width),
-                4.. => Steps::<1>::copy(row, x.cast(), 4 * width),
-            }
-        }
-        x = x.at(4 * width);
-    }
-}
-
 /// Writes each of `count` elements of 2, 4 or 8 bytes `times` times.
 ///
 /// # Safety

@@ -1,4 +1,4 @@
-//! What the wasm back end works out about a set of groups, each piece once and only when a kernel needs it.
+//! What the CPU back end works out about a set of groups, each piece once and only when a kernel needs it.
 
 use super::memory::block_of;
 use super::{Cpu, words};

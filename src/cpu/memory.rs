@@ -1,4 +1,4 @@
-//! Buffers in wasm memory, and the raw pointers that kernels take.
+//! The CPU back end's buffers, and the raw pointers that kernels take.
 
 use crate::block::Block;
 use crate::kernel::{Buffer, Memory};
@@ -30,7 +30,7 @@ impl Memory for Held {
     }
 }
 
-/// The contents of one of the wasm back end's buffers.
+/// The contents of one of this back end's buffers.
 pub fn block_of(buffer: &Buffer) -> &Rc<Block> {
     &buffer.memory::<Held>().block
 }

@@ -30,7 +30,7 @@ pub use pool::{Worker, host::new_worker};
 
 use crate::block::{Block, MAX_BYTES};
 use crate::dtype::DType;
-use crate::error::{Code, Result};
+use crate::error::Result;
 use crate::kernel::*;
 use crate::plan::{self, Integers, Layout, OffsetRule, Subject};
 use crate::pointwise::Formula;
@@ -73,12 +73,6 @@ fn words<T: AsRef<Buffer>>(buffer: &T) -> &[u32] {
 unsafe fn task_words<T: AsRef<Buffer>>(buffer: &T) -> &'static [u32] {
     // SAFETY: the caller's promise. If a worker outlasts its job, `pool` keeps the block from being freed.
     unsafe { &*std::ptr::from_ref(words(buffer)) }
-}
-
-/// The outcome of a way that takes memory to gain speed, or of `frugal` if that memory was not to be had.
-fn or_if_too_large<T>(outcome: Result<T>, frugal: impl FnOnce() -> Result<T>) -> Result<T> {
-    let did_not_fit = outcome.as_ref().is_err_and(|error| matches!(error.code(), Code::TooLarge | Code::OutOfMemory));
-    if did_not_fit { frugal() } else { outcome }
 }
 
 impl Backend for Cpu {

@@ -61,7 +61,9 @@ inline! {
 
     unsafe fn store<const LANES: usize>(to: Ptr, values: F32x4) {
         // SAFETY: the caller has room for `LANES` values, and a vector starts with its first lane.
-        unsafe { if LANES == 1 { *to.cast::<f32>() = std::mem::transmute_copy(&values) } else { values.store(to.cast()) } }
+        unsafe {
+            if LANES == 1 { *to.cast::<f32>() = std::mem::transmute_copy(&values) } else { values.store(to.cast()) }
+        }
     }
 }
 
@@ -100,10 +102,12 @@ impl Scores<'_> {
 }
 
 unsafe fn subtract_largest<const LANES: usize>(scores: &Scores, summary: Ptr) {
-    let lowest = F32x4::of(f64::NEG_INFINITY);
-    let or_zero = |largest: F32x4| F32x4::select(largest.equals(lowest), F32x4::of(0.0), largest);
+    // Starting from a finite number keeps -Infinity from being subtracted from itself.
+    let lowest = F32x4::splat(f32::MIN);
     // SAFETY: the promise that `normalize` was given.
-    unsafe { scores.fold_and_map::<LANES>((scores.from, summary), (lowest, F32x4::greater_of), or_zero, F32x4::sub) }
+    unsafe {
+        scores.fold_and_map::<LANES>((scores.from, summary), (lowest, F32x4::greater_of), |largest| largest, F32x4::sub)
+    }
 }
 
 unsafe fn divide_by_sum<const LANES: usize>(scores: &Scores, summary: Ptr) {

@@ -1,23 +1,21 @@
 //! Softmax within groups, by two routes that give the same bits.
 //!
-//! The quick one takes a run of sorted groups at a time, and reads and writes each element once. The general one takes
-//! four passes over all the elements, and needs neither a sort nor room for a whole group.
+//! The quick one is for segments, whose members lie side by side. It takes a run of them at a time, so each element
+//! comes from memory once. The general one takes four passes over all the elements in input order, and needs no sort:
+//! fetching each group's scattered members would cost more than those passes do.
 
-use super::copy::{gather_rows, scatter_floats};
 use super::lane::{Lane, Precision};
 use super::memory::Ptr;
 use super::normalize::{Scores, normalize};
 use super::per_edge::{Pairs, Side};
 use super::reduce::tasks::{BLOCK, Tasks};
 use super::reduce::{Step, identity};
-use super::scratch::Scratch;
-use super::touch::touch_rows;
 use super::zip::{kernel_of, shifted, shifted_exp};
-use super::{Cpu, or_if_too_large, task_words};
+use super::{Cpu, task_words};
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{Backend, Background, Buffer, Grouped, Softmax};
+use crate::kernel::{Backend, Background, Buffer, Grouped, Origin, Softmax};
 use crate::pointwise::{Binary, Helper};
 use crate::reduce::{Folding, Reduce};
 
@@ -28,52 +26,34 @@ const LARGEST_GROUP: usize = 1 << 20;
 
 impl Cpu {
     pub(super) fn softmax_groups(&self, job: &Softmax) -> Result<Buffer> {
-        let out = self.hold(Block::new(job.outer * job.groups.elements() * job.width, job.dtype.size())?);
-        if out.size() > 0 && !or_if_too_large(self.softmax_by_runs(job, &out), || Ok(false))? {
-            self.softmax_in_passes(job, &out)?;
+        let Softmax { dtype, groups, outer, width, .. } = *job;
+        let out = self.hold(Block::new(outer * groups.elements() * width, dtype.size())?);
+        if out.size() == 0 {
+            return Ok(out);
+        }
+        let is_plain = dtype == DType::Float32 && !job.log && outer == 1;
+        match groups.origin() {
+            // The general route cuts a longer group into pieces for threads to share.
+            Origin::Offsets(offsets) if is_plain && self.longest(groups)? <= BLOCK.min(LARGEST_GROUP / 4 / width) => {
+                self.softmax_by_runs(job, offsets, &out)?
+            }
+            Origin::Offsets(_) | Origin::Keys(_) => self.softmax_in_passes(job, &out)?,
         }
         Ok(out)
     }
 
-    /// Gives whether the job suited this route, and so has been done.
-    fn softmax_by_runs(&self, job: &Softmax, out: &Buffer) -> Result<bool> {
-        let Softmax { groups, width, .. } = *job;
-        if job.dtype != DType::Float32 || job.log || job.outer > 1 {
-            return Ok(false);
-        }
-        let (row_bytes, longest) = (4 * width, self.longest(groups)?);
-        // The general route sums a group of more than `BLOCK` in another order.
-        if longest > BLOCK.min(LARGEST_GROUP / row_bytes) {
-            return Ok(false);
-        }
-        let (order, offsets) = (self.order(groups)?, self.offsets(groups)?);
-        // SAFETY: both live until this function returns.
-        let (order, offsets) = unsafe { (order.as_ref().map(|order| task_words(order)), task_words(&offsets)) };
-        assert!(offsets[groups.count()] as usize == groups.elements());
-
-        let cost = (TASK_BYTES / row_bytes).max(1);
-        let (tasks, team) = (Tasks::new(offsets, cost, None), self.team(groups.elements(), 4 * row_bytes));
-        let scratch = Scratch::new(team, order.map_or(0, |_| (cost + longest).min(groups.elements()) * row_bytes))?;
+    fn softmax_by_runs(&self, job: &Softmax, offsets: &Buffer, out: &Buffer) -> Result<()> {
+        // SAFETY: the job borrows the offsets for longer than this call.
+        let (offsets, width) = (unsafe { task_words(offsets) }, job.width);
+        let tasks = Tasks::new(offsets, (TASK_BYTES / 4 / width).max(1), None);
         let (x, to) = (Ptr::input(job.x, out.size()), Ptr::input(out, 0));
-        team.each(tasks.runs(), 1, move |numbers, seat| {
+        self.team(out.size(), 4).each(tasks.runs(), 1, move |numbers, _| {
             let run = tasks.run(numbers.start);
-            let (offsets, [spare, ..]) = (&offsets[run.start..=run.end], scratch.of(seat));
-            let members = offsets[0] as usize..offsets[run.len()] as usize;
-            // SAFETY: both arrays have every element, and these are this task's. A run has fewer than `cost` members
-            // before its last group.
-            unsafe {
-                let Some(order) = order else {
-                    let start = members.start * row_bytes;
-                    return normalize(Scores { from: x.at(start), to: to.at(start), offsets, width }, Ptr::NULL);
-                };
-                let elements = &order[members];
-                gather_rows(spare, x, elements, row_bytes);
-                normalize(Scores { from: spare, to: spare, offsets, width }, Ptr::NULL);
-                touch_rows(to, elements, row_bytes);
-                scatter_floats(to, spare, elements, width);
-            }
-        })?;
-        Ok(true)
+            let offsets = &offsets[run.start..=run.end];
+            let start = offsets[0] as usize * 4 * width;
+            // SAFETY: both arrays have every element, and these are this task's.
+            unsafe { normalize(Scores { from: x.at(start), to: to.at(start), offsets, width }, Ptr::NULL) }
+        })
     }
 
     /// Four passes: the largest of each group, the exponentials below it, their sums, and the division.

@@ -6,7 +6,8 @@
 
 use super::memory::Ptr;
 
-const LINE: usize = 64;
+/// The bytes in a cache line.
+pub const LINE: usize = 64;
 /// An array smaller than this is likely to be in a near cache already.
 const FAR: usize = 4 << 20;
 
@@ -46,4 +47,22 @@ pub unsafe fn touch_rows(x: Ptr, rows: &[u32], bytes: usize) {
         // SAFETY: the caller's promise, and the first byte is within the row.
         unsafe { touch(x, rows, bytes, (done * LINE).min(bytes - 1)) };
     }
+}
+
+/// Fetches bytes that lie side by side, unless they are too many to stay in a cache. It reads at several places at
+/// once, because the processor follows each with a prefetcher of its own.
+///
+/// # Safety
+/// `x` has `bytes` bytes.
+#[inline(never)]
+pub unsafe fn touch_run(x: Ptr, bytes: usize) {
+    const PLACES: usize = 8;
+    let (part, mut seen) = (if bytes < FAR / 8 { bytes / PLACES } else { 0 }, 0);
+    for line in 0..part / LINE {
+        // SAFETY: the line is within the first part, so each load is within its own.
+        unsafe {
+            unroll!(k < PLACES => seen ^= *x.cast::<u8>().add(k * part + line * LINE));
+        }
+    }
+    std::hint::black_box(seen);
 }

@@ -4,28 +4,29 @@ use super::lane::Precision;
 use super::memory::Ptr;
 use crate::dtype::DType;
 use crate::pointwise::{Formula, Kernel, Same, kernel};
-use crate::simd::{Exp, Float, Lanes, Mask};
+use crate::simd::{Exp, Float, Lanes};
 
 /// `(a - b)²` in float64.
 pub const SQUARED_GAP: Kernel = kernel!(f64, Same, (), (a, b), a.sub(b).mul(a.sub(b)));
 
-/// `a - largest`, where `largest` is the largest in `a`'s group. A group of only -Infinity stays so.
+/// `a - largest`, where `largest` is the largest in `a`'s group. `lowest` is the lowest finite number: it stands in
+/// for -Infinity, so that a group of only -Infinity stays so.
 #[inline(always)]
-pub fn shift<V: Float>(a: V, largest: V) -> V {
-    V::select(largest.equals(V::of(f64::NEG_INFINITY)).unless(a.is_nan()), a, a.sub(largest))
+fn shift<V: Float>(a: V, largest: V, lowest: f64) -> V {
+    a.sub(largest.greater_of(V::of(lowest)))
 }
 
 pub fn shifted(precision: Precision) -> Kernel {
     match precision {
-        Precision::Single => kernel!(f32, Same, (), (a, b), shift(a, b)),
-        Precision::Double => kernel!(f64, Same, (), (a, b), shift(a, b)),
+        Precision::Single => kernel!(f32, Same, (), (a, b), shift(a, b, f32::MIN.into())),
+        Precision::Double => kernel!(f64, Same, (), (a, b), shift(a, b, f64::MIN)),
     }
 }
 
 pub fn shifted_exp(precision: Precision) -> Kernel {
     match precision {
-        Precision::Single => kernel!(f32, Same, (), (a, b), shift(a, b).exp_below_zero()),
-        Precision::Double => kernel!(f64, Same, (), (a, b), shift(a, b).exp_below_zero()),
+        Precision::Single => kernel!(f32, Same, (), (a, b), shift(a, b, f32::MIN.into()).exp_below_zero()),
+        Precision::Double => kernel!(f64, Same, (), (a, b), shift(a, b, f64::MIN).exp_below_zero()),
     }
 }
 

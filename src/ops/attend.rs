@@ -12,8 +12,8 @@ use crate::shape::Shape;
 
 impl Engine {
     /// Sums, for each node `v` and each head, `x[u]` over the edges from `u` to `v`, weighted by the softmax of their
-    /// scores. The score of edge `e` is `source[u] + target[v] + edge[e]`, of which at least one term is given, and then
-    /// a leaky ReLU if there is a `negative_slope`.
+    /// scores. The score of edge `e` is `source[u] + target[v] + edge[e]`, of which at least one term is given, and
+    /// then a leaky ReLU if there is a `negative_slope`.
     ///
     /// It takes float32. `x` is `[N, H, C]` with scores `[·, H]`, or `[N, C]` with scores `[·]`. Scores that are not
     /// finite follow [`scatter_softmax`](Self::scatter_softmax), and a node with no edges gets 0 before the bias. No

@@ -34,9 +34,10 @@ pub struct Axis {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
-    /// One for each entry of the index that makes up a position.
+    /// The axes that the index's entries count along: one, or for an ND index one for each entry of its last axis.
     pub coordinates: Vec<Axis>,
-    /// The row-major axes of the list of positions, with what a step along each adds.
+    /// The shape of the list of positions, in row-major order. An axis's stride is what one step along it adds to a
+    /// position, whatever the index holds.
     pub walk: Vec<Axis>,
     /// Positions are below this. A skipped one equals it.
     pub limit: usize,
@@ -47,7 +48,7 @@ pub struct Layout {
 #[derive(Clone, Debug)]
 pub struct Subject {
     pub name: String,
-    /// Said in place of the value and the range.
+    /// If present, the message says this instead of giving the entry's value and the valid range.
     pub complaint: Option<&'static str>,
 }
 
@@ -149,7 +150,8 @@ pub fn resolve(block: &Rc<Block>, dtype: DType, layout: &Layout, subject: &Subje
 }
 
 fn all_below(entries: &[u32], limit: u32) -> bool {
-    // Both are below 2^31 where the entry is valid, so the sign bits tell.
+    // An entry is valid if neither it nor `last - entry` is negative as an int32. So all of those are ORed together,
+    // and only the sign bit of the total is tested.
     let last = limit.wrapping_sub(1);
     let (quads, rest) = entries.as_chunks::<4>();
     let test = |signs: u32, &entry: &u32| signs | entry | last.wrapping_sub(entry);
@@ -157,6 +159,7 @@ fn all_below(entries: &[u32], limit: u32) -> bool {
     rest.iter().fold(signs, test) >> 31 == 0
 }
 
+/// Fills `out` with the part of each position that depends only on where it stands in the list.
 fn walk(axes: &[Axis], start: usize, out: &mut [u32]) {
     match axes {
         [] => out[0] = start as u32,
@@ -169,6 +172,7 @@ fn walk(axes: &[Axis], start: usize, out: &mut [u32]) {
     }
 }
 
+/// What becomes of an entry that is outside [0, size).
 enum Stray {
     Wraps,
     Skipped,

@@ -19,6 +19,7 @@ mod dispatch;
 mod forms;
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
 mod gpu;
+mod kernels;
 mod model;
 mod properties;
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]

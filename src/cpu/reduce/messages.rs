@@ -79,7 +79,7 @@ impl Operand {
     }
 }
 
-/// What each row of `x` is paired with.
+/// The second operand of each message: an edge's values, or the centre of the element's group.
 #[derive(Clone, Copy)]
 pub struct Partner {
     pub operand: Operand,
@@ -106,7 +106,8 @@ impl Messages {
         self.partner.is_none() && self.x.widen.is_none()
     }
 
-    /// Gives `count` messages, and the rows that they are if they are not side by side.
+    /// Gives a pointer to `count` messages side by side. Or, if rows of `x` can be used where they lie, gives `x` and
+    /// the numbers of those rows.
     ///
     /// # Safety
     /// The rows of `x` and of the partner exist, and `scratch` is three areas that each hold the messages.

@@ -1,4 +1,4 @@
-//! Grouped reductions in wasm memory.
+//! Grouped reductions on the CPU.
 //!
 //! Each group is folded in input order, by whichever way is fastest for the job:
 //! - directly, streaming the elements into the output with no sort;
@@ -20,12 +20,12 @@ mod winners;
 pub(super) use fold::identity;
 pub(super) use run::Step;
 
+use super::Cpu;
 use super::cast::converter;
 use super::memory::{Ptr, block_of};
-use super::{Cpu, or_if_too_large};
 use crate::block::Block;
 use crate::dtype::DType;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::kernel::{Background, Grouped, Reduced};
 use crate::number::Element;
 use crate::reduce::{Folding, Recipe};
@@ -33,7 +33,10 @@ use crate::reduce::{Folding, Recipe};
 impl Cpu {
     /// Some working arrays only make a reduction faster. If it does not fit with them, it is run again without.
     pub(super) fn reduce_groups(&self, job: &Grouped) -> Result<Reduced> {
-        or_if_too_large(self.attempt(job, false), || self.attempt(job, true))
+        let outcome = self.attempt(job, false);
+        let did_not_fit =
+            outcome.as_ref().is_err_and(|error| matches!(error.code(), Code::TooLarge | Code::OutOfMemory));
+        if did_not_fit { self.attempt(job, true) } else { outcome }
     }
 
     fn attempt(&self, job: &Grouped, is_frugal: bool) -> Result<Reduced> {

@@ -8,27 +8,32 @@ use crate::cpu::copy::{copy, fill};
 use crate::cpu::epilogue::Finisher;
 use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
-use crate::cpu::touch::touch_rows;
+use crate::cpu::touch::{touch_rows, touch_run};
 use crate::number::Element;
 use crate::plan::label_members;
 use crate::reduce::Folding;
 use std::ops::Range;
 
-/// The order in which elements are visited, and what is read for each.
+/// The order in which elements are visited, and what is read for each. A step is a place in that order.
 #[derive(Clone, Copy, Default)]
 pub struct Route<'a> {
     /// The element at each step. Without it they come in their own order.
     pub elements: Option<&'a [u32]>,
     /// The row of `x` at each step. Without it, that is the element.
     pub rows: Option<&'a [u32]>,
-    /// For the register kernel: null, or `heads` weights for each step.
+    /// Present if the register kernel is used: the weights of each step (or null), and how many each step has.
     pub weights: Option<(Ptr, usize)>,
     /// For the register kernel: from `Tasks::schedule`.
     pub schedule: Option<&'a [u32]>,
 }
 
-/// Everything is in the dtype of `lane`. All the unsafe methods need the same: that the pointers here cover the groups
-/// and steps that they are given, that no other thread has those groups, and that `scratch` holds `batch` messages.
+/// One fold, as its tasks see it. The output, the base and the elements here are in the dtype of `lane`.
+///
+/// # Safety
+/// The callers of the unsafe methods all promise the same:
+/// - the pointers here cover the groups and steps that the method is given;
+/// - no other thread is working on those groups;
+/// - each area of `scratch` has room for `batch` messages.
 #[derive(Clone, Copy)]
 pub struct Pass<'a> {
     pub lane: Lane,
@@ -84,7 +89,7 @@ impl Pass<'_> {
     pub unsafe fn start(&self, groups: Range<usize>) {
         let (slots, size) = (groups.start * self.width()..groups.end * self.width(), self.lane.size());
         let (out, base) = (self.out.at(slots.start * size), self.base.at(slots.start * size));
-        // SAFETY: as the type says.
+        // SAFETY: the caller's promise, as listed on `Pass`.
         unsafe {
             if self.include_self {
                 copy(out, base, slots.len() * size);
@@ -102,7 +107,7 @@ impl Pass<'_> {
     }
 
     unsafe fn is_nan(&self, slot: usize) -> bool {
-        // SAFETY: as the type says. Only floats ignore NaN.
+        // SAFETY: the caller's promise, as listed on `Pass`. Only floats ignore NaN.
         unsafe {
             if self.lane.size() == 4 {
                 self.out.cast::<f32>().add(slot).read().is_nan()
@@ -120,7 +125,7 @@ impl Pass<'_> {
             (Rows::of(route.elements, first, count), Rows::of(route.rows.or(route.elements), first, count));
         let partners =
             if self.messages.partner.is_some_and(|partner| partner.by_group) { Rows::At(targets) } else { elements };
-        // SAFETY: as the type says.
+        // SAFETY: the caller's promise, as listed on `Pass`.
         unsafe {
             if let (Rows::At(rows), true) = (rows, self.touches[0]) {
                 touch_rows(self.messages.x.values, rows, self.messages.x.row_bytes());
@@ -142,23 +147,21 @@ impl Pass<'_> {
         false
     }
 
-    /// Folds every element into the group that its key names, in input order. A key equal to `skip` names none.
-    pub unsafe fn scatter(&self, keys: &[u32], skip: Option<u32>, scratch: [Ptr; 3]) -> bool {
-        let (step, mut met_nan) = (self.batch, false);
-        for (number, keys) in keys.chunks(step).enumerate() {
-            let first = number * step;
-            let Some(skip) = skip else {
-                // SAFETY: as the type says.
+    /// Folds every element into the group that its key names, in input order. With `only`, it passes over the elements
+    /// whose keys are outside that range.
+    pub unsafe fn scatter(&self, keys: &[u32], only: Option<Range<usize>>, scratch: [Ptr; 3]) -> bool {
+        let mut met_nan = false;
+        let [mut targets, mut elements] = [[0; BATCH]; 2];
+        for (first, keys) in (0..).step_by(self.batch).zip(keys.chunks(self.batch)) {
+            let Some(only) = &only else {
+                // SAFETY: the caller's promise, as listed on `Pass`.
                 met_nan |= unsafe { self.stream(self.route, first, keys, scratch) };
                 continue;
             };
-            let (mut targets, mut elements, mut kept) = ([0; BATCH], [0; BATCH], 0);
-            for (element, &key) in (first as u32..).zip(keys) {
-                (targets[kept], elements[kept]) = (key, element);
-                kept += usize::from(key != skip);
-            }
+            let kept = select(keys, first as u32, only, [&mut targets, &mut elements]);
             let route = Route { elements: Some(&elements), ..Route::default() };
-            // SAFETY: as the type says. Elements that may be skipped never have rows of their own.
+            // SAFETY: the caller's promise, as listed on `Pass`. Elements that may be passed over never have rows of
+            // their own.
             met_nan |= unsafe { self.stream(route, 0, &targets[..kept], scratch) };
         }
         met_nan
@@ -181,27 +184,30 @@ impl Pass<'_> {
                 width: self.width(),
                 starts: [single(self.identity), single(self.fill)],
             };
-            // SAFETY: as the type says.
+            let members = offsets[0] as usize..offsets[offsets.len() - 1] as usize;
+            // SAFETY: the caller's promise, as listed on `Pass`.
             return unsafe {
-                if let (Some(rows), true) = (rows, self.touches[0]) {
-                    touch_rows(
-                        job.x,
-                        &rows[offsets[0] as usize..offsets[offsets.len() - 1] as usize],
-                        self.row_bytes(),
-                    );
+                match rows {
+                    Some(rows) if self.touches[0] => touch_rows(job.x, &rows[members], self.row_bytes()),
+                    // Each pass of the kernel skips the other passes' columns, which the processor's own prefetcher
+                    // follows badly.
+                    None if self.touches[0] && self.width() > register::WIDEST => {
+                        touch_run(job.x.at(members.start * self.row_bytes()), members.len() * self.row_bytes())
+                    }
+                    Some(_) | None => {}
                 }
                 register::reduce(&job, self.folding)
             };
         }
 
-        // SAFETY: as the type says.
+        // SAFETY: the caller's promise, as listed on `Pass`.
         unsafe { self.start(group..group + offsets.len() - 1) };
         let (mut first, end) = (offsets[0] as usize, offsets[offsets.len() - 1] as usize);
         let (mut targets, mut ended, mut met_nan) = ([0; BATCH], 0, false);
         while first < end {
             let targets = &mut targets[..self.batch.min(end - first)];
             ended += label_members(targets, first, &offsets[ended + 1..], (group + ended) as u32);
-            // SAFETY: as the type says.
+            // SAFETY: the caller's promise, as listed on `Pass`.
             met_nan |= unsafe { self.stream(self.route, first, targets, scratch) };
             first += targets.len();
         }
@@ -214,7 +220,7 @@ impl Pass<'_> {
         let restore = |slot: usize, count: usize| {
             for slot in slot..slot + count {
                 let from = if self.base.is_null() { Ptr::to(&self.fill.0) } else { self.base.at(slot * size) };
-                // SAFETY: as the type says.
+                // SAFETY: the caller's promise, as listed on `Pass`.
                 unsafe {
                     if size == 4 {
                         self.out.cast::<u32>().add(slot).write(from.cast::<u32>().read());
@@ -225,7 +231,7 @@ impl Pass<'_> {
             }
         };
         if !self.winners.is_null() {
-            // SAFETY: as the type says.
+            // SAFETY: the caller's promise, as listed on `Pass`.
             let is_empty = |slot: &usize| unsafe { self.winners.cast::<i32>().add(*slot).read() } == NONE;
             (groups.start * width..groups.end * width).filter(is_empty).for_each(|slot| restore(slot, 1));
         } else if !self.starts_as_background() {
@@ -240,10 +246,23 @@ impl Pass<'_> {
         for (group, ends) in groups.clone().zip(ends).filter(|(_, ends)| ends[0] < ends[1]) {
             let (row, count) =
                 (self.out.at(group * self.row_bytes()), ends[1] - ends[0] + u32::from(self.include_self));
-            // SAFETY: as the type says.
+            // SAFETY: the caller's promise, as listed on `Pass`.
             unsafe { super::mean::divide_row(row, self.lane, self.width(), count) };
         }
-        // SAFETY: as the type says.
+        // SAFETY: the caller's promise, as listed on `Pass`.
         unsafe { self.epilogue.apply(self.out.at(groups.start * self.row_bytes()), groups.len()) };
     }
+}
+
+/// Lists the keys that are within `only`, and their numbers counted from `first`, and gives how many there are. Each
+/// key is written to the next free place, which moves on only if it is kept, so no branch depends on the keys.
+#[inline(never)]
+fn select(keys: &[u32], first: u32, only: &Range<usize>, [kept_keys, numbers]: [&mut [u32; BATCH]; 2]) -> usize {
+    let (start, len, mut kept) = (only.start as u32, only.len() as u32, 0);
+    for (&key, number) in keys[..keys.len().min(BATCH)].iter().zip(first..u32::MAX) {
+        // SAFETY: fewer than `BATCH` keys came before this one.
+        unsafe { (*kept_keys.get_unchecked_mut(kept), *numbers.get_unchecked_mut(kept)) = (key, number) };
+        kept += usize::from(key.wrapping_sub(start) < len);
+    }
+    kept
 }

@@ -74,7 +74,9 @@ unsafe fn pass<V: Lanes<Scalar = f32>, F: Fold, const N: usize, const MEMBERS: u
 type Pass = unsafe fn(&Sorted) -> bool;
 
 /// The columns in each size of block.
-const BLOCKS: [usize; 5] = [1, 4, 8, 16, 32];
+const BLOCKS: [usize; 5] = [1, 4, 8, 16, WIDEST];
+/// The most columns that one pass takes.
+pub const WIDEST: usize = 32;
 
 const fn passes<F: Fold, const M: u8>() -> [Pass; 5] {
     [
@@ -107,7 +109,8 @@ pub unsafe fn reduce(job: &Sorted, folding: Folding) -> bool {
     for head in 0..job.heads {
         let mut done = 0;
         while done < columns {
-            // The smallest block that ends the head, even by going over columns again; else the largest that fits.
+            // Of the blocks that fit in a head, take the smallest that covers all its remaining columns, or else the
+            // largest. A block that would run past the head's end is moved back, and computes some columns twice.
             let fitting = &BLOCKS[..BLOCKS.partition_point(|&block| block <= columns)];
             let size = fitting.partition_point(|&block| block < columns - done).min(fitting.len() - 1);
             let start = done.min(columns - BLOCKS[size]);

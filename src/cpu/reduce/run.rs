@@ -12,7 +12,7 @@ use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
 use crate::cpu::scratch::Scratch;
 use crate::cpu::team::{Team, step_for};
-use crate::cpu::touch::is_worth_touching;
+use crate::cpu::touch::{LINE, is_worth_touching};
 use crate::cpu::zip::kernel_of;
 use crate::cpu::{Cpu, task_words};
 use crate::dtype::DType;
@@ -24,19 +24,22 @@ use std::ops::Range;
 
 /// About how many bytes of rows a task reads: few enough to stay in the second-level cache between passes.
 const TASK_BYTES: usize = 64 << 10;
-/// The cost of a scheduled task. It is the same at every width, so that one schedule serves them all.
+/// A task's cost is its members plus its groups. With a schedule it is the same at every width, so that the one
+/// schedule that is kept with the groups serves them all.
 const SCHEDULED_TASK: usize = 4096;
 /// The most that a task costs.
 const LONG_TASK: usize = 16_384;
+/// The most threads that share unsorted elements. Each reads every key, so more would gain little.
+const MOST_PARTS: usize = 8;
 const VECTOR: usize = 16;
-const CACHE_LINE: usize = 64;
 
-/// One fold. The job that it goes with has its background in `lane`.
+/// How one fold over a job's groups is done. The job's fill or base has been converted to `lane` already.
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
     pub lane: Lane,
     pub x_dtype: DType,
     pub folding: Folding,
+    /// Whether each total is divided by its count.
     pub divides: bool,
     /// An earlier result, whose row for an element's group is paired with the element.
     pub center: Option<(&'a Block, Kernel)>,
@@ -61,7 +64,8 @@ impl Step<'_> {
 }
 
 impl Cpu {
-    /// The values, and the winners if the exact kernel ran.
+    /// The values, and the winners if the exact kernel ran. It runs if winners are wanted, if NaN is to be ignored, or
+    /// if a quick min or max may have met a NaN.
     pub(in crate::cpu) fn fold_groups(&self, job: &Grouped, step: Step) -> Result<(Block, Option<Block>)> {
         let out = Block::new(job.count(), step.lane.size())?;
         let is_exact = job.winners || job.reducer.ignore_nan && step.lane.is_float();
@@ -89,11 +93,13 @@ impl Cpu {
         let words = |buffer: &Buffer| unsafe { task_words(buffer) };
         let is_new = !groups.used.replace(true);
         if let Origin::Keys(keys) = groups.origin() {
-            // A sort repays itself when it is used again, and sooner the wider the rows are. But rows in input order
-            // that are shorter than a cache line are always read faster as they lie.
+            // Folding unsorted elements saves the sort, but writes to scattered rows of the output. That is faster for
+            // narrow rows, and for wider ones only the first time: groups that are used twice are likely to be used
+            // often.
+            // A float sum with a long group is always sorted, because it must be added up in blocks.
             let is_faster = match job.sources {
                 Some(_) => is_new && row_bytes < VECTOR,
-                None => row_bytes < CACHE_LINE || is_new && (row_bytes == CACHE_LINE || team.size() == 1),
+                None => row_bytes < LINE || is_new && (row_bytes == LINE || team.size() == 1),
             };
             if (is_faster || step.is_frugal) && !(rounds && is_long()?) {
                 pass.route.rows = job.sources.map(|sources| words(sources.rows().buffer()));
@@ -118,11 +124,11 @@ impl Cpu {
             weights.as_ref().map_or(Ptr::NULL, |weights| Ptr::input(weights, groups.elements() * heads * 4));
         let offsets = self.offsets(groups)?;
 
-        // Branches set the pace, and not memory, where rows are narrower than a vector and side by side.
+        // Visiting groups in order of length saves a mispredicted branch on each. That shows only where rows are
+        // narrower than a vector and side by side; elsewhere memory sets the pace.
         let is_scheduled = uses_registers && order.is_none() && row_bytes < VECTOR && !is_new;
         // Rows that are read once, by one thread, need not be cut to fit a cache.
-        let is_read_once =
-            team.size() == 1 && !pass.touches[0] && row_bytes <= CACHE_LINE && uses_registers && !step.divides;
+        let is_read_once = team.size() == 1 && !pass.touches[0] && row_bytes <= LINE && uses_registers && !step.divides;
         let cost = if is_scheduled {
             SCHEDULED_TASK
         } else if is_read_once {
@@ -148,26 +154,34 @@ impl Cpu {
         // SAFETY: the buffer lives until this function returns.
         let offsets = offsets.as_ref().map_or(&[][..], |offsets| unsafe { task_words(offsets) });
         let bytes = (keys.len() + count).saturating_mul(pass.row_bytes());
-        let team = if job.outer > 1 { self.team(job.outer, bytes).for_rows(pass.row_bytes()) } else { Team::ALONE };
+        let team = self.team(job.outer, bytes).for_rows(pass.row_bytes());
+        // Outer slices are shared out whole. A single one is shared by giving each thread a part of the groups: it
+        // reads all the keys, and folds only its own elements. That repays only if folding a row costs more than
+        // reading a key.
+        let is_parted = job.outer == 1 && job.sources.is_none() && pass.row_bytes() >= VECTOR;
+        let parts = if is_parted { team.size().min(MOST_PARTS) } else { 1 };
         let scratch = scratch_for(&pass, team)?;
-        let task = move |outers: Range<usize>, seat| {
+        let task = move |numbers: Range<usize>, seat| {
             let mut met_nan = false;
-            for outer in outers {
+            for (outer, part) in numbers.map(|number| (number / parts, number % parts)) {
                 let pass = pass.moved(outer * rows_in, outer * count);
-                // SAFETY: `describe` checked the arrays, keys are at most `count`, and this outer index is this task's.
+                let [start, end] = [part, part + 1].map(|part| count.min(part * count.div_ceil(parts)));
+                let offsets = offsets.get(start..).unwrap_or_default();
+                // SAFETY: `describe` checked the arrays, keys are at most `count`, and these groups are this task's.
                 unsafe {
-                    pass.start(0..count);
-                    met_nan |= pass.scatter(keys, skips.then_some(count as u32), scratch.of(seat));
-                    pass.restore_empty(0..count, offsets);
-                    pass.finish(0..count, offsets);
+                    pass.start(start..end);
+                    met_nan |= pass.scatter(keys, (skips || parts > 1).then_some(start..end), scratch.of(seat));
+                    pass.restore_empty(start..end, offsets);
+                    pass.finish(start..end, offsets);
                 }
             }
             met_nan
         };
-        team.any(job.outer, step_for(bytes), Box::new(task))
+        team.any(job.outer * parts, step_for(bytes), Box::new(task))
     }
 }
 
+/// Checks the sizes of the job's arrays, and gathers what tasks need to know about it.
 fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>) -> Pass<'a> {
     let Step { lane, x_dtype, folding, .. } = step;
     let operand = |buffer, rows: usize, width: usize, dtype: DType| {
@@ -225,6 +239,8 @@ fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>)
     }
 }
 
+/// Whether the register kernel can do the fold: a float32 sum, min or max with no base, whose messages are rows of `x`
+/// times at most a weight for each head.
 fn suits_registers(job: &Grouped, step: Step) -> bool {
     let is_weight = |edge: crate::kernel::Edge| {
         let is_wide = edge.width == 1 || job.width / edge.width >= 4;
@@ -242,6 +258,7 @@ fn scratch_for(pass: &Pass, team: Team) -> Result<Scratch> {
     Scratch::new(team, if is_needed { pass.batch * pass.row_bytes() } else { 0 })
 }
 
+/// Runs the tasks, and gives whether a min or max may have met a NaN.
 fn fold_sorted(
     job: &Grouped,
     pass: Pass<'static>,
@@ -256,7 +273,8 @@ fn fold_sorted(
     let partials_at = partials.as_ref().map_or(Ptr::NULL, Ptr::of);
     let partial = move |outer: usize, piece: usize| partials_at.at((outer * cuts + piece) * row_bytes);
 
-    // Small groupings of many outer slices are shared out by slice.
+    // Each outer slice has a task for each piece and each run. Where slices are small, a task does its share of
+    // several.
     let each = pieces.len() + tasks.runs();
     let slices = (TASK_BYTES / (rows_in + count).saturating_mul(row_bytes)).max(1);
     let task = move |numbers: Range<usize>, seat| {
@@ -270,7 +288,8 @@ fn fold_sorted(
                 if let Some(piece) = tasks.pieces.get(task) {
                     pass.route.schedule = None;
                     if !piece.is_first {
-                        // Placed so that the group's row is the piece's partial result.
+                        // A later piece is folded into a row of its own. `out` is moved so that the group's row is
+                        // there.
                         (pass.out, pass.include_self) = (partial(outer, task).before(piece.group * row_bytes), false);
                     }
                     pass.fold(piece.group, &piece.members, scratch)
@@ -291,6 +310,7 @@ fn fold_sorted(
     };
     let met_nan = team.any(each * outers.div_ceil(slices), 1, Box::new(task))?;
 
+    // Each long group holds its first piece's result. The later pieces are folded into that, in order.
     for (number, piece) in pieces.iter().enumerate().filter(|(_, piece)| !piece.is_first) {
         for outer in 0..outers {
             let (pass, group) = (pass.moved(0, outer * count), piece.group);

@@ -5,6 +5,7 @@
 use super::fold::{Fold, Max, Min, Prod, Sum};
 use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
+use crate::dtype::DType;
 use crate::reduce::Folding;
 use crate::simd::{Lanes, Mask, Scalar};
 
@@ -17,7 +18,8 @@ pub struct Stream<'a> {
     pub width: usize,
 }
 
-/// Gives whether a min or max may have met a NaN. Unsafe: every row named must exist, and `rows` is as long as `targets`.
+/// Gives whether a min or max may have met a NaN. Unsafe: every row named must exist, and `rows` is as long as
+/// `targets`.
 pub type Streamer = unsafe fn(&Stream) -> bool;
 
 impl Stream<'_> {
@@ -71,6 +73,19 @@ unsafe fn run<T: Scalar, F: Fold>(stream: &Stream) -> bool {
             for (k, &target) in rest.iter().enumerate() {
                 single::<T, F>(out.wrapping_add(target as usize), *x.add(k));
                 seen_alone = F::watch(seen_alone, *x.add(k));
+            }
+        } else if width == lanes && T::DTYPE == DType::Float32 {
+            // The fewer instructions a row takes, the more cache misses the processor has in flight.
+            let mut fold = |target: u32, row: usize| {
+                step::<T::Vector, F, 1>(
+                    out.add(target as usize * lanes),
+                    stream.x.cast::<T>().add(row * lanes),
+                    &mut seen,
+                );
+            };
+            match stream.rows {
+                Some(rows) => stream.targets.iter().zip(rows).for_each(|(&target, &row)| fold(target, row as usize)),
+                None => stream.targets.iter().enumerate().for_each(|(row, &target)| fold(target, row)),
             }
         } else if width.is_multiple_of(4 * lanes) {
             for j in 0..stream.targets.len() {

@@ -51,6 +51,7 @@ impl<'a> Tasks<'a> {
         (self.offsets[groups] as usize + groups).div_ceil(self.cost)
     }
 
+    /// The groups of a run.
     pub fn run(&self, number: usize) -> Range<usize> {
         let (start, end) = (self.first_group(number), self.first_group(number + 1));
         // A long group costs more than a run, so it can only be a run's last.
@@ -79,6 +80,7 @@ impl<'a> Tasks<'a> {
         Ok(block)
     }
 
+    /// A binary search for the first group whose start, counted in cost, is in this run or a later one.
     fn first_group(&self, run: usize) -> usize {
         let (mut low, mut high) = (0, self.offsets.len() - 1);
         if run == 0 || run == self.runs() {

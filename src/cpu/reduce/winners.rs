@@ -8,6 +8,7 @@ use crate::simd::{F32x4, I32x4, Lanes, Mask, Scalar};
 /// A slot that holds no element yet.
 pub const NONE: i32 = -1;
 
+/// What the kernel needs besides the rows.
 pub struct Contest<'a> {
     /// int32, in the shape of the output.
     pub winners: Ptr,

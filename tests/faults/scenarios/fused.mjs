@@ -154,6 +154,27 @@ export default {
     },
   },
 
+  "gatConv makes no array with an entry for each edge": {
+    async run({ open, seen, backend }) {
+      const [engine, { gatConv }] = [await open(), await import("/dist/nn.js")];
+      const [numNodes, edges, heads] = [2000, 1_000_000, 8];
+      const entry = (shape) => ({ ...noise(shape, 1), dtype: "float32" });
+      const weights = { "lin.weight": entry([heads, 4]), att_src: entry([1, heads, 1]), att_dst: entry([1, heads, 1]) };
+      const layer = gatConv(engine, weights, "");
+      // A tenth of the edges end at one node.
+      const dst = filled(Int32Array, edges, (e) => (e % 10 ? e % numNodes : 0));
+      const graph = engine.graph({ src: dst.map((_, e) => (e * 7) % numNodes), dst, numNodes });
+      const x = engine.tensor(noise([numNodes, 4], 2));
+      // The graph's own sort is made first. Neither wasm memory nor the pool of buffers shrinks, so growth is a peak.
+      await valuesOf(engine.scope(() => engine.aggregate(graph.withSelfLoops().graph, x)));
+      const used = backend === "wasm" ? seen.wasmBytes : seen.gpuBytes;
+      const before = used();
+      ok((await valuesOf(layer.forward(x, graph))).every(Number.isFinite), "finite results");
+      ok(before > 4 * edges && used() - before < edges * heads, `little growth from ${before}, not to ${used()}`);
+      for (const handle of [layer, graph, x]) handle.dispose();
+    },
+  },
+
   "attend and aggregate refuse what does not fit": {
     on: ["wasm"],
     async run({ open, strew }) {

@@ -1,0 +1,44 @@
+//! Corners of the CPU kernels that seeded calls are too small to reach, and the bits that every target must share.
+
+use strew::{Activation, AttendOptions, EdgeOp, Engine, LinearOptions, Tensor};
+
+/// Multiples of 1/16 from -2 to 2, so that short sums of their products are exact.
+fn values(count: usize, seed: u32) -> Vec<f32> {
+    (0..count as u32).map(|i| ((i + seed).wrapping_mul(2_654_435_761) >> 26) as f32 / 16.0 - 2.0).collect()
+}
+
+fn read(tensor: strew::Result<Tensor>) -> Vec<f32> {
+    pollster::block_on(tensor.unwrap().read()).unwrap()
+}
+
+tests! {
+    fn linear_takes_large_weights_a_slab_at_a_time() {
+        let engine = Engine::cpu();
+        for [rows, inputs, outputs] in [[6, 4099, 75], [1, 2048, 64], [5, 3, 44_003], [3, 0, 9]] {
+            let (x, weight, bias) = (values(rows * inputs, 1), values(outputs * inputs, 7), values(outputs, 3));
+            let expected = (0..rows * outputs).map(|slot| {
+                let pairs = x[slot / outputs * inputs..][..inputs].iter().zip(&weight[slot % outputs * inputs..]);
+                let sum = pairs.fold(bias[slot % outputs], |sum, (value, weight)| sum + value * weight);
+                if sum < 0.0 { sum / 2.0 } else { sum }
+            });
+            let matrix = |values: &[f32], rows| engine.tensor(values, &[rows, inputs]).unwrap();
+            let (x, weight) = (matrix(&x, rows), matrix(&weight, outputs));
+            let options = LinearOptions::default().bias(&bias).activation(Activation::LeakyRelu(0.5));
+            assert!(read(engine.linear(&x, &weight, options)).into_iter().eq(expected), "{rows} {inputs} {outputs}");
+        }
+    }
+
+    /// Other tests check the values. This one runs natively and on wasm, and holds both to one checksum.
+    fn float32_results_have_the_same_bits_on_every_target() {
+        let engine = Engine::cpu();
+        let ends = |step: u32| (0..500).map(|edge| edge * step % 50).collect::<Vec<u32>>();
+        let graph = engine.graph(&ends(7), &ends(12), 50).unwrap();
+        let x = engine.tensor(&values(50 * 3 * 21, 0), &[50, 3, 21]).unwrap();
+        let x = engine.activate(&x, Activation::Tanh).unwrap();
+        let scores = engine.edge_apply(&graph, &x, &x, EdgeOp::Dot).unwrap();
+        let options = AttendOptions::default().edge(&scores).negative_slope(0.2).activation(Activation::Sigmoid);
+        let results = [read(engine.attend(&graph, &x, options)), read(engine.edge_softmax(&graph, &scores))].concat();
+        let checksum = results.iter().fold(0u32, |sum, value| sum.wrapping_mul(31).wrapping_add(value.to_bits()));
+        assert_eq!(checksum, 2_659_835_030);
+    }
+}
