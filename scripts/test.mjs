@@ -4,9 +4,10 @@
 import { parseArgs } from "node:util";
 import { inRoot } from "./lib/paths.mjs";
 import { Failure, main } from "./lib/process.mjs";
-import { BUILD, DEMO_BUILD, fullSteps, quickSteps } from "./test/steps.mjs";
+import { BUILD, DEMO_BUILD, fullSteps, isRust, quickSteps } from "./test/steps.mjs";
 import { ensureDependencies } from "./tools/npm.mjs";
 import { ensureRust } from "./tools/rust.mjs";
+import { ensureVulkan } from "./tools/system.mjs";
 
 const { values, positionals: words } = parseArgs({
   options: { full: { type: "boolean" }, "no-build": { type: "boolean" } },
@@ -15,15 +16,30 @@ const { values, positionals: words } = parseArgs({
 
 const results = [];
 
-async function perform({ name, run }) {
-  console.log(`\n── ${name}`);
+/** A step in the background has a low priority, and its output is held until it ends. */
+async function perform({ name, run }, isBackground = false) {
+  const held = [];
+  const show = isBackground ? { write: (text) => held.push(text) } : process.stdout;
+  show.write(`\n── ${name}\n`);
   const start = performance.now();
-  const counts = await run().catch((error) => {
-    console.error(error instanceof Failure ? error.message : error);
+  const counts = await run({ show, isBackground }).catch((error) => {
+    show.write(`${error instanceof Failure ? error.message : error.stack}\n`);
     return { passed: 0, failed: 1 };
   });
+  process.stdout.write(held.join(""));
   results.push({ name, ...counts, seconds: (performance.now() - start) / 1000 });
   return counts.failed === 0;
+}
+
+/** Browsers and servers leave cores idle for much of their time, so cargo's steps run beside them and use that up. */
+async function performAll(steps) {
+  const [rust, others] = [steps.filter(isRust), steps.filter((step) => !isRust(step))];
+  // The GPU driver's tests need an adapter. It is installed first, since apt-get cannot run twice at once.
+  if (rust.some(({ name }) => name === "cargo test")) await ensureVulkan();
+  const inTurn = async (lane, isBackground) => {
+    for (const step of lane) await perform(step, isBackground);
+  };
+  await Promise.all([inTurn(others, false), inTurn(rust, others.length > 0)]);
 }
 
 function summarise() {
@@ -31,6 +47,7 @@ function summarise() {
   for (const { name, failed, seconds } of results) {
     console.log(`${failed ? "FAIL" : "ok  "} ${seconds.toFixed(0).padStart(4)} s  ${name}`);
   }
+  console.log(`${(process.uptime() / 60).toFixed(1)} minutes in all`);
   const [passed, failed] = ["passed", "failed"].map((key) => results.reduce((sum, result) => sum + result[key], 0));
   console.log(`${passed} passed, ${failed} failed`);
   process.exitCode = failed ? 1 : 0;
@@ -46,7 +63,7 @@ await main(async () => {
   await ensureRust();
   if (needsDemo) await ensureDependencies(inRoot("www"));
   if (values["no-build"] || (await perform(BUILD))) {
-    for (const step of needsDemo ? [DEMO_BUILD, ...steps] : steps) await perform(step);
+    await performAll(needsDemo ? [DEMO_BUILD, ...steps] : steps);
   }
   summarise();
 });

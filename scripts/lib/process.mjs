@@ -1,6 +1,7 @@
 // Finding and running other programs.
 import { spawn, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
+import { constants, getPriority, setPriority } from "node:os";
 import { basename, delimiter, join } from "node:path";
 import { inRoot, ROOT } from "./paths.mjs";
 
@@ -42,9 +43,9 @@ export function ask(command, args) {
 
 /**
  * Runs a command and resolves to its exit code, its stdout, and its stdout and stderr together as `output`.
- * `show` is the stream that gets the output as it comes, or null.
+ * `show` is the stream that gets the output as it comes, or null. `isBackground` lowers the command's priority.
  */
-export function attempt(command, args, { cwd = ROOT, env, show = process.stderr, signal } = {}) {
+export function attempt(command, args, { cwd = ROOT, env, show = process.stderr, signal, isBackground } = {}) {
   return new Promise((resolve) => {
     const child = spawn(command, args, {
       cwd,
@@ -52,6 +53,8 @@ export function attempt(command, args, { cwd = ROOT, env, show = process.stderr,
       env: { ...process.env, ...env },
       stdio: ["ignore", "pipe", "pipe"],
     });
+    if (isBackground && child.pid)
+      setPriority(child.pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
     const result = { code: 1, stdout: "", output: "" };
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding("utf8").on("data", (text) => {

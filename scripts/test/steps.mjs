@@ -1,13 +1,12 @@
 // What `npm test` and `npm run test:full` do. A step has a name, and a `run` that resolves to {passed, failed}.
+// `run` takes options for the commands that it starts.
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { sep } from "node:path";
 import { inRoot } from "../lib/paths.mjs";
 import { attempt, npm, packageBin, script } from "../lib/process.mjs";
 import { ensureRuff } from "../tools/conda.mjs";
 import { ensureWasmBindgen, WASM_TARGET } from "../tools/rust.mjs";
-import { ensureVulkan } from "../tools/system.mjs";
 
-const show = process.stdout;
 const total = (text, pattern) => [...text.matchAll(pattern)].reduce((sum, [, count]) => sum + Number(count), 0);
 
 /** A runner that crashed, or ran no test, has failed whatever it counted. */
@@ -16,17 +15,17 @@ const tally = (code, passed, failed) => ({ passed, failed: failed || (code !== 0
 /** A command that counts as one test. */
 const check = (name, commandLine) => ({
   name,
-  async run() {
-    const { code } = await attempt(...(await commandLine()), { show });
+  async run(options) {
+    const { code } = await attempt(...(await commandLine()), options);
     return tally(code, code === 0 ? 1 : 0, 0);
   },
 });
 
 const rustTests = (name, commandLine) => ({
   name,
-  async run() {
+  async run(options) {
     const { code, output } = await attempt(...(await commandLine()), {
-      show,
+      ...options,
       env: { WASM_BINDGEN_TEST_TIMEOUT: "600" },
     });
     return tally(code, total(output, /test result:.* (\d+) passed/g), total(output, /test result:.* (\d+) failed/g));
@@ -35,11 +34,11 @@ const rustTests = (name, commandLine) => ({
 
 const nodeTests = (file) => ({
   name: file,
-  async run() {
+  async run(options) {
     const log = inRoot("build", `test-${process.pid}.tap`);
     const reporter = (name, to) => [`--test-reporter=${name}`, `--test-reporter-destination=${to}`];
     const args = ["--test", ...reporter("spec", "stdout"), ...reporter("tap", log), file];
-    const { code } = await attempt(process.execPath, args, { show });
+    const { code } = await attempt(process.execPath, args, options);
     const tap = readFileSync(log, "utf8");
     rmSync(log);
     return tally(code, total(tap, /^# pass (\d+)/gm), total(tap, /^# (?:fail|cancelled) (\d+)/gm));
@@ -53,12 +52,6 @@ function testFiles(ending) {
 
 const clippy = (...args) => ["cargo", ["clippy", "--all-targets", ...args, "--", "-Dwarnings"]];
 
-/** Those of the GPU driver need an adapter. With no GPU it is Mesa's lavapipe. */
-async function nativeTests() {
-  await ensureVulkan();
-  return ["cargo", ["test", "--features", "gpu", "--no-fail-fast"]];
-}
-
 /** The same tests as natively, for the v128 kernels. wasm-bindgen's runner gives them to Node. */
 async function wasmTests() {
   await ensureWasmBindgen();
@@ -68,6 +61,9 @@ async function wasmTests() {
 
 export const BUILD = check("build", () => script("scripts/build.mjs"));
 export const DEMO_BUILD = check("demo build", () => npm("--prefix", inRoot("www"), "run", "build"));
+
+/** Whether a step spends its time in cargo. */
+export const isRust = ({ name }) => /clippy|cargo|places\/(crate|git)\./.test(name);
 
 export const quickSteps = () => [
   check("lint: rustfmt", () => ["cargo", ["fmt", "--check"]]),
@@ -80,7 +76,7 @@ export const quickSteps = () => [
   check("lint: demo types", () => npm("--prefix", inRoot("www"), "run", "typecheck")),
   check("size", () => script("scripts/size.mjs")),
   check("api report", () => script("scripts/api-report.mjs")),
-  rustTests("cargo test", nativeTests),
+  rustTests("cargo test", () => ["cargo", ["test", "--features", "gpu", "--no-fail-fast"]]),
   rustTests("cargo test, wasm32", wasmTests),
   ...testFiles(".test.mjs").map(nodeTests),
 ];
