@@ -21,11 +21,18 @@ use crate::dtype::DType::Float32;
 use crate::error::Result;
 use crate::kernel::{Attention, Buffer};
 use crate::plan::label_members;
-use crate::pointwise::{Activation, Binary, Kernel};
+use crate::pointwise::{Binary, Kernel, Same, kernel};
 use crate::reduce::Folding;
+use crate::simd::{Float, Lanes, Mask};
 
 /// About how many bytes of source rows a task reads. They are read once for each head, so they should stay in a cache.
 const TASK_BYTES: usize = 128 << 10;
+
+/// A leaky ReLU that leaves -Infinity as it is, so that it masks its edge whatever the slope.
+const LEAKY: Kernel = kernel!(f32, Same, (slope), (x), {
+    let is_scaled = x.less(V::of(0.0)).unless(x.equals(V::of(f64::NEG_INFINITY)));
+    V::select(is_scaled, x.mul(V::splat(slope)), x)
+});
 
 /// What every task needs. Edges are numbered in the order of their destinations.
 #[derive(Clone, Copy)]
@@ -108,7 +115,7 @@ impl Cpu {
             edges: order,
             terms,
             add: kernel_of(Binary::Add, Float32),
-            leaky: (job.negative_slope != 1.0).then(|| kernel_of(Activation::LeakyRelu(job.negative_slope), Float32)),
+            leaky: (job.negative_slope != 1.0).then_some(Kernel { slope: job.negative_slope, ..LEAKY }),
             touches: is_worth_touching(senders, 4 * width),
         };
 

@@ -131,18 +131,29 @@ impl Worker {
 }
 
 /// Runs `job` on this thread and up to `helpers` workers, and gives whether any task gave true.
-pub fn share(job: Job, helpers: usize) -> Result<bool> {
+pub fn share(job: Job, helpers: usize, patience_ms: f64) -> Result<bool> {
+    /// If one of the caller's tasks panics, this waits for the workers before unwinding frees the blocks they use.
+    struct Guard(*mut Job);
+
+    impl Drop for Guard {
+        fn drop(&mut self) {
+            // SAFETY: the job is from a box, and `share` will not use it again.
+            unsafe { finish(self.0, f64::INFINITY) };
+        }
+    }
+
     #[cfg(target_arch = "wasm32")]
     settle();
-    let (job, clock) = (Box::into_raw(Box::new(job)), host::Clock::start());
-    let mut called = 0;
+    let job = Box::into_raw(Box::new(job));
+    let (guard, mut called) = (Guard(job), 0);
     for worker in workers() {
         called += usize::from(called < helpers && worker.call(job, called + 1));
     }
     // SAFETY: only `finish` frees the job.
     unsafe { &*job }.work(0);
+    std::mem::forget(guard);
     // SAFETY: the job is from a box, and this is its last use.
-    let found = unsafe { finish(job, clock) };
+    let found = unsafe { finish(job, patience_ms) };
     found.ok_or_else(|| error!(DeviceLost, "a worker was lost"))
 }
 
@@ -150,8 +161,8 @@ pub fn share(job: Job, helpers: usize) -> Result<bool> {
 ///
 /// # Safety
 /// `job` is from `Box::into_raw`, and the caller does not use it again.
-unsafe fn finish(job: *mut Job, clock: host::Clock) -> Option<bool> {
-    let (mut patience, mut is_whole, mut is_in_use) = (clock.patience(), true, false);
+unsafe fn finish(job: *mut Job, patience_ms: f64) -> Option<bool> {
+    let (mut patience, mut is_whole, mut is_in_use) = (host::Patience::new(patience_ms), true, false);
     for worker in workers().filter(|worker| worker.job.load(SeqCst) == job) {
         worker.change(CALLED, IDLE);
         while worker.state.load(SeqCst) == WORKING {
@@ -177,11 +188,13 @@ unsafe fn finish(job: *mut Job, clock: host::Clock) -> Option<bool> {
 /// come before any tensor is freed.
 #[cfg(target_arch = "wasm32")]
 pub fn settle() {
+    /// The job's size is no longer known, so this allows for a large one.
+    const SETTLING_MS: f64 = 60_000.0;
     for worker in workers().filter(|worker| EXISTS && worker.state.load(SeqCst) != GONE) {
         let job = worker.job.load(SeqCst);
         if !job.is_null() {
             // SAFETY: on wasm only this thread makes jobs, and the frame that owned this one is gone.
-            unsafe { finish(job, host::Clock::start()) };
+            unsafe { finish(job, SETTLING_MS) };
         }
     }
 }

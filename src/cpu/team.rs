@@ -17,24 +17,33 @@ const TASK_BYTES: usize = 64 << 10;
 /// owns what it needs or points into blocks, which `pool` then keeps from being freed. A run fails only if a worker
 /// was lost, and its output is then of no use.
 #[derive(Clone, Copy)]
-pub struct Team(usize);
+pub struct Team {
+    size: usize,
+    /// How long the caller waits for a worker before it takes that worker for dead.
+    patience_ms: f64,
+}
 
 impl Team {
-    pub const ALONE: Self = Self(1);
+    pub const ALONE: Self = Self { size: 1, patience_ms: 0.0 };
 
     /// For a job that touches `count` items of `bytes` each.
     pub fn for_job(threads: usize, count: usize, bytes: usize) -> Self {
-        Self(if !pool::EXISTS || count.saturating_mul(bytes) < WORTH_SHARING { 1 } else { threads })
+        if !pool::EXISTS || count.saturating_mul(bytes) < WORTH_SHARING {
+            return Self::ALONE;
+        }
+        // One task can be nearly the whole job, as a hub is. These rates are several times a slow machine's.
+        let whole_job_ns = count as f64 * (250.0 + 5.0 * bytes as f64);
+        Self { size: threads, patience_ms: 5000.0 + whole_job_ns / 1e6 }
     }
 
     /// Fewer threads, if each needs scratch space for rows of so many bytes that all of it would be a burden.
     pub fn for_rows(self, bytes: usize) -> Self {
         const ROWS_IN_ALL: usize = 32 << 20;
-        Self(self.0.min(ROWS_IN_ALL / bytes.max(1)).max(1))
+        Self { size: self.size.min(ROWS_IN_ALL / bytes.max(1)).max(1), ..self }
     }
 
     pub fn size(self) -> usize {
-        self.0
+        self.size
     }
 
     /// Calls `task(items, seat)` for runs of `step` items that cover `0..total`, and gives whether any call gave true.
@@ -42,8 +51,8 @@ impl Team {
     #[inline(never)]
     pub fn any(self, total: usize, step: usize, task: Task) -> Result<bool> {
         let job = Job::new(total, step, task);
-        if pool::EXISTS && self.0 > 1 && total > step {
-            return pool::share(job, self.0.min(total.div_ceil(step)) - 1);
+        if pool::EXISTS && self.size > 1 && total > step {
+            return pool::share(job, self.size.min(total.div_ceil(step)) - 1, self.patience_ms);
         }
         // One thread works in runs too: a JavaScript engine swaps in optimised code only between calls.
         Ok(job.work(0))

@@ -126,8 +126,8 @@ pub struct Softmax<'a> {
 
 /// Graph attention in float32. For each head, edge `e` from `u` to `v` has the score
 /// `leakyRelu(source_scores[u] + target_scores[v] + edge_scores[e])`, added in that order, with at least one term.
+/// A sum of -Infinity stays so, whatever the slope.
 /// `out[v]` is the sum of `x[u]` weighted by the softmax of the scores of `v`'s edges, or 0 if it has none.
-#[allow(dead_code, reason = "no op lowers to it yet")]
 pub struct Attention<'a> {
     /// The edges, by destination.
     pub groups: &'a Groups,

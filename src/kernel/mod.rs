@@ -62,7 +62,6 @@ pub trait Backend: std::any::Any {
     fn reduce(&self, job: &Grouped) -> Result<Reduced>;
     fn softmax(&self, job: &Softmax) -> Result<Buffer>;
     /// Gives [numDst, heads, channels].
-    #[allow(dead_code, reason = "no op lowers to it yet")]
     fn attend(&self, job: &Attention) -> Result<Buffer>;
     fn per_edge(&self, job: &PerEdge) -> Result<Buffer>;
 

@@ -213,7 +213,9 @@ function attend(graph, values, options) {
   const sums = build(resized(x.shape, 0, numDst), x.dtype, ([node, ...rest]) => {
     const edges = [...dst.keys()].filter((e) => dst[e] === node);
     const term = (scores, row) => (scores ? at(scores, [row, ...rest.slice(0, -1)]) : 0);
-    const scores = edges.map((e) => activated(term(source, src[e]) + term(target, node) + term(edge, e), leaky));
+    const scores = edges
+      .map((e) => term(source, src[e]) + term(target, node) + term(edge, e))
+      .map((score) => (score === -Infinity ? score : activated(score, leaky)));
     const shares = softmax(
       { data: Float64Array.from(scores) },
       scores.map(() => 0),

@@ -39,15 +39,11 @@ impl Bell {
 }
 
 /// A native thread cannot end unnoticed, so the caller waits for as long as it takes.
-pub struct Clock;
+pub struct Patience;
 
-impl Clock {
-    pub fn start() -> Self {
+impl Patience {
+    pub fn new(_milliseconds: f64) -> Self {
         Self
-    }
-
-    pub fn patience(self) -> Self {
-        self
     }
 
     pub fn is_over(&mut self) -> bool {
@@ -63,9 +59,36 @@ mod tests {
     use std::sync::Arc;
     use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+    /// The tests share the pool, and one of them costs it a worker.
+    static TURN: Mutex<()> = Mutex::new(());
+
+    #[test]
+    fn a_caller_that_panics_waits_for_its_workers() {
+        static BEGUN: AtomicBool = AtomicBool::new(false);
+        static ENDED: AtomicBool = AtomicBool::new(false);
+        let _turn = TURN.lock();
+        ensure_workers(1);
+        let task = |_, seat| {
+            if seat == 0 {
+                thread::sleep(std::time::Duration::from_millis(1));
+                assert!(!BEGUN.load(SeqCst), "this test's own panic");
+            } else if !BEGUN.swap(true, SeqCst) {
+                thread::sleep(std::time::Duration::from_millis(500));
+                ENDED.store(true, SeqCst);
+            }
+            false
+        };
+        while catch_unwind(|| share(Job::new(100, 1, Box::new(task)), 1, 0.0)).is_ok() {
+            BEGUN.store(false, SeqCst);
+            ENDED.store(false, SeqCst);
+        }
+        assert!(ENDED.load(SeqCst));
+    }
+
     #[test]
     fn a_job_whose_worker_panics_is_run_again() {
         static HAS_PANICKED: AtomicBool = AtomicBool::new(false);
+        let _turn = TURN.lock();
         ensure_workers(1);
         let count_tasks = || {
             let done = Arc::new(AtomicUsize::new(0));
@@ -76,7 +99,7 @@ mod tests {
                 counter.fetch_add(1, SeqCst);
                 false
             };
-            share(Job::new(100, 1, Box::new(task)), 1).map(|_| done.load(SeqCst))
+            share(Job::new(100, 1, Box::new(task)), 1, 0.0).map(|_| done.load(SeqCst))
         };
         // The worker may be too slow to take part in any one job.
         while !HAS_PANICKED.load(SeqCst) {

@@ -48,28 +48,17 @@ impl Bell {
     }
 }
 
-/// When a job began, in milliseconds.
-pub struct Clock(f64);
-
 /// How much longer the caller will wait for workers, in milliseconds.
 pub struct Patience {
     left: f64,
     last_look: f64,
 }
 
-impl Clock {
-    pub fn start() -> Self {
-        Self(now())
-    }
-
-    /// Five seconds, and longer where the caller's own share shows that the job's tasks are long.
-    pub fn patience(self) -> Patience {
-        let last_look = now();
-        Patience { left: 5000.0 + 4.0 * (last_look - self.0).max(0.0), last_look }
-    }
-}
-
 impl Patience {
+    pub fn new(left: f64) -> Self {
+        Self { left, last_look: now() }
+    }
+
     pub fn is_over(&mut self) -> bool {
         // A jump in the time means that the whole process was suspended, and that is not the worker's fault.
         let look = now();

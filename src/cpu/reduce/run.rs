@@ -154,7 +154,8 @@ impl Cpu {
         // SAFETY: the buffer lives until this function returns.
         let offsets = offsets.as_ref().map_or(&[][..], |offsets| unsafe { task_words(offsets) });
         let bytes = (keys.len() + count).saturating_mul(pass.row_bytes());
-        let team = self.team(job.outer, bytes).for_rows(pass.row_bytes());
+        let team =
+            self.team((keys.len() + count).saturating_mul(job.outer), pass.row_bytes()).for_rows(pass.row_bytes());
         // Outer slices are shared out whole. A single one is shared by giving each thread a part of the groups: it
         // reads all the keys, and folds only its own elements. That repays only if folding a row costs more than
         // reading a key.

@@ -54,6 +54,7 @@ const FATES = {
   // No `catch` or `finally` runs.
   kill: () => process.exit(),
   stall: () => Atomics.wait(flags, RELEASED, 0),
+  dawdle: () => Atomics.wait(flags, RELEASED, 0, 7000),
 };
 
 let calls = 0;

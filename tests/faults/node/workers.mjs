@@ -68,7 +68,24 @@ async function wakeAmongNewTensors(engine, { flags, worker }) {
   }
 }
 
+/** Seven seconds is longer than a small job would wait, and well within what this one allows. */
+async function waitForLongTask(strew) {
+  const { flags } = sabotage("dawdle");
+  const engine = await strew.createEngine({ backend: "wasm", threads: 2 });
+  const [edges, width] = [1_000_000, 512];
+  const graph = engine.graph({ src: new Int32Array(edges), dst: new Int32Array(edges), numNodes: 1 });
+  for (let round = 0; !Atomics.load(flags, STRUCK); round++) {
+    assert.ok(round < 50, "the worker never took a task");
+    const { data } = await engine.aggregate(graph, [new Array(width).fill(1)]).read();
+    assert.deepEqual(data, new Float32Array(width).fill(edges));
+  }
+  // A worker that had been given up would be replaced now, and that would fail.
+  threads.Worker = undefined;
+  assert.equal((await strew.createEngine({ backend: "wasm", threads: 2 })).threads, 2);
+}
+
 export default {
+  "a worker with a long task in a large job is waited for": waitForLongTask,
   "a worker traps in a reduction": (strew) => survive(strew, "trap", "aggregate"),
   "a worker traps in a softmax": (strew) => survive(strew, "trap", "softmax"),
   "a worker is killed": (strew) => survive(strew, "kill", "aggregate"),

@@ -26,6 +26,7 @@ function incoming({ dst, numDst }) {
 }
 
 const leaky = (value, slope) => (value < 0 ? value * slope : value);
+const leakyUnlessMasked = (value, slope) => (value === -Infinity ? value : leaky(value, slope));
 const ACTIVATIONS = { relu: (value) => Math.max(value, 0), leakyRelu: leaky, tanh: Math.tanh };
 
 /** Applies the bias and the activation to column `column` of a result. */
@@ -42,7 +43,7 @@ function plainAttend(graph, x, options) {
     Array.from({ length: heads }).flatMap((_, head) => {
       const term = (scores, row) => scores?.data[row * heads + head] ?? 0;
       const scores = edges.map((e) =>
-        leaky(term(source, graph.src[e]) + term(target, node) + term(edge, e), negativeSlope),
+        leakyUnlessMasked(term(source, graph.src[e]) + term(target, node) + term(edge, e), negativeSlope),
       );
       const largest = scores.reduce((a, b) => Math.max(a, b), -Infinity);
       const shares = scores.map((score) => (largest === -Infinity ? 0 : Math.exp(score - largest)));
@@ -130,6 +131,11 @@ export default {
       const alone = await strew.createEngine({ backend, threads: 1 });
       equal(await valuesOf(alone.attend(WITH_HUBS, x, options)), data, "the result on one thread");
       alone.dispose();
+
+      for (const negativeSlope of [0, -0.5]) {
+        const masked = engine.attend(graphOf([2], 2), [[3], [5]], { edge: [-Infinity, 1], negativeSlope });
+        equal(await valuesOf(masked), [5], `the result with a slope of ${negativeSlope}`);
+      }
     },
   },
 
