@@ -42,3 +42,28 @@ tests! {
         assert_eq!(checksum, 2_659_835_030);
     }
 }
+
+#[cfg(not(target_arch = "wasm32"))]
+#[test]
+fn threads_share_an_unsorted_scatter() {
+    use strew::{Reduce, ScatterOptions};
+
+    let (elements, groups) = (200_003, 1001);
+    // The last group stays empty.
+    let index: Vec<u32> = (0..elements as u32).map(|element| element * 7919 % 1000).collect();
+    let mut x = values(4 * elements, 0);
+    // Zeros of both signs tie, and the first must win.
+    x.iter_mut().step_by(4).for_each(|value| *value *= 0.0);
+    let base = values(4 * groups, 5);
+    let results = |engine: Engine| {
+        let x = engine.tensor(&x, &[elements, 4]).unwrap();
+        let base = engine.tensor(&base, &[groups, 4]).unwrap();
+        [Reduce::Sum, Reduce::Mean, Reduce::Min, Reduce::Max].map(|reduce| {
+            let options = || ScatterOptions::default().reduce(reduce);
+            [options().size(groups).fill(9.0), options().base(&base)].map(|options| {
+                read(engine.scatter(&x, &index, options)).into_iter().map(f32::to_bits).collect::<Vec<_>>()
+            })
+        })
+    };
+    assert!(results(Engine::cpu_with_threads(3)) == results(Engine::cpu_with_threads(1)));
+}

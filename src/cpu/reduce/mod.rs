@@ -6,6 +6,7 @@
 //!
 //! Every way does the same additions in the same order, so the choice never shows in a result.
 
+mod direct;
 mod fold;
 mod mean;
 pub(super) mod messages;

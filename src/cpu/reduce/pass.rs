@@ -8,11 +8,17 @@ use crate::cpu::copy::{copy, fill};
 use crate::cpu::epilogue::Finisher;
 use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
+use crate::cpu::scratch::Scratch;
+use crate::cpu::team::Team;
 use crate::cpu::touch::{touch_rows, touch_run};
+use crate::error::Result;
 use crate::number::Element;
 use crate::plan::label_members;
 use crate::reduce::Folding;
 use std::ops::Range;
+
+/// The bytes in a vector.
+pub const VECTOR: usize = 16;
 
 /// The order in which elements are visited, and what is read for each. A step is a place in that order.
 #[derive(Clone, Copy, Default)]
@@ -65,6 +71,12 @@ impl Pass<'_> {
 
     pub fn row_bytes(&self) -> usize {
         self.width() * self.lane.size()
+    }
+
+    /// Room for each thread to make its messages in, if they need making.
+    pub fn scratch(&self, team: Team) -> Result<Scratch> {
+        let is_needed = self.route.weights.is_none() && (!self.messages.are_ready() || self.width() == 1);
+        Scratch::new(team, if is_needed { self.batch * self.row_bytes() } else { 0 })
     }
 
     /// The pass for another value of the outer index, which starts at these rows of the input and of the output.

@@ -2,7 +2,7 @@
 
 use super::fold::{compares, identity};
 use super::messages::{Messages, Operand, Partner, batch_rows};
-use super::pass::{Pass, Route};
+use super::pass::{Pass, Route, VECTOR};
 use super::stream::{Stream, streamer};
 use super::tasks::{BLOCK, Tasks};
 use crate::block::Block;
@@ -10,8 +10,7 @@ use crate::cpu::cast::HIGH_HALVES;
 use crate::cpu::epilogue::Finisher;
 use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
-use crate::cpu::scratch::Scratch;
-use crate::cpu::team::{Team, step_for};
+use crate::cpu::team::Team;
 use crate::cpu::touch::{LINE, is_worth_touching};
 use crate::cpu::zip::kernel_of;
 use crate::cpu::{Cpu, task_words};
@@ -29,9 +28,6 @@ const TASK_BYTES: usize = 64 << 10;
 const SCHEDULED_TASK: usize = 4096;
 /// The most that a task costs.
 const LONG_TASK: usize = 16_384;
-/// The most threads that share unsorted elements. Each reads every key, so more would gain little.
-const MOST_PARTS: usize = 8;
-const VECTOR: usize = 16;
 
 /// How one fold over a job's groups is done. The job's fill or base has been converted to `lane` already.
 #[derive(Clone, Copy)]
@@ -104,7 +100,7 @@ impl Cpu {
             if (is_faster || step.is_frugal) && !(rounds && is_long()?) {
                 pass.route.rows = job.sources.map(|sources| words(sources.rows().buffer()));
                 pass.touches[1] = is_worth_touching(groups.count(), row_bytes);
-                return self.fold_directly(job, pass, words(keys.buffer()), keys.skips());
+                return self.fold_directly(job, pass, words(keys.buffer()), keys.skips(), step.is_frugal);
             }
         }
 
@@ -145,40 +141,6 @@ impl Cpu {
             schedule: schedule.as_ref().map(words),
         };
         fold_sorted(job, pass, words(&offsets), tasks, team)
-    }
-
-    fn fold_directly(&self, job: &Grouped, pass: Pass<'static>, keys: &'static [u32], skips: bool) -> Result<bool> {
-        let (count, rows_in) = (job.groups.count(), job.rows_in());
-        let needs_counts = pass.divides || pass.winners.is_null() && !pass.starts_as_background();
-        let offsets = if needs_counts { Some(self.offsets(job.groups)?) } else { None };
-        // SAFETY: the buffer lives until this function returns.
-        let offsets = offsets.as_ref().map_or(&[][..], |offsets| unsafe { task_words(offsets) });
-        let bytes = (keys.len() + count).saturating_mul(pass.row_bytes());
-        let team =
-            self.team((keys.len() + count).saturating_mul(job.outer), pass.row_bytes()).for_rows(pass.row_bytes());
-        // Outer slices are shared out whole. A single one is shared by giving each thread a part of the groups: it
-        // reads all the keys, and folds only its own elements. That repays only if folding a row costs more than
-        // reading a key.
-        let is_parted = job.outer == 1 && job.sources.is_none() && pass.row_bytes() >= VECTOR;
-        let parts = if is_parted { team.size().min(MOST_PARTS) } else { 1 };
-        let scratch = scratch_for(&pass, team)?;
-        let task = move |numbers: Range<usize>, seat| {
-            let mut met_nan = false;
-            for (outer, part) in numbers.map(|number| (number / parts, number % parts)) {
-                let pass = pass.moved(outer * rows_in, outer * count);
-                let [start, end] = [part, part + 1].map(|part| count.min(part * count.div_ceil(parts)));
-                let offsets = offsets.get(start..).unwrap_or_default();
-                // SAFETY: `describe` checked the arrays, keys are at most `count`, and these groups are this task's.
-                unsafe {
-                    pass.start(start..end);
-                    met_nan |= pass.scatter(keys, (skips || parts > 1).then_some(start..end), scratch.of(seat));
-                    pass.restore_empty(start..end, offsets);
-                    pass.finish(start..end, offsets);
-                }
-            }
-            met_nan
-        };
-        team.any(job.outer * parts, step_for(bytes), Box::new(task))
     }
 }
 
@@ -254,11 +216,6 @@ fn suits_registers(job: &Grouped, step: Step) -> bool {
         && job.edge.is_none_or(is_weight)
 }
 
-fn scratch_for(pass: &Pass, team: Team) -> Result<Scratch> {
-    let is_needed = pass.route.weights.is_none() && (!pass.messages.are_ready() || pass.width() == 1);
-    Scratch::new(team, if is_needed { pass.batch * pass.row_bytes() } else { 0 })
-}
-
 /// Runs the tasks, and gives whether a min or max may have met a NaN.
 fn fold_sorted(
     job: &Grouped,
@@ -268,7 +225,7 @@ fn fold_sorted(
     team: Team,
 ) -> Result<bool> {
     let (count, rows_in, outers, row_bytes) = (job.groups.count(), job.rows_in(), job.outer, pass.row_bytes());
-    let (pieces, scratch) = (tasks.pieces.clone(), scratch_for(&pass, team)?);
+    let (pieces, scratch) = (tasks.pieces.clone(), pass.scratch(team)?);
     let cuts = pieces.len();
     let partials = if pieces.is_empty() { None } else { Some(Block::new(outers * pieces.len(), row_bytes)?) };
     let partials_at = partials.as_ref().map_or(Ptr::NULL, Ptr::of);
