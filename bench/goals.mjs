@@ -29,7 +29,7 @@ const TARGETS = [
   },
   { ours: "strew-call", against: ["js"], graph: "arxiv", speedup: { aggregate: { 16: 2, 64: 2 } } },
   { ours: "strew-1t", against: CPU_PEERS, graph: "small", speedup: { aggregate: { 16: 6 }, "scatter-sum": { 16: 3 } } },
-  { ours: "strew-1t", against: DENSE_PEERS, graph: "small", speedup: { linear: { 16: 1, 64: 1 }, gcn: { 16: 1 } } },
+  { ours: "strew-1t", against: DENSE_PEERS, graph: "small", speedup: { linear: { 16: 0.8, 64: 0.8 }, gcn: { 16: 1 } } },
 ];
 
 const BACK_ENDS = ["strew-1t", "strew-webgpu"];

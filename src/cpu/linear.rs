@@ -50,18 +50,18 @@ fn pack(job: &Linear, inputs: Range<usize>, outputs: Range<usize>) -> Result<Blo
     Ok(block)
 }
 
-/// Adds `depth` products to each of `sums`, which is two vectors for each row. Row `r` starts `offsets[r]` after `x`.
+/// Adds `depth` products to each of `sums`, which is two vectors for each row.
 ///
 /// The loop is shaped for the code that V8 makes of it. Testing for the end after every step stops LLVM from merging
-/// steps, which takes more registers than x86 has. Rounding the pointers changes nothing, but stops LLVM from rewriting
-/// them as sums, whose constant parts would no longer be folded into the loads.
+/// steps, which takes more registers than x86 has. Rounding a pointer changes nothing, but lets the constant offsets of
+/// the weights be folded into their loads.
 ///
 /// # Safety
 /// Each row has `depth` values, and `weights` has a panel's worth for each.
 #[inline(always)]
-unsafe fn tile(sums: &mut [F32x4; 2 * ROWS], x: Ptr, offsets: [usize; ROWS], weights: Ptr, depth: usize) {
+unsafe fn tile(sums: &mut [F32x4; 2 * ROWS], mut rows: [*mut f32; ROWS], weights: Ptr, depth: usize) {
     const STEPS: usize = 4;
-    let (mut x, mut weights, mut left) = (x.cast::<f32>(), weights.cast::<f32>(), depth);
+    let (mut weights, mut left) = (weights.cast::<f32>(), depth);
     let rounded = |pointer: *mut f32| pointer.map_addr(|address| address & !3);
     loop {
         // SAFETY: the caller's promise, and `left` counts the steps that remain.
@@ -72,11 +72,12 @@ unsafe fn tile(sums: &mut [F32x4; 2 * ROWS], x: Ptr, offsets: [usize; ROWS], wei
                 }
                 let pair = [F32x4::load(weights.add(step * PANEL)), F32x4::load(weights.add(step * PANEL + 4))];
                 unroll!(row < ROWS => {
-                    let value = F32x4::splat(*x.wrapping_add(offsets[row]).add(step));
+                    let value = F32x4::splat(*rows[row].add(step));
                     unroll!(half < 2 => sums[2 * row + half] = sums[2 * row + half].add(value.mul(pair[half])));
                 });
             });
-            (x, weights, left) = (rounded(x.add(STEPS)), rounded(weights.add(STEPS * PANEL)), left - STEPS);
+            unroll!(row < ROWS => rows[row] = rounded(rows[row].add(STEPS)));
+            (weights, left) = (rounded(weights.add(STEPS * PANEL)), left - STEPS);
         }
     }
 }
@@ -100,7 +101,7 @@ unsafe fn copy_columns(to: *mut f32, from: *const f32, count: usize) {
 #[inline(never)]
 unsafe fn multiply(out: Ptr, x: Ptr, panel: Ptr, rows: usize, columns: usize, slab: &Slab) {
     let place = |row: usize| out.cast::<f32>().wrapping_add(row.min(rows - 1) * slab.outputs);
-    let (mut sums, mut offsets, mut spare) = (F32x4::zeros(), [0; ROWS], [0.0; PANEL]);
+    let (mut sums, mut starts, mut spare) = (F32x4::zeros(), [std::ptr::null_mut(); ROWS], [0.0; PANEL]);
     let spare = spare.as_mut_ptr();
     // SAFETY: the caller's promise. A panel that is not full passes through `spare`.
     unsafe {
@@ -111,9 +112,9 @@ unsafe fn multiply(out: Ptr, x: Ptr, panel: Ptr, rows: usize, columns: usize, sl
                 start = spare;
             }
             unroll!(half < 2 => sums[2 * row + half] = F32x4::load(start.add(4 * half)));
-            offsets[row] = row.min(rows - 1) * slab.inputs;
+            starts[row] = x.cast::<f32>().add(row.min(rows - 1) * slab.inputs);
         });
-        tile(&mut sums, x, offsets, panel.at(4 * PANEL), slab.depth);
+        tile(&mut sums, starts, panel.at(4 * PANEL), slab.depth);
         unroll!(row < ROWS => {
             let to = if columns < PANEL { spare } else { place(row) };
             unroll!(half < 2 => sums[2 * row + half].store(to.add(4 * half)));
