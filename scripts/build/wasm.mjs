@@ -2,11 +2,10 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join } from "node:path";
-import { inRoot, ROOT } from "../lib/paths.mjs";
+import { inRoot } from "../lib/paths.mjs";
 import { packageBin, run } from "../lib/process.mjs";
-import { sysroot, WASM_TARGET } from "../tools/rust.mjs";
+import { WASM_TARGET } from "../tools/rust.mjs";
 
 const WASM_OPT_FLAGS = ["-O3", "--strip-debug", "--strip-producers"];
 const WASM_FEATURES = [
@@ -23,6 +22,11 @@ const BINDGEN_FLAGS = ["--target", "web", "--omit-default-module-path", "--out-n
 const EXPORT_STACK_POINTER = "-Clink-arg=--export=__stack_pointer";
 const THREAD_EXPORTS = ["__wasm_init_tls", "__tls_size", "__tls_align", "__tls_base", "__heap_base"];
 
+// The standard library is compiled again: it ships without atomics, and with the text of every panic. A panic is a
+// trap either way, and nothing prints that text. RUSTC_BOOTSTRAP lets a stable toolchain do this.
+const REBUILD_STD = ["-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"];
+const NO_PANIC_TEXT = ["-Zunstable-options", "-Cpanic=immediate-abort", "-Zfmt-debug=none"];
+
 export const PLAIN = {
   name: "plain",
   file: "strew.wasm",
@@ -31,12 +35,10 @@ export const PLAIN = {
   features: WASM_FEATURES,
 };
 
-// The standard library ships without atomics, so it is compiled again. RUSTC_BOOTSTRAP lets a stable cargo do that.
 export const THREADS = {
   name: "threads",
   file: "strew-threads.wasm",
-  cargo: ["--features", "js,threads", "-Zbuild-std=std,panic_abort"],
-  env: { RUSTC_BOOTSTRAP: "1" },
+  cargo: ["--features", "js,threads"],
   rustc: [
     "-Ctarget-feature=+simd128,+atomics,+bulk-memory",
     ...["--shared-memory", "--import-memory", `--max-memory=${2 ** 32}`].map((flag) => `-Clink-arg=${flag}`),
@@ -45,20 +47,13 @@ export const THREADS = {
   features: [...WASM_FEATURES, "threads"],
 };
 
-/** Keeps the builder's folders out of the file names that panics carry. The last match wins. */
-function remapFlags() {
-  const cargoHome = process.env.CARGO_HOME ?? join(homedir(), ".cargo");
-  const names = { [ROOT]: "strew", [join(cargoHome, "registry", "src")]: "crates", [sysroot()]: "rust" };
-  return Object.entries(names).map(([from, to]) => `--remap-path-prefix=${from}=${to}`);
-}
-
-async function compile({ name, cargo, rustc, env }) {
+async function compile({ name, cargo, rustc }) {
   const targetDir = inRoot("target", name);
   // Flags given this way join those of .cargo/config.toml, which RUSTFLAGS would replace.
-  const config = `target.${WASM_TARGET}.rustflags=${JSON.stringify([...rustc, ...remapFlags()])}`;
+  const config = `target.${WASM_TARGET}.rustflags=${JSON.stringify([...rustc, ...NO_PANIC_TEXT])}`;
   const args = ["--release", "--lib", "--target", WASM_TARGET, "--target-dir", targetDir, "--config", config];
-  await run("cargo", ["rustc", "--crate-type", "cdylib", ...args, ...cargo, "--", EXPORT_STACK_POINTER], {
-    env: { ...env, RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined },
+  await run("cargo", ["rustc", "--crate-type", "cdylib", ...args, ...REBUILD_STD, ...cargo, "--", EXPORT_STACK_POINTER], {
+    env: { RUSTC_BOOTSTRAP: "1", RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined },
   });
   return join(targetDir, WASM_TARGET, "release", "strew.wasm");
 }
