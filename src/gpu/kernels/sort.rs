@@ -89,3 +89,34 @@ impl Gpu {
         Ok(totals)
     }
 }
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests {
+    use super::*;
+    use crate::gpu::Driver;
+    use crate::kernel::{Backend, Source};
+    use pollster::block_on;
+
+    /// The counts take each way through: pairs, a few tiles, and a scan of more than one step.
+    #[test]
+    fn keys_of_any_width_are_sorted_stably() {
+        let adapter = block_on(wgpu::Instance::default().request_adapter(&Default::default())).expect("an adapter");
+        let (device, queue) = block_on(adapter.request_device(&Default::default())).unwrap();
+        let gpu = Gpu::new(Driver::new(device, queue, 1 << 27, 1 << 27));
+        for (count, bits) in [(150, &[2, 0, 32][..]), (4097, &[3, 32]), (70_001, &[1, 9, 4]), (1_100_000, &[5])] {
+            let word = |at: usize| {
+                (at as u64).pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32 >> (32 - bits[at % bits.len()])
+            };
+            let keys: Vec<u32> = (0..count * bits.len()).map(|at| word(at) as u32).collect();
+            let mut expected: Vec<u32> = (0..count as u32).collect();
+            expected.sort_by_key(|&element| &keys[element as usize * bits.len()..][..bits.len()]);
+
+            let sorted = gpu.sort(&gpu.upload(Source::Bytes(bytemuck::cast_slice(&keys))).unwrap(), bits).unwrap();
+            let compare = move |order: Source| {
+                assert!(order.to_block()?.items::<u32>() == expected, "{count} keys");
+                Ok(())
+            };
+            block_on(gpu.read(&sorted.order, Box::new(compare))).unwrap();
+        }
+    }
+}
