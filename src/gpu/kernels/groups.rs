@@ -16,7 +16,7 @@ const NARROW_WINDOW: usize = 8;
 /// Rows of fewer columns than this are narrow.
 const NARROW: usize = 4;
 /// Every window starts at a multiple of this, and those members' groups are kept in a table.
-const GRAIN: usize = 4;
+const GRAIN: usize = NARROW_WINDOW;
 /// The most columns that a workgroup takes of a window.
 const ACROSS: usize = 16;
 /// Longer windows need fewer partial results, so they grow when those would not fit in a buffer, up to this.
@@ -104,7 +104,6 @@ impl Gpu {
     ) -> Result<Cuts> {
         let tiles = width.div_ceil(ACROSS).max(1);
         let across = width.div_ceil(tiles).max(1);
-        let size = WORKGROUP;
         let mut shape = shaders::Groups {
             grain: GRAIN,
             groups: groups.count(),
@@ -112,7 +111,7 @@ impl Gpu {
             columns: outer * width,
             short: SHORT,
             window: if width < NARROW { NARROW_WINDOW } else { WINDOW },
-            windows: size / across,
+            windows: WORKGROUP / across,
             across,
             ..Default::default()
         };
@@ -125,7 +124,7 @@ impl Gpu {
             while most > shape.short && slot_bytes > 0 && groups.count() > 0 {
                 let (windows, blocks) = (items.div_ceil(shape.window), items.div_ceil(block));
                 shape.levels[grids.len()] = [slots, span, items, 0].map(|number| number as u32);
-                grids.push(Grid { size, count: blocks.saturating_mul(outer * tiles) });
+                grids.push(Grid { size: WORKGROUP, count: blocks.saturating_mul(outer * tiles) });
                 (items, most, span) = (blocks, most.div_ceil(block), span.saturating_mul(block));
                 slots += windows;
             }

@@ -71,13 +71,12 @@ impl Gpu {
 
         let tiles_of = |tile: Tile| rows.div_ceil(tile.rows()) * outputs.div_ceil(tile.columns());
         let mut tile = TILES.into_iter().find(|tile| tile.columns() >= outputs).unwrap_or(TILES[TILES.len() - 1]);
-        let busy = BUSY;
-        if tile.is_wide && tiles_of(tile) < busy {
+        if tile.is_wide && tiles_of(tile) < BUSY {
             tile = SMALL_TILE;
         }
         let tiles = tiles_of(tile);
         let room = self.max_bytes() / (4 * count).max(1);
-        let wanted = (busy / tiles.max(1)).min(inputs / SHORTEST_STRETCH).min(room).max(1);
+        let wanted = (BUSY / tiles.max(1)).min(inputs / SHORTEST_STRETCH).min(room).max(1);
         let stretch = inputs.div_ceil(wanted).clamp(1, LONGEST_SUM).next_multiple_of(DEPTH);
         let stretches = inputs.div_ceil(stretch).max(1);
 

@@ -9,8 +9,10 @@ use crate::kernel::Buffer;
 
 /// A workgroup has an invocation for each digit.
 const DIGIT_BITS: u32 = WORKGROUP.ilog2();
-/// The keys that an invocation takes in a pass.
-const ROUNDS: usize = 8;
+/// The fewest and the most keys that an invocation takes in a pass. Longer tiles have fewer counts to scan, so they grow
+/// once there are `BUSY_TILES` of them, which fill a large GPU.
+const ROUNDS: (usize, usize) = (8, 64);
+const BUSY_TILES: usize = 512;
 /// Up to this many tiles, adding up their counts in each workgroup is quicker than a dispatch to scan them.
 const FEW_TILES: usize = 32;
 /// Up to this many words of keys, comparing every pair in one dispatch is quicker than passes.
@@ -31,7 +33,7 @@ impl Gpu {
     ///
     /// Each pass orders the keys by one digit and keeps the order of equals, so the least significant digit goes first.
     pub(super) fn sort(&self, keys: &Buffer, bits: &[u32]) -> Result<Sorted> {
-        let (words, rounds) = (bits.len(), ROUNDS);
+        let words = bits.len();
         let count = keys.size() / 4 / words;
         let room = || Ok(Sorted { order: self.allocate(count, 4)?, first_words: self.allocate(count, 4)? });
         if count * words <= FEW_WORDS {
@@ -40,6 +42,7 @@ impl Gpu {
                 .launch(&self.driver, one_each(count));
             return Ok(moved);
         }
+        let rounds = (count / (BUSY_TILES * WORKGROUP)).clamp(ROUNDS.0, ROUNDS.1);
         let tiles = count.div_ceil(rounds * WORKGROUP);
         let (stride, grid) = (tiles.next_multiple_of(4), Grid { size: WORKGROUP, count: tiles });
         let mut sorted: Option<Sorted> = None;
