@@ -13,10 +13,13 @@ const FIRST_BYTE_MS = 12_000;
 
 export const sysroot = () => ask("rustc", ["--print", "sysroot"]);
 
-/** The threaded build compiles the standard library, so it needs its source as well as the target. */
+/** The build leaves out the text of panics with a flag that came in Rust 1.92. */
+const isNewEnough = () => Number(ask("rustc", ["--version"])?.split(".")[1]) >= 92;
+
+/** The build compiles the standard library, so it needs its source as well as the target. */
 function canBuildWasm() {
   const root = sysroot();
-  return Boolean(root) && [WASM_TARGET, "src"].every((part) => existsSync(join(root, "lib", "rustlib", part)));
+  return isNewEnough() && [WASM_TARGET, "src"].every((part) => existsSync(join(root, "lib", "rustlib", part)));
 }
 
 function bytesIn(folder) {
@@ -46,7 +49,7 @@ async function tryRustup() {
 export async function ensureRust() {
   if (canBuildWasm()) return;
   if (!isCached(CONDA_RUST)) await tryRustup();
-  if (!canBuildWasm()) await useConda(CONDA_RUST, `rustup ${RUSTUP_ADD.join(" ")}`);
+  if (!canBuildWasm()) await useConda(CONDA_RUST, `rustup update && rustup ${RUSTUP_ADD.join(" ")}`);
 }
 
 /** Puts a crate's `program` on PATH, building it into the cache unless `isUsable` finds it there or on PATH already. */
