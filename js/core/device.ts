@@ -104,11 +104,14 @@ export class StandIn {
 
   /** Has the next `createBuffer` give a caller's buffer. Returns its size and usage, or what is wrong with it. */
   lend(buffer: GPUBuffer): Float64Array | string {
+    this.openScopes();
     try {
-      // Only WebGPU itself can tell a real buffer. The encoder is never finished, so it reports nothing.
+      // Only WebGPU itself can tell a real buffer. The command is never run, and need not be valid.
       this.device.createCommandEncoder().clearBuffer(buffer, 0, 0);
     } catch {
       return "must be a GPUBuffer";
+    } finally {
+      this.closeScopes();
     }
     if (buffer.mapState === "mapped" || buffer.mapState === "pending") return "is mapped";
     this.#lent = buffer;
@@ -125,8 +128,8 @@ export class StandIn {
     return memory ? `!${memory.message}` : others.find(Boolean)?.message;
   }
 
-  /** Fills the start of `buffer`, padded with zeros to a whole word. */
-  upload(buffer: GPUBuffer, bytes: Uint8Array<ArrayBuffer>): void {
+  /** Fills the start of `buffer`, padded with zeros to a whole word. Gives a message if it failed. */
+  upload(buffer: GPUBuffer, bytes: Uint8Array<ArrayBuffer>): string | undefined {
     let done = bytes.length & ~3;
     try {
       if (done > 0) this.queue.writeBuffer(buffer, 0, bytes, 0, done);
@@ -134,11 +137,16 @@ export class StandIn {
       // WebGPU refuses an array whose buffer is resizable.
       done = 0;
     }
-    for (; done < bytes.length; done += PART) {
-      const part = bytes.subarray(done, done + PART);
-      const padded = new Uint8Array((part.length + 3) & ~3);
-      padded.set(part);
-      this.queue.writeBuffer(buffer, done, padded);
+    try {
+      for (; done < bytes.length; done += PART) {
+        const part = bytes.subarray(done, done + PART);
+        const padded = new Uint8Array((part.length + 3) & ~3);
+        padded.set(part);
+        this.queue.writeBuffer(buffer, done, padded);
+      }
+      return undefined;
+    } catch (error) {
+      return String(error);
     }
   }
 

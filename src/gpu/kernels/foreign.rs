@@ -30,12 +30,8 @@ impl Gpu {
     pub fn copy_in(&self, place: Placement) -> Result<Buffer> {
         let (theirs, start) = self.borrow(place, BufferUsages::COPY_SRC, "COPY_SRC")?;
         let values = self.allocate(place.rows, place.row_bytes)?;
-        self.driver.apart(&theirs, &|| {
-            if place.stride.is_some() {
-                self.pad(&values);
-            }
-            self.copy_rows([&theirs, &values], place, start, 0);
-        })?;
+        self.driver.apart(&theirs, &|| self.copy_rows([&theirs, &values], place, start, 0))?;
+        self.pad(&values);
         Ok(values)
     }
 

@@ -77,7 +77,9 @@ impl Gpu {
         let tiles = tiles_of(tile);
         let room = self.max_bytes() / (4 * count).max(1);
         let wanted = (BUSY / tiles.max(1)).min(inputs / SHORTEST_STRETCH).min(room).max(1);
-        let stretch = inputs.div_ceil(wanted).clamp(1, LONGEST_SUM).next_multiple_of(DEPTH);
+        // A stretch is longer than usual if the parts would not fit. The sizes of x and weight keep that under 41,000.
+        let longest = LONGEST_SUM.max(inputs.div_ceil(room.max(1)));
+        let stretch = inputs.div_ceil(wanted).clamp(1, longest).next_multiple_of(DEPTH);
         let stretches = inputs.div_ceil(stretch).max(1);
 
         let parts = (stretches > 1).then(|| self.allocate(stretches, 4 * count)).transpose()?;

@@ -41,10 +41,12 @@ impl Gpu {
         .launch(&self.driver, one_each(visits));
     }
 
-    /// Zeros the bytes from the end of `out` to the end of its last word, which a strided copy leaves alone.
+    /// Zeros the bytes from the end of `out` to the end of its last word, whatever a copy left there.
     pub(super) fn pad(&self, out: &Buffer) {
         let run = out.size().next_multiple_of(4) - out.size();
-        self.copy_strided(&Strided { x: None, fill: 0, out, starts: [0, out.size()], axes: &[], run });
+        if run > 0 {
+            self.copy_strided(&Strided { x: None, fill: 0, out, starts: [0, out.size()], axes: &[], run });
+        }
     }
 
     pub(super) fn concat_parts(&self, job: &Concat) -> Result<Buffer> {

@@ -4,7 +4,7 @@
 //! a renderer that shares the device, and its scopes never catch strew's.
 
 use super::faults::{Describe, Event};
-use super::ledger::{AUDIT_BYTES, Audit, Page, RECORDS, Staged, is_audit_due, page_at, record_at};
+use super::ledger::{AUDIT_BYTES, Audit, Page, RECORDS, SEAL, Staged, is_audit_due, page_at, record_at};
 use super::pipelines::Pipeline;
 use super::platform::Scopes;
 use super::pool::{Kind, Lease, Slot};
@@ -15,7 +15,7 @@ use crate::error::Code;
 use crate::kernel::Buffer;
 use std::rc::Rc;
 
-/// The most dispatches in a submit.
+/// The most dispatches in a submit, with the one that seals it.
 const DISPATCHES: usize = 256;
 /// After the parameters comes one word, which a submit's stamp passes through.
 const STAMP_AT: u64 = (4 * PARAMETER_WORDS * DISPATCHES) as u64;
@@ -27,15 +27,18 @@ struct Dispatch {
     pipeline: Rc<Pipeline>,
     slots: Vec<Rc<Slot>>,
     workgroups: usize,
+    parameters: [u32; PARAMETER_WORDS],
 }
 
 #[derive(Default)]
 pub struct Batch {
     /// The number of its submit, and of the first submit that has not been audited.
-    serial: u64,
+    pub serial: u64,
     unaudited: u64,
     dispatches: Vec<Dispatch>,
-    parameters: Vec<u32>,
+    /// Dispatches that come after all others. Each seals the submit, as `SEAL` does.
+    reports: Vec<Dispatch>,
+    pub uploads: usize,
     /// A copy of so many bytes from one slot to another, after the dispatches.
     copy: Option<([Rc<Slot>; 2], usize)>,
     records: usize,
@@ -53,7 +56,11 @@ pub struct Batch {
 
 impl Batch {
     pub fn has_work(&self) -> bool {
-        !self.dispatches.is_empty() || self.copy.is_some()
+        !self.dispatches.is_empty() || !self.reports.is_empty() || self.copy.is_some()
+    }
+
+    fn lacks_room_for(&self, dispatches: usize) -> bool {
+        self.dispatches.len() + self.reports.len() + dispatches >= DISPATCHES
     }
 
     /// Copies `bytes`, padded to a whole word. The batch must be submitted next.
@@ -67,7 +74,7 @@ impl Batch {
 impl Driver {
     /// Records a dispatch. What it writes has failed if anything that it reads has, even with no workgroups.
     pub fn launch(&self, launch: &Launch) {
-        if self.batch.borrow().dispatches.len() == DISPATCHES {
+        if self.batch.borrow().lacks_room_for(1) {
             self.flush();
         }
         let bindings = launch.buffers.len();
@@ -89,26 +96,44 @@ impl Driver {
         causes.push(batch.ran.clone());
         batch.after.push(Event::Flow { causes, effects });
         if launch.workgroups > 0 {
-            let pipeline = self.pipelines.borrow_mut().for_launch(launch);
-            batch.dispatches.push(Dispatch { pipeline, slots, workgroups: launch.workgroups });
-            let end = batch.dispatches.len() * PARAMETER_WORDS;
-            launch.parameters.iter().for_each(|words| batch.parameters.extend_from_slice(words));
-            assert!(batch.parameters.len() <= end);
-            batch.parameters.resize(end, 0);
+            batch.dispatches.push(self.dispatch(launch, slots));
         }
+    }
+
+    fn dispatch(&self, launch: &Launch, slots: Vec<Rc<Slot>>) -> Dispatch {
+        let (mut parameters, [vectors, words]) = ([0; PARAMETER_WORDS], launch.parameters);
+        parameters[..vectors.len()].copy_from_slice(vectors);
+        parameters[vectors.len()..][..words.len()].copy_from_slice(words);
+        let pipeline = self.pipelines.borrow_mut().for_launch(launch);
+        Dispatch { pipeline, slots, workgroups: launch.workgroups, parameters }
     }
 
     /// Has `result` fail if an index turns out to have a bad entry.
     ///
-    /// `check` is given the ledger and the first word of a record in it. It launches at most two dispatches, which fill
-    /// in the record, and allocates nothing.
-    pub fn watch(&self, result: &Buffer, describe: Describe, check: &dyn Fn(&Buffer, usize)) {
-        if self.batch.borrow().records == RECORDS || self.batch.borrow().dispatches.len() + 2 > DISPATCHES {
+    /// `find` and `report` fill in a record. Each launches one dispatch and allocates nothing. They are given the ledger
+    /// and the record's first word, and `report` also the page's. It runs at the end of the submit, and must seal it.
+    pub fn watch(
+        &self,
+        result: &Buffer,
+        describe: Describe,
+        find: &dyn Fn(&Buffer, usize),
+        report: &dyn Fn(&Buffer, usize, usize),
+    ) {
+        if self.batch.borrow().records == RECORDS || self.batch.borrow().lacks_room_for(2) {
             self.flush();
         }
         let (serial, record) = (self.batch.borrow().serial, self.batch.borrow().records);
-        check(&Buffer::new(Lease::of(self.fixture(Fixture::Ledger))), record_at(serial, record));
+        let ledger = Buffer::new(Lease::of(self.fixture(Fixture::Ledger)));
+        find(&ledger, record_at(serial, record));
+        let before = self.batch.borrow().dispatches.len();
+        report(&ledger, record_at(serial, record), page_at(serial) as usize / 4);
         let (mut batch, status) = (self.batch.borrow_mut(), result.memory::<Lease>().status.clone());
+        if batch.dispatches.len() > before
+            && let Some(report) = batch.dispatches.pop()
+        {
+            report.slots.iter().for_each(|slot| slot.is_reserved.set(true));
+            batch.reports.push(report);
+        }
         batch.records += 1;
         batch.after.push(Event::Check { record, describe, op: self.op.get(), status });
     }
@@ -132,20 +157,25 @@ impl Driver {
         let apart = (is_audited && !has_room).then(|| (self.lease(AUDIT_BYTES, Kind::Mappable, false), 0));
         let serials = self.batch.borrow().unaudited..serial + 1;
         let unaudited = if is_audited { serials.end } else { serials.start };
-        let batch = self.batch.replace(Batch { serial: serial + 1, unaudited, ..Batch::default() });
+        let mut batch = self.batch.replace(Batch { serial: serial + 1, unaudited, ..Batch::default() });
+        self.seal(&mut batch, &ledger);
 
         let scopes = Scopes::open(&self.device);
-        self.queue.write_buffer(&ledger.buffer, page_at(serial), bytemuck::cast_slice(&Page::new(serial).0));
+        let head = Page::head(serial, !batch.dispatches.is_empty());
+        self.queue.write_buffer(&ledger.buffer, page_at(serial), bytemuck::cast_slice(&head));
         let (has_commands, mut audit_end) = (batch.has_work() || is_audited, 0);
         if has_commands {
             let mut encoder = self.encode(&batch, &parameters);
             // The stamp goes by way of the buffer that every dispatch reads, so no GPU can copy it before they end.
-            encoder.copy_buffer_to_buffer(&ledger.buffer, page_at(serial), &parameters.buffer, STAMP_AT, 4);
-            encoder.copy_buffer_to_buffer(&parameters.buffer, STAMP_AT, &ledger.buffer, page_at(serial) + 4, 4);
+            encoder.copy_buffer_to_buffer(&ledger.buffer, page_at(serial) + 4, &parameters.buffer, STAMP_AT, 4);
+            encoder.copy_buffer_to_buffer(&parameters.buffer, STAMP_AT, &ledger.buffer, page_at(serial) + 8, 4);
             if let Some((staging, start)) = apart.as_ref().or(read.as_ref()) {
                 audit_end = Audit::copy(&mut encoder, &ledger.buffer, &serials, (staging, *start));
             }
             self.queue.submit([encoder.finish()]);
+        } else if cfg!(not(target_arch = "wasm32")) {
+            // wgpu keeps its own copy of each upload until a submit.
+            self.queue.submit([]);
         }
         let map = |lease, end| Staged::map(lease, end, self.faults.waker());
         let read = read.map(|(lease, bytes)| (map(lease, if has_room { audit_end } else { bytes }), bytes));
@@ -153,27 +183,42 @@ impl Driver {
             self.faults.audits.borrow_mut().push_back(Audit { staged, start, serials, is_second_try: false });
         }
 
-        let Batch { dispatches, copy, before: mut events, after, uploaded, ran, .. } = batch;
+        let Batch { dispatches, copy, before: mut events, after, uploads, uploaded, ran, .. } = batch;
         let mut causes = vec![parameters.made.clone(), ledger.made.clone()];
         for slots in dispatches.iter().map(|dispatch| &dispatch.slots[..]).chain(copy.as_ref().map(|copy| &copy.0[..]))
         {
             slots.iter().for_each(|slot| causes.push(slot.made.clone()));
         }
         events.push(self.caught(scopes, blame, causes, &ran));
-        events.push(Event::Proof { serial, op: self.op.get(), uploaded, ran: has_commands.then_some(ran) });
+        events.push(Event::Proof { serial, op: self.op.get(), uploads, uploaded, ran: has_commands.then_some(ran) });
         self.faults.queue(events);
         self.faults.queue(after);
         self.settle();
         read.map(|(staged, _)| staged)
     }
 
+    /// Ends the dispatches, if there are any, with one that proves that they ran.
+    fn seal(&self, batch: &mut Batch, ledger: &Rc<Slot>) {
+        if batch.reports.is_empty() && !batch.dispatches.is_empty() {
+            let (page, bound) = ([page_at(batch.serial) as u32 / 4], Buffer::new(Lease::of(ledger.clone())));
+            let (parameters, buffers) = ([&[][..], &page], &[Some(&bound)]);
+            let launch = Launch { shader: &SEAL, numbers: &[], expressions: &[], parameters, buffers, workgroups: 1 };
+            batch.dispatches.push(self.dispatch(&launch, vec![ledger.clone()]));
+        }
+        for report in std::mem::take(&mut batch.reports) {
+            report.slots.iter().for_each(|slot| slot.is_reserved.set(false));
+            batch.dispatches.push(report);
+        }
+    }
+
     fn encode(&self, batch: &Batch, parameters: &Slot) -> wgpu::CommandEncoder {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         if !batch.dispatches.is_empty() {
-            self.queue.write_buffer(&parameters.buffer, 0, bytemuck::cast_slice(&batch.parameters));
+            let words: Vec<_> = batch.dispatches.iter().map(|dispatch| dispatch.parameters).collect();
+            self.queue.write_buffer(&parameters.buffer, 0, bytemuck::cast_slice(words.as_flattened()));
             let (mut pass, mut pipelines) =
                 (encoder.begin_compute_pass(&Default::default()), self.pipelines.borrow_mut());
-            for (place, Dispatch { pipeline, slots, workgroups }) in batch.dispatches.iter().enumerate() {
+            for (place, Dispatch { pipeline, slots, workgroups, .. }) in batch.dispatches.iter().enumerate() {
                 pipelines.bind(&self.device, &mut pass, pipeline, (parameters, place), slots);
                 let rows = workgroups.div_ceil(GRID_SIDE);
                 pass.dispatch_workgroups(workgroups.div_ceil(rows) as u32, rows as u32, 1);

@@ -12,19 +12,34 @@ use super::{Driver, Fixture};
 use crate::error;
 use crate::error::{Code, Error};
 use crate::plan::Fault;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
+use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker, ready};
 
 /// Words the error for a bad entry of an index.
 pub type Describe = Box<dyn Fn(Fault) -> Error>;
 
+/// The error with which a new buffer was refused, if any, once the device has answered.
+type Refusal = Rc<OnceCell<Option<Error>>>;
+
+/// A buffer that has been asked for. Events can wait long for an audit, so these are settled apart from them: a buffer
+/// that was refused would spoil each submit that took it from the pool meanwhile.
+struct Making {
+    caught: Caught,
+    op: &'static str,
+    made: Status,
+    refusal: Refusal,
+}
+
 pub enum Event {
+    /// Waits until a buffer is known to be made or refused.
+    Made(Refusal),
     /// If error scopes caught anything, `status` fails: with the first failure in `causes`, else with a new one.
     Scope { caught: Caught, code: Code, op: &'static str, causes: Vec<Status>, status: Status },
     /// Each status fails unless the submit's page proves it. There is no `ran` if the submit had no commands.
-    Proof { serial: u64, op: &'static str, uploaded: Status, ran: Option<Status> },
+    Proof { serial: u64, op: &'static str, uploads: usize, uploaded: Status, ran: Option<Status> },
     /// `status` fails if this record, in the page of the latest proof, has a bad entry.
     Check { record: usize, describe: Describe, op: &'static str, status: Status },
     /// `effects` fail if any of `causes` has.
@@ -46,6 +61,7 @@ impl Wake for Waiters {
 
 #[derive(Default)]
 pub struct Faults {
+    makings: RefCell<VecDeque<Making>>,
     events: RefCell<VecDeque<Event>>,
     /// How many events have been settled.
     settled: Cell<u64>,
@@ -53,13 +69,20 @@ pub struct Faults {
     page: Cell<Page>,
     unreported: RefCell<Option<Error>>,
     /// Whether an audit could not be mapped at the second try. Natively, that is the only sign of a lost device.
-    maps_nothing: Cell<bool>,
+    pub maps_nothing: Cell<bool>,
     waiters: Arc<Waiters>,
 }
 
 impl Faults {
     pub fn queue(&self, events: Vec<Event>) {
         events.into_iter().for_each(|event| self.events.borrow_mut().push_back(event));
+    }
+
+    /// `made` is to fail if the scopes around the making of a buffer caught anything.
+    pub fn await_making(&self, caught: Caught, op: &'static str, made: &Status) -> Event {
+        let refusal = Refusal::default();
+        self.makings.borrow_mut().push_back(Making { caught, op, made: made.clone(), refusal: refusal.clone() });
+        Event::Made(refusal)
     }
 
     /// How many events there have been.
@@ -85,12 +108,13 @@ impl Faults {
     }
 
     pub fn clear(&self) {
+        self.makings.take();
         self.events.take();
         self.audits.take();
     }
 
     /// Fails `status` unless it has failed already, and keeps the error for `sync` unless an earlier one is waiting.
-    fn report(&self, error: Error, status: &Status) {
+    pub fn report(&self, error: Error, status: &Status) {
         if status.error().is_none() {
             status.fail(&error);
             self.unreported.borrow_mut().get_or_insert(error);
@@ -98,9 +122,27 @@ impl Faults {
     }
 }
 
+fn failed(code: Code, op: &str, message: &str) -> Error {
+    Error::new(code, format_args!("{op}: WebGPU failed: {message}"))
+}
+
 impl Driver {
+    pub(super) fn settle_makings(&self) {
+        let mut makings = self.faults.makings.borrow_mut();
+        while let Some(Making { caught, op, made, refusal }) = makings.front_mut()
+            && let Poll::Ready(answer) = caught.as_mut().poll(&mut Context::from_waker(&self.faults.waker()))
+        {
+            if let Some(error) = refusal.get_or_init(|| Some(failed(Code::OutOfMemory, op, &answer?.0))) {
+                made.fail(error);
+                self.pool.clear();
+            }
+            makings.pop_front();
+        }
+    }
+
     /// Settles events, in order, as far as the device has answered.
     pub(super) fn settle(&self) {
+        self.settle_makings();
         let Faults { events, settled, .. } = &self.faults;
         let waker = self.faults.waker();
         loop {
@@ -115,6 +157,10 @@ impl Driver {
     fn apply(&self, event: &mut Event, context: &mut Context) -> Poll<()> {
         let faults = &self.faults;
         match event {
+            Event::Made(refusal) => match refusal.get() {
+                None => return Poll::Pending,
+                Some(error) => error.iter().for_each(|error| faults.report(error.clone(), &Status::default())),
+            },
             Event::Flow { causes, effects } => _ = pass_on(causes, effects),
             Event::Sync(status) => faults.unreported.take().iter().for_each(|error| status.fail(error)),
             Event::Scope { caught, code, op, causes, status } => {
@@ -124,16 +170,16 @@ impl Driver {
                         self.pool.clear();
                     }
                     pass_on(causes, std::slice::from_ref(status));
-                    faults.report(Error::new(code, format_args!("{op}: WebGPU failed: {message}")), status);
+                    faults.report(failed(code, op, &message), status);
                 }
             }
-            Event::Proof { serial, op, uploaded, ran } => {
+            Event::Proof { serial, op, uploads, uploaded, ran } => {
                 let page = ready!(self.audited_page(*serial));
                 let failure = || match page {
                     None => self.loss(),
                     Some(_) => error!(BackendUnavailable, "{op}: the GPU dropped this work without running it"),
                 };
-                if !page.is_some_and(|page| page.proves_uploads(*serial)) {
+                if !page.is_some_and(|page| page.proves_uploads(*serial, *uploads)) {
                     faults.report(failure(), uploaded);
                 }
                 if let Some(ran) = ran.as_ref().filter(|_| !page.is_some_and(|page| page.proves_commands(*serial))) {

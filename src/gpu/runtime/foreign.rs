@@ -19,7 +19,7 @@ impl Driver {
         };
         let slot = known.iter().position(is_same).map(|at| known.remove(at)).unwrap_or_else(|| {
             let (buffer, id, made) = (buffer.clone(), self.next_id(), Status::default());
-            Rc::new(Slot { buffer, kind: Kind::Borrowed, id, offset, capacity: bytes, made })
+            Rc::new(Slot { buffer, kind: Kind::Borrowed, id, offset, capacity: bytes, made, is_reserved: false.into() })
         });
         known.truncate(REMEMBERED - 1);
         known.insert(0, slot.clone());

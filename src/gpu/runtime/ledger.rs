@@ -6,15 +6,21 @@
 //!
 //! | Words | Hold |
 //! |---|---|
-//! | 0 | The submit's stamp, written after its uploads and in the same way as they are |
-//! | 1 | A copy of that, made by its last commands |
-//! | 4 and on | A record for each index that it checks: the place of the first bad entry or all ones, then that entry |
+//! | 0 | The submit's stamp, written with its parameters |
+//! | 1 | A copy of word 0, made by its last dispatch |
+//! | 2 | A copy of word 1, made by its last commands |
+//! | 4 to 63 | A record for each index that it checks: the place of the first bad entry or all ones, then that entry |
+//! | 64 and on | The stamp again for each upload, written straight after it |
+//!
+//! Each step has a word of its own because each can be dropped alone. wgpu gives a compute pass its own command buffer,
+//! and an upload goes with the queue's next submit, which may be a renderer's.
 //!
 //! An *audit* copies the pages since the one before into a mappable buffer. It rides at the end of a read's own buffer.
 //! The ledger is a ring of two halves, and the last page of a half is audited even with no read, so no page is lost.
 
 use super::platform;
 use super::pool::Lease;
+use super::shader::{Binding, Shader, Step};
 use crate::error;
 use crate::error::Error;
 use crate::plan::Fault;
@@ -23,13 +29,28 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 use std::task::Waker;
 
-const PAGE_WORDS: usize = 64;
+/// The words of a page that the submit itself writes.
+const HEAD_WORDS: usize = 64;
+/// The most uploads in a submit.
+pub const UPLOADS: usize = 64;
+const PAGE_WORDS: usize = HEAD_WORDS + UPLOADS;
 const PAGE_BYTES: usize = 4 * PAGE_WORDS;
 const HALF: u64 = 128;
 pub const AUDIT_BYTES: usize = HALF as usize * PAGE_BYTES;
 pub const LEDGER_BYTES: usize = 2 * AUDIT_BYTES;
 /// The most index checks in a submit.
-pub const RECORDS: usize = PAGE_WORDS / 4 - 1;
+pub const RECORDS: usize = HEAD_WORDS / 4 - 1;
+
+const SEAL_TEXT: &str = "@group(0)@binding(0)var<uniform>page:u32;\
+    @group(0)@binding(1)var<storage,read_write>ledger:array<u32>;\
+    @compute@workgroup_size(1)fn main(){ledger[page+1]=ledger[page];}";
+/// Copies word 0 of a page to word 1. Its one parameter is the page's first word.
+pub static SEAL: Shader = Shader {
+    id: u32::MAX,
+    text: SEAL_TEXT,
+    steps: &[Step::Text { start: 0, length: SEAL_TEXT.len() as u16 }],
+    bindings: &[Binding { number: 1, is_written: true }],
+};
 
 /// Where the page of submit number `serial` starts, in bytes.
 pub fn page_at(serial: u64) -> u64 {
@@ -45,13 +66,18 @@ pub fn record_at(serial: u64, record: usize) -> usize {
     page_at(serial) as usize / 4 + 4 * (record + 1)
 }
 
+/// Where the stamp of an upload goes, in bytes.
+pub fn upload_at(serial: u64, upload: usize) -> u64 {
+    page_at(serial) + 4 * (HEAD_WORDS + upload) as u64
+}
+
 /// Scrambled, so that whatever a reused buffer held before is most unlikely to pass for it.
-fn stamp(serial: u64) -> u32 {
+pub fn stamp(serial: u64) -> u32 {
     (serial as u32 ^ 0x5bd1_e995).wrapping_mul(0x9e37_79b1)
 }
 
 #[derive(Clone, Copy)]
-pub struct Page(pub [u32; PAGE_WORDS]);
+pub struct Page([u32; PAGE_WORDS]);
 
 impl Default for Page {
     fn default() -> Self {
@@ -60,19 +86,19 @@ impl Default for Page {
 }
 
 impl Page {
-    /// The page as a submit first writes it.
-    pub fn new(serial: u64) -> Self {
-        let mut page = Self::default();
-        (page.0[0], page.0[1]) = (stamp(serial), !stamp(serial));
-        page
+    /// What a submit first writes in its page.
+    pub fn head(serial: u64, has_dispatches: bool) -> [u32; HEAD_WORDS] {
+        let (mut head, stamp) = ([u32::MAX; HEAD_WORDS], stamp(serial));
+        (head[0], head[1], head[2]) = (stamp, if has_dispatches { !stamp } else { stamp }, !stamp);
+        head
     }
 
-    pub fn proves_uploads(&self, serial: u64) -> bool {
-        self.0[0] == stamp(serial)
+    pub fn proves_uploads(&self, serial: u64, uploads: usize) -> bool {
+        self.0[HEAD_WORDS..].iter().take(uploads).all(|&word| word == stamp(serial))
     }
 
     pub fn proves_commands(&self, serial: u64) -> bool {
-        self.0[..2] == [stamp(serial); 2]
+        self.0[..3] == [stamp(serial); 3]
     }
 
     pub fn fault(&self, record: usize) -> Option<Fault> {
@@ -151,7 +177,7 @@ impl Audit {
 
     /// Whether the copy itself was made. If not, it says nothing about any submit.
     pub fn was_made(&self) -> bool {
-        self.page(self.serials.end - 1).is_some_and(|page| page.proves_uploads(self.serials.end - 1))
+        self.page(self.serials.end - 1).is_some_and(|page| page.0[0] == stamp(self.serials.end - 1))
     }
 }
 

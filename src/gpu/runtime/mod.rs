@@ -107,6 +107,7 @@ impl Driver {
 
     /// Work from here on belongs to the op of this name.
     pub fn begin(&self, op: &'static str) {
+        self.settle_makings();
         if self.batch.borrow().is_risky {
             self.flush();
         }
@@ -151,8 +152,8 @@ impl Driver {
         let buffer =
             self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
         let made = Status::default();
-        self.batch.borrow_mut().before.push(self.caught(scopes, Code::OutOfMemory, Vec::new(), &made));
-        Rc::new(Slot { buffer, kind, id: self.next_id(), offset: 0, capacity, made })
+        self.batch.borrow_mut().before.push(self.faults.await_making(scopes.close(), self.op.get(), &made));
+        Rc::new(Slot { buffer, kind, id: self.next_id(), offset: 0, capacity, made, is_reserved: false.into() })
     }
 
     /// Closes `scopes`. If they turn out to have caught anything, `status` fails.

@@ -31,6 +31,8 @@ pub struct Slot {
     pub capacity: usize,
     /// Whether the device could make it.
     pub made: Status,
+    /// Whether a dispatch at the end of the batch has yet to read it, so that nothing else may write it.
+    pub is_reserved: Cell<bool>,
 }
 
 impl Slot {
@@ -111,7 +113,8 @@ impl Pool {
         let mut free = self.free.borrow_mut();
         let first = free.partition_point(|(slot, _)| slot.order() < (kind, capacity, 0));
         let mut alike = free[first..].iter().take_while(|(slot, _)| (slot.kind, slot.capacity) == (kind, capacity));
-        let at = alike.position(|(slot, _)| slot.made.error().is_none() && (!idle || Rc::strong_count(slot) == 1))?;
+        let is_busy = |slot: &Rc<Slot>| slot.is_reserved.get() || idle && Rc::strong_count(slot) > 1;
+        let at = alike.position(|(slot, _)| slot.made.error().is_none() && !is_busy(slot))?;
         self.pooled.set(self.pooled.get() - capacity as u64);
         Some(free.remove(first + at).0)
     }

@@ -1,9 +1,9 @@
 //! Moves bytes between the host and GPU buffers.
 
 use super::faults::Event;
-use super::ledger::{AUDIT_BYTES, Staged};
+use super::ledger::{AUDIT_BYTES, Staged, UPLOADS, stamp, upload_at};
 use super::pool::{Kind, Lease};
-use super::{Driver, platform};
+use super::{Driver, Fixture, platform};
 use crate::error::{Code, Error};
 use crate::kernel::{Buffer, Pending, Source, Take};
 use std::future::{poll_fn, ready};
@@ -23,9 +23,12 @@ impl Drop for Waiting {
 impl Driver {
     /// `source` is at most `max_bytes`. It is padded with zeros to a whole word.
     pub fn upload(&self, source: Source) -> Buffer {
+        if self.batch.borrow().uploads == UPLOADS {
+            self.flush();
+        }
         // A write takes effect before the next submit, so it needs a slot that no work in that submit has yet to read.
         let lease = self.lease(source.size(), Kind::Storage, true);
-        let scopes = platform::Scopes::open(&self.device);
+        let (ledger, scopes) = (self.fixture(Fixture::Ledger), platform::Scopes::open(&self.device));
         match source {
             Source::Bytes(bytes) => {
                 let (words, rest) = bytes.split_at(bytes.len() & !3);
@@ -39,10 +42,18 @@ impl Driver {
                 }
             }
             #[cfg(feature = "js")]
-            Source::Array(array) => platform::write(&self.device, &lease.slot.buffer, array),
+            Source::Array(array) => {
+                if let Err(error) = platform::write(&self.device, &lease.slot.buffer, array) {
+                    self.faults.report(error.within(self.op.get()), &lease.status);
+                }
+            }
         }
         let mut batch = self.batch.borrow_mut();
-        batch.before.push(self.caught(scopes, Code::OutOfMemory, vec![lease.slot.made.clone()], &lease.status));
+        let at = upload_at(batch.serial, batch.uploads);
+        self.queue.write_buffer(&ledger.buffer, at, bytemuck::bytes_of(&stamp(batch.serial)));
+        batch.uploads += 1;
+        let causes = vec![lease.slot.made.clone(), ledger.made.clone()];
+        batch.before.push(self.caught(scopes, Code::OutOfMemory, causes, &lease.status));
         let causes = vec![batch.uploaded.clone()];
         batch.after.push(Event::Flow { causes, effects: vec![lease.status.clone()] });
         Buffer::new(lease)
@@ -82,7 +93,10 @@ impl Driver {
         Box::pin(poll_fn(move |context| {
             let Waiting(driver) = &waiting;
             driver.faults.wake_at_next_answer(context.waker());
-            platform::drive(&driver.device, context.waker());
+            if !platform::drive(&driver.device, context.waker()) {
+                driver.faults.maps_nothing.set(true);
+                return Poll::Ready(Err(driver.loss()));
+            }
             driver.settle();
             let is_ready =
                 |(staged, _): &mut (Rc<Staged>, Take)| driver.faults.settled() >= events && staged.is_answered();

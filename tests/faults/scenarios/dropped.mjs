@@ -4,10 +4,10 @@ import { equal, holds, ok, pause, rejects } from "../expect.mjs";
 const on = ["webgpu"];
 const DROPPED = ["BACKEND_UNAVAILABLE", /dropped/];
 
-/** Gives a function that runs `body`, and has a method of the queue do nothing until the next turn of the event loop. */
-function dropper(patch, method) {
+/** Gives a function that runs `body`, and has a method do nothing until the next turn of the event loop. */
+function dropper(patch, method, { prototype } = GPUQueue) {
   let isDropping = false;
-  patch(GPUQueue.prototype, method, (original, ...args) => (isDropping ? undefined : original(...args)));
+  patch(prototype, method, (original, ...args) => (isDropping ? undefined : original(...args)));
   return async (body) => {
     isDropping = true;
     const result = body();
@@ -63,6 +63,38 @@ export default {
       await rejects(lost.read(), ...DROPPED);
       await rejects(engine.sync(), ...DROPPED);
       lost.dispose();
+    },
+  },
+
+  "an upload that is dropped with a renderer's submit spoils its tensor": {
+    on,
+    async run({ open, patch }) {
+      const engine = await open();
+      let isDropping = false;
+      patch(GPUQueue.prototype, "writeBuffer", (original, ...args) => (isDropping ? undefined : original(...args)));
+      await holds(engine.tensor([1]), () => 1);
+      isDropping = true;
+      const lost = engine.tensor([2]);
+      isDropping = false;
+      await rejects(lost.read(), ...DROPPED);
+      await rejects(engine.sync(), ...DROPPED);
+      lost.dispose();
+    },
+  },
+
+  "a compute pass that is dropped alone spoils its results": {
+    on,
+    async run({ open, patch }) {
+      const [dropping, engine] = [dropper(patch, "dispatchWorkgroups", GPUComputePassEncoder), await open()];
+      const [x, index] = [engine.tensor([1, 2]), engine.index([1])];
+      const ops = [() => engine.elementwise(x, x, { op: "add" }), () => engine.gather(x, engine.gather(index, [0, 0]))];
+      for (const op of ops) {
+        const lost = await dropping(() => engine.scope(op));
+        await rejects(lost.read(), ...DROPPED);
+        await rejects(engine.sync(), ...DROPPED);
+        lost.dispose();
+      }
+      for (const tensor of [x, index]) tensor.dispose();
     },
   },
 

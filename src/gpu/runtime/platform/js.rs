@@ -4,6 +4,7 @@
 //! too, so that their values never pass through wasm memory.
 
 use super::Caught;
+use crate::error;
 use crate::error::Result;
 use crate::kernel::{Source, Take};
 use js_sys::futures::JsFuture;
@@ -20,8 +21,9 @@ extern "C" {
     /// Resolves to undefined, or to a message. One of a lack of memory starts with "!".
     #[wasm_bindgen(method, js_name = closeScopes)]
     fn close_scopes(this: &StandIn) -> Promise;
+    /// Gives a message if it failed.
     #[wasm_bindgen(method)]
-    fn upload(this: &StandIn, buffer: Option<&wgpu::webgpu::GpuBuffer>, bytes: &Uint8Array);
+    fn upload(this: &StandIn, buffer: Option<&wgpu::webgpu::GpuBuffer>, bytes: &Uint8Array) -> Option<String>;
     #[wasm_bindgen(method, getter)]
     fn loss(this: &StandIn) -> Option<String>;
 
@@ -58,7 +60,9 @@ pub fn loss(device: &wgpu::Device) -> Option<String> {
 }
 
 /// A browser answers by itself.
-pub fn drive(_: &wgpu::Device, _: &Waker) {}
+pub fn drive(_: &wgpu::Device, _: &Waker) -> bool {
+    true
+}
 
 /// Destroying a device unmaps its buffers, and wgpu would throw at the next view of one.
 pub fn is_still_mapped(buffer: &wgpu::Buffer) -> bool {
@@ -71,8 +75,9 @@ pub fn show(view: &wgpu::BufferView, bytes: usize, take: Take) -> Result<()> {
 }
 
 /// Fills the start of `buffer`, padded with zeros to a whole word.
-pub fn write(device: &wgpu::Device, buffer: &wgpu::Buffer, bytes: &Uint8Array) {
-    stand_in(device).upload(buffer.as_webgpu(), bytes);
+pub fn write(device: &wgpu::Device, buffer: &wgpu::Buffer, bytes: &Uint8Array) -> Result<()> {
+    let failure = stand_in(device).upload(buffer.as_webgpu(), bytes);
+    failure.map_or(Ok(()), |why| Err(error!(OutOfMemory, "the upload failed: {why}")))
 }
 
 /// A caller's buffer is wrapped anew for each call, so the wrappers are not compared.

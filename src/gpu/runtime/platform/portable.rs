@@ -3,6 +3,7 @@
 use super::Caught;
 use crate::error::Result;
 use crate::kernel::{Source, Take};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::Waker;
 use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
@@ -34,12 +35,15 @@ pub fn loss(_: &wgpu::Device) -> Option<String> {
 }
 
 /// A native device answers only while it is polled. This waits for it a little, and asks to be called again.
-pub fn drive(device: &wgpu::Device, waker: &Waker) {
-    if cfg!(not(target_arch = "wasm32")) {
-        let timeout = Some(std::time::Duration::from_millis(1));
-        let _ = device.poll(wgpu::PollType::Wait { submission_index: None, timeout });
-        waker.wake_by_ref();
+///
+/// False if the device was lost meanwhile, which wgpu tells by a panic.
+pub fn drive(device: &wgpu::Device, waker: &Waker) -> bool {
+    if cfg!(target_arch = "wasm32") {
+        return true;
     }
+    waker.wake_by_ref();
+    let timeout = Some(std::time::Duration::from_millis(1));
+    catch_unwind(AssertUnwindSafe(|| device.poll(wgpu::PollType::Wait { submission_index: None, timeout }))).is_ok()
 }
 
 /// wgpu finds out by itself.
