@@ -52,9 +52,13 @@ async function compile({ name, cargo, rustc }) {
   // Flags given this way join those of .cargo/config.toml, which RUSTFLAGS would replace.
   const config = `target.${WASM_TARGET}.rustflags=${JSON.stringify([...rustc, ...NO_PANIC_TEXT])}`;
   const args = ["--release", "--lib", "--target", WASM_TARGET, "--target-dir", targetDir, "--config", config];
-  await run("cargo", ["rustc", "--crate-type", "cdylib", ...args, ...REBUILD_STD, ...cargo, "--", EXPORT_STACK_POINTER], {
-    env: { RUSTC_BOOTSTRAP: "1", RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined },
-  });
+  await run(
+    "cargo",
+    ["rustc", "--crate-type", "cdylib", ...args, ...REBUILD_STD, ...cargo, "--", EXPORT_STACK_POINTER],
+    {
+      env: { RUSTC_BOOTSTRAP: "1", RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined },
+    },
+  );
   return join(targetDir, WASM_TARGET, "release", "strew.wasm");
 }
 

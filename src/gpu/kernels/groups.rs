@@ -13,6 +13,8 @@ const SHORT: usize = 32;
 /// The members in a window, for wide rows and for narrow ones. Narrow rows need more windows to fill a GPU.
 const WINDOW: usize = 32;
 const NARROW_WINDOW: usize = 8;
+const _: () =
+    assert!(SHORT <= 8 * 4 && WINDOW <= SHORT && NARROW_WINDOW <= SHORT, "a level takes at most eight rounds");
 /// Rows of fewer columns than this are narrow.
 const NARROW: usize = 4;
 /// Every window starts at a multiple of this, and those members' groups are kept in a table.

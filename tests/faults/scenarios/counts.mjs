@@ -47,6 +47,19 @@ export default {
     },
   },
 
+  "only Firefox is prompted to look for finished work, and only while a read waits": {
+    on,
+    async run({ open, patch, seen }) {
+      const [engine, isFirefox] = [await open(), navigator.userAgent.includes("Firefox/")];
+      patch(GPUBuffer.prototype, "mapAsync", (original, ...args) => original(...args).then(() => pause(50)));
+      await holds(engine.gather([1, 2], [1]), () => 2);
+      const { submits } = seen;
+      equal(submits > 1, isFirefox, "whether there were more submits than the read's own");
+      await pause(50);
+      equal(seen.submits, submits, "the submits once the read has ended");
+    },
+  },
+
   "a steady frame makes no buffer, pipeline or bind group": {
     on,
     async run({ open, patch }) {

@@ -162,6 +162,35 @@ export default {
       await holds(after, () => 4);
       isFull = false;
       await holds(engine.scatter([1], [0], { size: 2 ** 20 }), (i) => Number(i === 0));
+
+      // A refused buffer leaves the pool in a program that does not read, too.
+      isFull = true;
+      engine.scatter([1], [0], { size: 2 ** 21 }).dispose();
+      isFull = false;
+      await engine.device.queue.onSubmittedWorkDone();
+      await pause(100);
+      await holds(engine.scatter([1], [0], { size: 2 ** 21 }), (i) => Number(i === 0));
+      await rejects(engine.sync(), "OUT_OF_MEMORY");
+    },
+  },
+
+  "an upload that throws fails its tensor, and leaves no error scope open": {
+    on,
+    async run({ open, patch }) {
+      const engine = await open();
+      patch(GPUQueue.prototype, "writeBuffer", (original, buffer, at, data, ...rest) => {
+        if (data.byteLength === 44) throw new RangeError("no room");
+        return original(buffer, at, data, ...rest);
+      });
+      const failed = engine.tensor(new Float32Array(11));
+      await rejects(failed.read(), "OUT_OF_MEMORY", /no room/);
+      await rejects(engine.sync(), "OUT_OF_MEMORY", /no room/);
+      const isOpen = await engine.device.popErrorScope().then(
+        () => true,
+        () => false,
+      );
+      ok(!isOpen, "no scope left");
+      failed.dispose();
     },
   },
 };

@@ -13,6 +13,9 @@ export default {
       device.queue.writeBuffer(shared, 0, new Uint8Array(16).fill(9));
       engine.scope(() => engine.gather(new Uint8Array([1, 2, 3, 4, 5]), [4, 3, 2, 1, 0]).copyTo(shared, 4));
       const [bytes, truths] = ["uint8", "bool"].map((dtype) => engine.fromBuffer(shared, { shape: [3, 5], dtype }));
+      // Bytes past the end of a tensor do not come along.
+      engine.scope(() => engine.fromBuffer(shared, { shape: [3], dtype: "uint8" }).copyTo(shared, 12));
+      await holds(engine.fromBuffer(shared, { shape: [4], dtype: "uint8", byteOffset: 12 }), (i) => [9, 9, 9, 0][i]);
       shared.destroy();
       equal(bytes.shape, [3, 5]);
       const expected = [9, 9, 9, 9, 5, 4, 3, 2, 1, 0, 0, 0, 9, 9, 9];
