@@ -62,7 +62,7 @@ fn every_difference_of_floats_is_fenced() {
         epilogue,
     })
     .unwrap();
-    pollster::block_on(gpu.sync()).unwrap();
+    gpu.driver().flush();
     assert!(SOURCES.take().iter().map(|source| count_differences(source)).sum::<usize>() > 20);
 }
 

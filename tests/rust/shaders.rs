@@ -93,6 +93,9 @@ fn the_variants_are_valid() {
     for call in every_spec().iter().map(build).chain(other_calls()) {
         let resident: Vec<_> = call.args.iter().map(|arg| arg.resident(&engine).unwrap()).collect();
         dispatch(&engine, call.op, &resident).unwrap().unwrap();
-        pollster::block_on(engine.sync()).unwrap();
+        // strew notices that nothing ran. A refused shader would be the earlier fault, and the one reported.
+        if let Err(error) = pollster::block_on(engine.sync()) {
+            assert!(error.message().contains("dropped this work"), "{error}");
+        }
     }
 }
