@@ -122,7 +122,7 @@ export class StandIn {
     for (const filter of FILTERS) this.device.pushErrorScope(filter);
   }
 
-  /** The first message that the scopes caught. It starts with "!" if it is of a lack of memory. */
+  /** The first message that the scopes caught. It starts with "!" if the device is out of memory. */
   async closeScopes(): Promise<string | undefined> {
     const [memory, ...others] = await Promise.all(FILTERS.map(() => this.device.popErrorScope().catch(() => null)));
     return memory ? `!${memory.message}` : others.find(Boolean)?.message;

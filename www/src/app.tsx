@@ -52,7 +52,7 @@ export function App() {
       <main>{view.draw()}</main>
       <footer>
         Drop an edge list, Matrix Market, node-link JSON, GraphML or GEXF file anywhere on this page; it stays in your
-        browser. To compute the same in your own project: <code>npm install strew</code>
+        browser. To compute the same in your own project, see strew's README.
       </footer>
       <FileDrop />
     </>

@@ -43,7 +43,7 @@ export interface Engine extends Ops, Usable {
   tensor<D extends DType>(input: HostInput, options?: { shape?: readonly number[]; dtype?: D }): Tensor<D>;
   /** As `tensor`, for an index or offsets: plain numbers become int32. */
   index<X extends HostInput>(input: X): Tensor<DTypeOf<X, "int32">>;
-  /** Copies, on the GPU, from a COPY_SRC buffer made on `device`. */
+  /** Copies, on the GPU, from a buffer made on `device`. It needs COPY_SRC, or with `byteStride` STORAGE. */
   fromBuffer<D extends DType>(
     buffer: WebGpuBuffer,
     options: { shape: readonly number[]; dtype: D } & Layout,

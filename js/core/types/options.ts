@@ -36,7 +36,7 @@ export interface FillOptions {
  *   both back ends.
  * - float16 and bfloat16 accumulate in float32 and round once, to nearest even.
  *
- * Moves, integers, min, max and every arg are exact on both back ends. Other float results are the same bits on
+ * Copies, integers, min, max and every arg are exact on both back ends. Other float results are the same bits on
  * every run of one back end on one device, at any thread count; between back ends they differ by rounding.
  * On wasm a group of up to 65,536 is summed in input order, as PyTorch's CPU scatter does, and a longer one in blocks
  * of that size. On WebGPU, subnormals may flush, and arithmetic that meets NaN or overflows is the device's.

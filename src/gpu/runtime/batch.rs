@@ -15,7 +15,7 @@ use crate::error::Code;
 use crate::kernel::Buffer;
 use std::rc::Rc;
 
-/// The most dispatches in a submit, with the one that seals it.
+/// The most dispatches in a submit. The last one *seals* it: it proves that the others ran, as `ledger` explains.
 const DISPATCHES: usize = 256;
 /// After the parameters comes one word, which a submit's stamp passes through.
 const STAMP_AT: u64 = (4 * PARAMETER_WORDS * DISPATCHES) as u64;
@@ -32,7 +32,7 @@ struct Dispatch {
 
 #[derive(Default)]
 pub struct Batch {
-    /// The number of its submit, and of the first submit that has not been audited.
+    /// The number of its submit, and that of the first submit whose proof has not been fetched.
     pub serial: u64,
     unaudited: u64,
     dispatches: Vec<Dispatch>,

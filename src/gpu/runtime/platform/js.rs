@@ -18,7 +18,7 @@ extern "C" {
     type StandIn;
     #[wasm_bindgen(method, js_name = openScopes)]
     fn open_scopes(this: &StandIn);
-    /// Resolves to undefined, or to a message. One of a lack of memory starts with "!".
+    /// Resolves to undefined, or to a message. An out-of-memory message starts with "!".
     #[wasm_bindgen(method, js_name = closeScopes)]
     fn close_scopes(this: &StandIn) -> Promise;
     /// Gives a message if it failed.

@@ -10,5 +10,5 @@ pub use js::*;
 #[cfg(not(feature = "js"))]
 pub use portable::*;
 
-/// What error scopes caught, once the device has answered: a message, and whether it is of a lack of memory.
+/// What error scopes caught, once the device has answered: a message, and whether it is an out-of-memory error.
 pub type Caught = std::pin::Pin<Box<dyn Future<Output = Option<(String, bool)>>>>;
