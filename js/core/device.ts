@@ -44,6 +44,24 @@ async function requestDevice({ gpu = globalThis.navigator?.gpu, backend }: Setti
   return answer("requestDevice", () => adapter.requestDevice({ requiredLimits }));
 }
 
+/** Writes `bytes` at `start`, padded with zeros to a whole word. */
+function write(queue: GPUQueue, buffer: GPUBuffer, start: number, bytes: Uint8Array): void {
+  // Shared memory is copied first, since it crashes Dawn's package for Node.
+  let done = bytes.buffer instanceof ArrayBuffer ? bytes.length & ~3 : 0;
+  try {
+    if (done > 0) queue.writeBuffer(buffer, start, bytes as Uint8Array<ArrayBuffer>, 0, done);
+  } catch {
+    // WebGPU refuses an array whose buffer is resizable.
+    done = 0;
+  }
+  for (; done < bytes.length; done += PART) {
+    const part = bytes.subarray(done, done + PART);
+    const padded = new Uint8Array((part.length + 3) & ~3);
+    padded.set(part);
+    queue.writeBuffer(buffer, start + done, padded);
+  }
+}
+
 /** Runs `body` with these globals in place of the real ones. No other code runs meanwhile, so none can see them. */
 function withGlobals<T>(globals: Record<string, unknown>, body: () => T): T {
   const real = Object.keys(globals).map((name) => [name, Reflect.getOwnPropertyDescriptor(globalThis, name)] as const);
@@ -63,7 +81,12 @@ function withGlobals<T>(globals: Record<string, unknown>, body: () => T): T {
  * this object hands it the ones that we have when it asks for new ones. src/gpu/runtime/platform/js.rs calls the rest.
  */
 export class StandIn {
-  readonly queue: GPUQueue;
+  /** The methods of a queue that wgpu calls. */
+  readonly queue = {
+    submit: (commands: GPUCommandBuffer[]): void => this.device.queue.submit(commands),
+    writeBuffer: (buffer: GPUBuffer, start: number, bytes: Uint8Array): void =>
+      write(this.device.queue, buffer, start, bytes),
+  };
   /** Why the device was lost, once it has said so. */
   loss: string | undefined;
   #lent: GPUBuffer | undefined;
@@ -76,7 +99,6 @@ export class StandIn {
     readonly device: GPUDevice,
     private readonly settings: Settings,
   ) {
-    this.queue = device.queue;
     for (const name of FORWARDED) Reflect.set(this, name, (descriptor: never) => device[name](descriptor));
     // A caller's device may outlive many engines, and must not keep them.
     const self = new WeakRef(this);
@@ -128,22 +150,10 @@ export class StandIn {
     return memory ? `!${memory.message}` : others.find(Boolean)?.message;
   }
 
-  /** Fills the start of `buffer`, padded with zeros to a whole word. Gives a message if it failed. */
-  upload(buffer: GPUBuffer, bytes: Uint8Array<ArrayBuffer>): string | undefined {
-    let done = bytes.length & ~3;
+  /** Fills the start of `buffer`. Gives a message if it failed. */
+  upload(buffer: GPUBuffer, bytes: Uint8Array): string | undefined {
     try {
-      if (done > 0) this.queue.writeBuffer(buffer, 0, bytes, 0, done);
-    } catch {
-      // WebGPU refuses an array whose buffer is resizable.
-      done = 0;
-    }
-    try {
-      for (; done < bytes.length; done += PART) {
-        const part = bytes.subarray(done, done + PART);
-        const padded = new Uint8Array((part.length + 3) & ~3);
-        padded.set(part);
-        this.queue.writeBuffer(buffer, done, padded);
-      }
+      write(this.device.queue, buffer, 0, bytes);
       return undefined;
     } catch (error) {
       return String(error);

@@ -10,12 +10,14 @@ const PROGRAM = `
   import { configure, createEngine, scatter } from "strew";
   import { create } from "webgpu";
 
-  const globals = () => Reflect.ownKeys(globalThis).map(String).sort();
+  const globals = () => Object.getOwnPropertyNames(globalThis);
   const [before, gpu] = [globals(), create([])];
   // An engine with threads comes first, so the GPU's uploads come from shared memory.
   (await createEngine({ backend: "wasm", threads: 2 })).dispose();
   const engine = await createEngine({ backend: "webgpu", gpu });
-  const sums = await engine.scatter(new Uint8Array([1, 2, 3]), [1, 0, 1]).read();
+  const shared = new Int32Array(new SharedArrayBuffer(12));
+  shared.set([1, 2, 3]);
+  const sums = await engine.scatter(shared, [1, 0, 1]).read();
   const fault = await engine.gather([1], engine.index([7])).read().catch(({ code }) => code);
   const buffer = engine.device.createBuffer({ size: 4, usage: 8 });
   buffer.destroy();
