@@ -213,9 +213,7 @@ impl Cpu {
                 Some((Ptr::of(&fill_row), 0))
             }
         };
-        // Rows of one cache line are not fetched ahead: copying them keeps as many misses in flight.
-        let (move_rows, touches) =
-            (mover(bytes), background.is_none() && bytes > 64 && is_worth_touching(limit, bytes));
+        let (move_rows, touches) = (mover(bytes), background.is_none() && is_worth_touching(limit, bytes));
         self.team(rows, bytes.max(16)).each(rows, step_for(bytes.max(16)), move |rows, _| {
             let (mut row, end) = (rows.start, rows.end);
             let (mut outer, mut first) = (row / positions.len(), row % positions.len());

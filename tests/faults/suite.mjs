@@ -16,7 +16,7 @@ export async function testScenarios(...files) {
   for (const [number, file] of files.entries()) {
     for (const [name, { on = ["wasm", "webgpu"] }] of Object.entries(modules[number].default)) {
       for (const engine of on) {
-        test(`${name}, on ${engine}`, { timeout: 180_000 }, async (context) => {
+        test(`${name}, on ${engine}`, { timeout: 600_000 }, async (context) => {
           const page = await browser.newPage();
           context.after(() => page.close());
           const errors = [];

@@ -201,9 +201,9 @@ impl Pass<'_> {
             return unsafe {
                 match rows {
                     Some(rows) if self.touches[0] => touch_rows(job.x, &rows[members], self.row_bytes()),
-                    // Each pass of the kernel skips the other passes' columns, which the processor's own prefetcher
-                    // follows badly.
-                    None if self.touches[0] && self.width() > register::WIDEST => {
+                    // The processor's own prefetcher follows one stream slowly, and the kernel's passes over wide rows
+                    // hardly at all.
+                    None if self.touches[0] => {
                         touch_run(job.x.at(members.start * self.row_bytes()), members.len() * self.row_bytes())
                     }
                     Some(_) | None => {}

@@ -76,7 +76,7 @@ type Pass = unsafe fn(&Sorted) -> bool;
 /// The columns in each size of block.
 const BLOCKS: [usize; 5] = [1, 4, 8, 16, WIDEST];
 /// The most columns that one pass takes.
-pub const WIDEST: usize = 32;
+const WIDEST: usize = 32;
 
 const fn passes<F: Fold, const M: u8>() -> [Pass; 5] {
     [

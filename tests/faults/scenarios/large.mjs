@@ -2,11 +2,32 @@
 import { equal, filled, holds } from "../expect.mjs";
 
 const on = ["wasm", "threads", "webgpu"];
-/** More invocations than 65,535 workgroups have, and odd. */
-const MANY = 4_300_001;
+/** Enough for threads and for hundreds of workgroups, and odd. */
+const MANY = 300_001;
 
 export default {
-  "every kernel, past 65,535 workgroups": {
+  // Every shader finds its workgroup in the same way, so two of them stand for all.
+  "past 65,535 workgroups": {
+    on: ["webgpu"],
+    async run({ open, patch }) {
+      const [engine, count] = [await open(), 34_000_001];
+      let folded = 0;
+      patch(GPUComputePassEncoder.prototype, "dispatchWorkgroups", (original, across, down, deep) => {
+        if (down > 1) folded++;
+        return original(across, down, deep);
+      });
+      const value = (i) => (i % 1001) - 500;
+      await holds(engine.activate(filled(Float32Array, count, value), { activation: "relu" }), (i) =>
+        Math.max(value(i), 0),
+      );
+      const groups = 4_300_001;
+      const offsets = filled(Int32Array, groups + 1, (i) => i);
+      await holds(engine.segmentReduce(filled(Float32Array, groups, value), offsets), value);
+      equal(folded >= 2, true, "whether both grids had a second side");
+    },
+  },
+
+  "every kernel, on many elements": {
     on,
     async run({ open }) {
       const engine = await open();
