@@ -35,7 +35,7 @@ const rustTests = (name, commandLine) => ({
 const nodeTests = (file) => ({
   name: file,
   async run(options) {
-    const log = inRoot("build", `test-${process.pid}.tap`);
+    const log = inRoot("build", `test-${process.pid}-${file.replaceAll("/", "-")}.tap`);
     const reporter = (name, to) => [`--test-reporter=${name}`, `--test-reporter-destination=${to}`];
     const args = ["--test", ...reporter("spec", "stdout"), ...reporter("tap", log), file];
     const { code } = await attempt(process.execPath, args, options);
