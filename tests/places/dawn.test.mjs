@@ -4,7 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { run } from "../../scripts/lib/process.mjs";
-import { ensureChromium } from "../../scripts/tools/system.mjs";
+import { ensureChromium, ensureVulkan } from "../../scripts/tools/system.mjs";
 
 const PROGRAM = `
   import { configure, createEngine, scatter } from "strew";
@@ -38,6 +38,7 @@ const PROGRAM = `
 /** Dawn refuses Mesa's lavapipe, so on Linux it is given the SwiftShader that comes with Chromium. */
 async function softwareDriver() {
   if (process.platform !== "linux") return {};
+  await ensureVulkan();
   const folders = [dirname(realpathSync(await ensureChromium())), "/usr/lib/chromium"];
   const driver = folders.map((folder) => join(folder, "vk_swiftshader_icd.json")).find(existsSync);
   return { VK_DRIVER_FILES: driver };
