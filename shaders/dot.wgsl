@@ -25,8 +25,8 @@ var<workgroup> shares: array<f32, WORKGROUP>;
 fn run(workgroup: u32, own: u32) {
   let i = workgroup * (WORKGROUP / p.team) + own / p.team;
   var sums = F(0.0);
-  if i < p.results {
-    let edge = i / p.width;
+  let edge = i / p.width;
+  if i < p.results && is_real(rows_of(edge)) {
     let at = ((rows_of(edge) - edge) * p.width + i) * p.depth;
     for (var k = p.begin + own % p.team; k < p.end; k += p.team) { sums += float(a[at.x + k]) * float(b[at.y + k]); }
   }

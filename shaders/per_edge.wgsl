@@ -16,6 +16,7 @@
 
 fn compute(i: u32) -> Value {
   let edge = i / p.width;
-  let at = (rows_of(edge) - edge) * p.width + i;
-  return of_float(apply(of_bits(a[at.x]), of_bits(b[at.y])));
+  let rows = rows_of(edge);
+  let at = (rows - edge) * p.width + i;
+  return of_bits(select(ZERO, bitcast<U>(apply(of_bits(a[at.x]), of_bits(b[at.y]))), is_real(rows)));
 }

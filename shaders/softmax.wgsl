@@ -9,7 +9,7 @@
 #parameter groups: u32
 
 @group(0) @binding(1) var<storage> x: array<U>;
-// Each element's group.
+// Each element's group, or `p.groups` for a padding edge.
 @group(0) @binding(2) var<storage> keys: array<u32>;
 @group(0) @binding(3) var<storage> largest: array<U>;
 @group(0) @binding(4) var<storage> sums: array<F>;
@@ -19,11 +19,12 @@ fn compute(i: u32) -> Value {
   let row = i / p.width;
   var outer = 0u;
   if OUTER { outer = row / p.elements; }
-  let at = (outer * p.groups + keys[row - outer * p.elements]) * p.width + i - row * p.width;
+  let group = keys[row - outer * p.elements];
+  let at = (outer * p.groups + group) * p.width + i - row * p.width;
   let score = x[i];
   let top = largest[at];
   let sum = max(sums[at], F(1.0));
   var y = bitcast<U>(exp_gap(score, top) / sum);
   if LOG { y = select(MINUS_INFINITY, bitcast<U>(difference(gap(score, top), log(sum))), has_gap(score, top)); }
-  return of_bits(select(y, NAN, is_nan(top) | (top == INFINITY)));
+  return of_bits(select(ZERO, select(y, NAN, is_nan(top) | (top == INFINITY)), group < p.groups));
 }

@@ -98,7 +98,7 @@ impl Cpu {
         if out.size() == 0 {
             return Ok(self.hold(out));
         }
-        assert!(job.sources.rows().count() == edges && !groups.positions().skips());
+        assert!(job.sources.rows().count() == edges);
         let order = self.order(groups)?.expect("groups that were made by keys");
         let (sources, offsets) = (job.sources.in_order(self, groups, &order)?, self.offsets(groups)?);
         // SAFETY: all three live until this function returns.

@@ -12,6 +12,7 @@ mod lane;
 mod linear;
 mod memory;
 mod normalize;
+mod padding;
 mod per_edge;
 mod pointwise;
 mod pool;
@@ -32,7 +33,7 @@ use crate::block::{Block, MAX_BYTES};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::*;
-use crate::plan::{self, Integers, Layout, OffsetRule, Subject};
+use crate::plan::{self, Integers, Labelling, Layout, OffsetRule, Subject};
 use crate::pointwise::Formula;
 use memory::Held;
 use pool::retried;
@@ -121,6 +122,10 @@ impl Backend for Cpu {
         self.last_of(groups)
     }
 
+    fn label_edges(&self, ends: [&Positions; 2], rule: Labelling) -> Result<Buffer> {
+        Ok(self.hold(plan::label_edges(ends.map(words), ends.map(Positions::limit), rule)?))
+    }
+
     fn gather(&self, job: &Gather) -> Result<Buffer> {
         retried(|| self.gather_slices(job))
     }
@@ -130,7 +135,7 @@ impl Backend for Cpu {
     }
 
     fn softmax(&self, job: &Softmax) -> Result<Buffer> {
-        retried(|| self.softmax_groups(job))
+        retried(|| self.softmax_padded_groups(job))
     }
 
     fn attend(&self, job: &Attention) -> Result<Buffer> {
@@ -138,7 +143,7 @@ impl Backend for Cpu {
     }
 
     fn per_edge(&self, job: &PerEdge) -> Result<Buffer> {
-        retried(|| self.pair_edges(job))
+        retried(|| self.pair_padded_edges(job))
     }
 
     fn elementwise(&self, job: &Elementwise) -> Result<Buffer> {

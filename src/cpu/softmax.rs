@@ -60,8 +60,7 @@ impl Cpu {
     fn softmax_in_passes(&self, job: &Softmax, out: &Buffer) -> Result<()> {
         let Softmax { dtype, groups, outer, width, .. } = *job;
         let (elements, size, precision) = (groups.elements(), dtype.size(), Precision::of(dtype));
-        let keys = self.keys(groups)?;
-        assert!(!keys.skips());
+        let keys = self.without_skips(&self.keys(groups)?)?;
         let pairs = Pairs { out: Ptr::input(out, 0), dtype, outer, elements, width };
         let each = |values: &Buffer| Side { values: Ptr::input(values, out.size()), rows: elements, at: None };
         // SAFETY: `keys` lives until this function returns.

@@ -1,15 +1,19 @@
 //! A checked graph, and the graphs and weights that are derived from it and freed with it.
 //!
-//! Edges always come from the host, and a copy stays there, so that a derived graph's size is known at once.
+//! A graph that came from the host keeps a copy of its edges there, so that its loops can be counted at once. One that
+//! was made of tensors has them on the engine alone.
+//!
+//! Both ends of a padding edge are skipped positions. So it sorts after the last node's edges, where no kernel reads.
 
+use super::loops::Looped;
 use super::{Engine, Merged, Tensor};
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{Buffer, Groups, Lazy, Positions, Sources};
+use crate::kernel::{Buffer, Grouped, Groups, Lazy, Positions, Sources};
 use crate::named::Named;
-use crate::plan::{self, Bounds, Checked, Layout};
-use crate::shape::Shape;
+use crate::plan::{self, Bounds, Checked, Label, Labelling, Layout};
+use crate::reduce::Reduce;
 use std::cell::RefCell;
 use std::fmt;
 use std::rc::{Rc, Weak};
@@ -36,8 +40,8 @@ pub struct Graph(Rc<Structure>);
 
 struct Structure {
     engine: Engine,
-    /// Sources, then destinations.
-    ends: [Checked; 2],
+    /// Sources, then destinations. A graph made of tensors has none.
+    on_host: Option<[Checked; 2]>,
     sources: Sources,
     /// The edges by destination.
     groups: Groups,
@@ -51,25 +55,11 @@ struct Structure {
 struct Derived {
     reversed: Lazy<Graph>,
     looped: Lazy<Looped>,
+    degrees: Lazy<Tensor>,
     /// Unweighted normalisations, in the order of `Normalize`.
     normalized: [Lazy<Tensor>; Normalize::ALL.len()],
     /// The latest list of relations that began with this graph.
     merged: RefCell<Option<Rc<Merged>>>,
-}
-
-/// A graph's form with one loop on each node.
-#[derive(Clone)]
-struct Looped {
-    /// `None` if the graph has that form already. It then stands for itself, so no chain of copies builds up.
-    graph: Option<Graph>,
-    edge_map: Tensor,
-}
-
-/// `Lazy` asks a value for one buffer, to see whether the work behind it has failed. So this gives any that has.
-impl AsRef<Buffer> for Looped {
-    fn as_ref(&self) -> &Buffer {
-        self.graph.iter().map(Graph::as_ref).find(|buffer| buffer.has_failed()).unwrap_or(self.edge_map.buffer())
-    }
 }
 
 impl AsRef<Buffer> for Graph {
@@ -82,15 +72,15 @@ impl AsRef<Buffer> for Graph {
 impl Graph {
     /// The number of nodes at which edges may start.
     pub fn num_src(&self) -> usize {
-        self.0.ends[0].limit()
+        self.src().limit()
     }
 
     /// The number of nodes at which edges may end.
     pub fn num_dst(&self) -> usize {
-        self.0.ends[1].limit()
+        self.dst().limit()
     }
 
-    /// The number of edges.
+    /// The number of edges, padding included.
     pub fn num_edges(&self) -> usize {
         self.groups().elements()
     }
@@ -105,35 +95,55 @@ impl Graph {
         &self.0.engine
     }
 
-    pub(crate) fn new(engine: &Engine, ends: [Checked; 2], is_bipartite: bool) -> Result<Self> {
-        let positions = [Positions::of(engine.backend(), &ends[0])?, Positions::of(engine.backend(), &ends[1])?];
-        Ok(Self::assemble(engine, ends, positions, is_bipartite, Weak::new()))
+    /// From ends that the host has checked. An edge is padding if either of its ends is skipped.
+    pub(crate) fn of_checked(engine: &Engine, ends: [Checked; 2], is_bipartite: bool) -> Result<Self> {
+        if !(ends[0].skips() || ends[1].skips()) {
+            return Self::upload(engine, ends, is_bipartite);
+        }
+        let (lists, nodes) = (ends.each_ref().map(|end| end.block().items()), ends.each_ref().map(Checked::limit));
+        let label = |label: Label| plan::label_edges(lists, nodes, label.into());
+        Self::of_blocks(engine, [label(Label::Src)?, label(Label::Dst)?], nodes, is_bipartite)
     }
 
-    /// From u32 node numbers.
-    pub(super) fn of_blocks(
-        engine: &Engine,
-        [src, dst]: [Block; 2],
-        nodes: [usize; 2],
-        is_bipartite: bool,
-    ) -> Result<Self> {
+    /// As `of_checked`, for ends that are on the engine. If a GPU finds a bad entry in either, both fail.
+    pub(crate) fn of_positions(engine: &Engine, ends: [&Positions; 2], is_bipartite: bool) -> Result<Self> {
+        let label = |label: Label| engine.backend().label_edges(ends, label.into());
+        Self::of_labels(engine, [label(Label::Src)?, label(Label::Dst)?], ends.map(Positions::limit), is_bipartite)
+    }
+
+    /// From int32 node numbers on the host. Both ends of a padding edge are out of range.
+    pub(super) fn of_blocks(engine: &Engine, ends: [Block; 2], nodes: [usize; 2], is_bipartite: bool) -> Result<Self> {
         let check = |block: Block, nodes: usize| {
-            let layout = Layout::plain(block.size() / 4, nodes, Bounds::Error);
-            plan::resolve(&Rc::new(block), DType::Uint32, &layout, &"".into())
+            let layout = Layout::plain(block.size() / 4, nodes, Bounds::Skip);
+            plan::resolve(&Rc::new(block), DType::Int32, &layout, &"".into())
         };
-        Self::new(engine, [check(src, nodes[0])?, check(dst, nodes[1])?], is_bipartite)
+        let [src, dst] = ends;
+        Self::upload(engine, [check(src, nodes[0])?, check(dst, nodes[1])?], is_bipartite)
+    }
+
+    /// As `of_blocks`, from numbers on the engine.
+    pub(super) fn of_labels(engine: &Engine, ends: [Buffer; 2], nodes: [usize; 2], is_bipartite: bool) -> Result<Self> {
+        let positions = [engine.skipping(&ends[0], nodes[0])?, engine.skipping(&ends[1], nodes[1])?];
+        Ok(Self::assemble(engine, None, positions, is_bipartite, Weak::new()))
+    }
+
+    fn upload(engine: &Engine, ends: [Checked; 2], is_bipartite: bool) -> Result<Self> {
+        let positions = [Positions::of(engine.backend(), &ends[0])?, Positions::of(engine.backend(), &ends[1])?];
+        Ok(Self::assemble(engine, Some(ends), positions, is_bipartite, Weak::new()))
     }
 
     fn assemble(
         engine: &Engine,
-        ends: [Checked; 2],
+        on_host: Option<[Checked; 2]>,
         [src, dst]: [Positions; 2],
         is_bipartite: bool,
         original: Weak<Structure>,
     ) -> Self {
         let (groups, sources, derived) = (Groups::by_keys(dst), Sources::new(src), Derived::default());
-        engine.backend().study(&groups, ends[1].block().items());
-        Self(Rc::new(Structure { engine: engine.clone(), ends, sources, groups, is_bipartite, original, derived }))
+        if let Some([_, dst]) = &on_host {
+            engine.backend().study(&groups, dst.block().items());
+        }
+        Self(Rc::new(Structure { engine: engine.clone(), on_host, sources, groups, is_bipartite, original, derived }))
     }
 
     pub(crate) fn groups(&self) -> &Groups {
@@ -152,12 +162,13 @@ impl Graph {
         self.groups().positions()
     }
 
-    pub(crate) fn checked_ends(&self) -> &[Checked; 2] {
-        &self.0.ends
+    pub(super) fn host_ends(&self) -> Option<[&[u32]; 2]> {
+        self.0.on_host.as_ref().map(|ends| ends.each_ref().map(|end| end.block().items()))
     }
 
-    pub(super) fn host_ends(&self) -> [&[u32]; 2] {
-        [self.0.ends[0].block().items(), self.0.ends[1].block().items()]
+    /// An int32 for each edge, with -1 for padding.
+    pub(crate) fn labels(&self, rule: Labelling) -> Result<Buffer> {
+        self.engine().backend().label_edges([self.src(), self.dst()], rule)
     }
 
     pub(crate) fn normalized(&self, by: Normalize) -> &Lazy<Tensor> {
@@ -170,10 +181,11 @@ impl Graph {
 
     /// How many edges end at each node.
     pub(crate) fn count_arrivals(&self) -> Result<Tensor> {
-        let mut block = Block::zeroed(self.num_dst(), 4)?;
-        let degrees = block.items_mut::<u32>();
-        self.host_ends()[1].iter().for_each(|&node| degrees[node as usize] += 1);
-        int32_tensor(self.engine(), block)
+        self.0.derived.degrees.get(|| {
+            let ones = self.labels(Labelling { shift: 1, ..Label::Zero.into() })?;
+            let sums = Grouped::rows(&ones, DType::Int32, Reduce::Sum.into(), self.groups(), 1);
+            self.engine().hold_int32(self.engine().backend().reduce(&sums)?.values)
+        })
     }
 
     pub(crate) fn reversed(&self) -> Result<Self> {
@@ -181,7 +193,7 @@ impl Graph {
             return Ok(Self(original));
         }
         self.0.derived.reversed.get(|| {
-            let ends = [self.0.ends[1].clone(), self.0.ends[0].clone()];
+            let ends = self.0.on_host.clone().map(|[src, dst]| [dst, src]);
             let positions = [self.dst().clone(), self.src().clone()];
             Ok(Self::assemble(self.engine(), ends, positions, self.is_bipartite(), Rc::downgrade(&self.0)))
         })
@@ -189,32 +201,8 @@ impl Graph {
 
     /// The graph with exactly one loop on each node, and each new edge's old number.
     pub(crate) fn looped(&self) -> Result<(Self, Tensor)> {
-        let Looped { graph, edge_map } = self.0.derived.looped.get(|| self.add_loops())?;
+        let Looped { graph, edge_map } = self.0.derived.looped.get(|| Looped::of(self))?;
         Ok((graph.unwrap_or_else(|| self.clone()), edge_map))
-    }
-
-    /// Lists the edges that are not loops, in order, and then a loop for each node.
-    fn add_loops(&self) -> Result<Looped> {
-        let ([src, dst], nodes) = (self.host_ends(), self.num_dst());
-        let kept = src.iter().zip(dst).filter(|(from, to)| from != to).count();
-        let mut blocks = [Block::new(kept + nodes, 4)?, Block::new(kept + nodes, 4)?, Block::new(kept + nodes, 4)?];
-        let [new_src, new_dst, map] = blocks.each_mut().map(Block::items_mut::<u32>);
-        for node in 0..nodes {
-            (new_src[kept + node], new_dst[kept + node], map[kept + node]) = (node as u32, node as u32, u32::MAX);
-        }
-        let mut next = 0;
-        for (edge, (&from, &to)) in (0..).zip(src.iter().zip(dst)) {
-            if from == to {
-                map[kept + to as usize] = edge;
-            } else {
-                (new_src[next], new_dst[next], map[next]) = (from, to, edge);
-                next += 1;
-            }
-        }
-        let has_changed = new_src != src || new_dst != dst;
-        let [new_src, new_dst, map] = blocks;
-        let graph = has_changed.then(|| Self::of_blocks(self.engine(), [new_src, new_dst], [nodes; 2], false));
-        Ok(Looped { graph: graph.transpose()?, edge_map: int32_tensor(self.engine(), map)? })
     }
 }
 
@@ -222,9 +210,4 @@ impl fmt::Debug for Graph {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "Graph({} edges from {} nodes to {})", self.num_edges(), self.num_src(), self.num_dst())
     }
-}
-
-fn int32_tensor(engine: &Engine, block: Block) -> Result<Tensor> {
-    let shape = Shape::new(&[block.size() / 4])?;
-    Ok(engine.hold(engine.backend().adopt(&Rc::new(block))?, shape, DType::Int32))
 }

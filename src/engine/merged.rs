@@ -1,9 +1,9 @@
 //! The edges of several relations that reach one node type, as one graph.
 
 use super::Graph;
-use crate::block::Block;
 use crate::error::Result;
 use crate::kernel::{Buffer, Lazy};
+use crate::plan::{Label, Labelling};
 use crate::shape::Shape;
 use std::rc::Rc;
 
@@ -12,8 +12,10 @@ pub struct Link<'a> {
     pub graph: &'a Graph,
     /// Its position in the caller's list.
     pub number: usize,
-    /// Where its source type's nodes start, among those of all the source types laid end to end.
-    pub first_node: usize,
+    /// Where the rows that it sends start, among those of all the relations laid end to end.
+    pub first_row: usize,
+    /// Which of those rows an edge sends: its source's, or one that has been gathered for the edge's own number.
+    pub row: Label,
 }
 
 /// Where an edge of a merged graph came from.
@@ -28,8 +30,8 @@ pub enum Origin {
 }
 
 pub struct Merged {
-    /// For each link: its graph's id, its number and its first node.
-    key: Vec<[usize; 3]>,
+    /// For each link: its graph's id, its number, its first row and how it picks a row.
+    key: Vec<[usize; 4]>,
     /// Absent for one relation, whose own graph serves and owns this.
     graph: Option<Graph>,
     /// In the order of `Origin`.
@@ -37,10 +39,13 @@ pub struct Merged {
 }
 
 impl Merged {
-    /// There is at least one link, and all have as many destinations. `nodes` counts the sources of all the types.
-    pub fn of(links: &[Link], nodes: usize) -> Result<Rc<Self>> {
+    /// There is at least one link, and all have as many destinations. `rows` counts the rows that they send.
+    pub fn of(links: &[Link], rows: usize) -> Result<Rc<Self>> {
         let first = links[0].graph;
-        let key: Vec<_> = links.iter().map(|link| [link.graph.groups().id(), link.number, link.first_node]).collect();
+        let key: Vec<_> = links
+            .iter()
+            .map(|link| [link.graph.groups().id(), link.number, link.first_row, link.row as usize])
+            .collect();
         let is_sound = |known: &Rc<Self>| {
             known.key == key && known.graph.as_ref().is_none_or(|graph| !graph.as_ref().has_failed())
         };
@@ -49,9 +54,11 @@ impl Merged {
         }
         let mut graph = None;
         if links.len() > 1 {
-            let src = each_edge(links, &|link, edge| link.first_node as u32 + link.graph.host_ends()[0][edge])?;
-            let dst = each_edge(links, &|link, edge| link.graph.host_ends()[1][edge])?;
-            graph = Some(Graph::of_blocks(first.engine(), [src, dst], [nodes, first.num_dst()], true)?);
+            let src = each_edge(links, &|link| (link.row, link.first_row))?;
+            let dst = each_edge(links, &|_| (Label::Dst, 0))?;
+            let whole = Graph::of_labels(first.engine(), [src, dst], [rows, first.num_dst()], true)?;
+            whole.groups().longest.set(links.iter().map(|link| link.graph.groups().longest.get()).sum());
+            graph = Some(whole);
         }
         let merged = Rc::new(Self { key, graph, origins: Default::default() });
         first.merged().replace(Some(merged.clone()));
@@ -64,23 +71,22 @@ impl Merged {
 
     /// An int32 for each merged edge.
     pub fn origins(&self, links: &[Link], which: Origin) -> Result<Buffer> {
-        let origin = |link: &Link, edge: usize| match which {
-            Origin::Edge => edge as u32,
-            Origin::Node => link.graph.host_ends()[0][edge],
-            Origin::Relation => link.number as u32,
+        let origin = |link: &Link| match which {
+            Origin::Edge => (Label::Number, 0),
+            Origin::Node => (Label::Src, 0),
+            Origin::Relation => (Label::Zero, link.number),
         };
-        self.origins[which as usize]
-            .get(|| links[0].graph.engine().backend().adopt(&Rc::new(each_edge(links, &origin)?)))
+        self.origins[which as usize].get(|| each_edge(links, &origin))
     }
 }
 
-fn each_edge(links: &[Link], value: &dyn Fn(&Link, usize) -> u32) -> Result<Block> {
-    let count =
-        Shape::new(&[links.iter().fold(0usize, |count, link| count.saturating_add(link.graph.num_edges()))])?[0];
-    let mut block = Block::new(count, 4)?;
-    let mut slots = block.items_mut::<u32>().iter_mut();
+/// Labels the edges of all the links. `rule` gives a link's label, and what to add to it.
+fn each_edge(links: &[Link], rule: &dyn Fn(&Link) -> (Label, usize)) -> Result<Buffer> {
+    Shape::new(&[links.iter().fold(0usize, |count, link| count.saturating_add(link.graph.num_edges()))])?;
+    let mut lists = Vec::new();
     for link in links {
-        (0..link.graph.num_edges()).zip(&mut slots).for_each(|(edge, slot)| *slot = value(link, edge));
+        let (label, shift) = rule(link);
+        lists.push(link.graph.labels(Labelling { shift, ..label.into() })?);
     }
-    Ok(block)
+    links[0].graph.engine().join_int32(lists)
 }

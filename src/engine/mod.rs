@@ -3,6 +3,8 @@
 #[cfg(feature = "gpu")]
 mod gpu;
 mod graph;
+mod lists;
+mod loops;
 mod merged;
 mod read;
 mod tensor;

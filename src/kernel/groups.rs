@@ -27,7 +27,7 @@ pub struct Groups {
     pub(crate) order: Lazy<Positions>,
     /// An order in which to visit the groups that suits the back end.
     pub(crate) schedule: Lazy<Buffer>,
-    /// The size of the largest group, once the host knows it.
+    /// The size of the largest group or a bound on it, once the host knows one.
     pub(crate) longest: Cell<Option<usize>>,
     /// Whether a reduction has run on them, so that a sort is likely to be used again.
     pub(crate) used: Cell<bool>,
@@ -72,6 +72,11 @@ impl Groups {
     pub fn positions(&self) -> &Positions {
         let Origin::Keys(keys) = &self.origin else { unreachable!() };
         keys
+    }
+
+    /// The keys, if some element may be in no group.
+    pub fn skipping_keys(&self) -> Option<&Positions> {
+        if let Origin::Keys(keys) = &self.origin { keys.skips().then_some(keys) } else { None }
     }
 
     pub fn origin(&self) -> &Origin {
@@ -126,7 +131,7 @@ impl Column {
     }
 }
 
-/// The row that each element reads: for a graph, each edge's source node.
+/// The row that each element reads: for a graph, each edge's source node. Only an element that is in no group is skipped.
 pub struct Sources {
     rows: Positions,
     column: Column,
@@ -134,7 +139,6 @@ pub struct Sources {
 
 impl Sources {
     pub fn new(rows: Positions) -> Self {
-        assert!(!rows.skips());
         Self { column: Column::new(rows.buffer().clone()), rows }
     }
 
@@ -143,7 +147,8 @@ impl Sources {
     }
 
     pub fn in_order(&self, backend: &dyn Backend, groups: &Groups, order: &Positions) -> Result<Positions> {
+        let rows = self.column.in_order(backend, groups, order)?;
         // SAFETY: these are the same values in another order.
-        Ok(unsafe { Positions::new(self.column.in_order(backend, groups, order)?, self.rows.limit(), false) })
+        Ok(unsafe { Positions::new(rows, self.rows.limit(), self.rows.skips()) })
     }
 }

@@ -114,7 +114,8 @@ pub struct Reduced {
     pub winners: Option<Buffer>,
 }
 
-/// Softmax of `x[o][e]` among the elements of each group, none of which is skipped. float32 or float64.
+/// Softmax of `x[o][e]` among the elements of each group. float32 or float64.
+/// A skipped element gives 0. If there may be one, `outer` is 1 and `log` is false.
 pub struct Softmax<'a> {
     pub dtype: DType,
     pub groups: &'a Groups,
@@ -155,6 +156,7 @@ pub struct Picked<'a> {
 }
 
 /// `out[e] = a[e] op b[e]` for `edges` rows of `width`. float32 or float64.
+/// An edge that `b` skips gives 0, and `a` skips no other.
 pub struct PerEdge<'a> {
     pub dtype: DType,
     pub op: EdgeOp,

@@ -14,7 +14,7 @@ pub use jobs::*;
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::plan::{Layout, OffsetRule, Subject};
+use crate::plan::{Labelling, Layout, OffsetRule, Subject};
 use crate::pointwise::Formula;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -57,6 +57,8 @@ pub trait Backend: std::any::Any {
     fn keys(&self, groups: &Groups) -> Result<Positions>;
     /// Each group's last element. An empty group is a skip.
     fn last_members(&self, groups: &Groups) -> Result<Positions>;
+    /// As `plan::label_edges`, for these sources and destinations.
+    fn label_edges(&self, ends: [&Positions; 2], rule: Labelling) -> Result<Buffer>;
 
     fn gather(&self, job: &Gather) -> Result<Buffer>;
     fn reduce(&self, job: &Grouped) -> Result<Reduced>;

@@ -129,7 +129,7 @@ impl<'a> Call<'a> {
         }
         share_dtype(&mut upstreams.iter_mut().map(|upstream| Some(&mut upstream.grad)).collect::<Vec<_>>())?;
         ensure!(!upstreams.is_empty() || relations.is_empty(), BadArgument, "grads is empty");
-        relations.iter().try_for_each(|relation| relation.graph.ends().map(drop))?;
+        relations.iter().try_for_each(|relation| relation.graph.load(engine).map(drop))?;
         Ok(Self { relations, upstreams })
     }
 

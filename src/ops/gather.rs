@@ -111,8 +111,8 @@ impl<'a> Call<'a> {
 
 /// `table[winners]` in int32, where -1 gives -1.
 pub fn look_up(table: &Buffer, winners: &Tensor) -> Result<Tensor> {
-    let (engine, layout) = (winners.engine(), Layout::plain(winners.shape.count(), table.size() / 4, Bounds::Skip));
-    let positions = engine.backend().resolve(winners.buffer(), DType::Int32, &layout, &"".into())?;
+    let engine = winners.engine();
+    let positions = engine.skipping(winners.buffer(), table.size() / 4)?;
     let job = Gather {
         background: Background::Fill(Element::of_bits(u32::MAX.into()), 4),
         ..Gather::rows(table, &positions, 4)

@@ -2,11 +2,11 @@
 
 use super::args::{GraphInput, GraphOperand, Index, Input, Nodes, Operand};
 use super::results::{Edges, SelfLoops};
-use crate::dtype::DType;
 use crate::engine::{Engine, Graph, Tensor};
 use crate::ensure;
 use crate::error::Result;
 use crate::kernel::Positions;
+use crate::plan::Label;
 use crate::shape::Shape;
 
 impl Engine {
@@ -63,12 +63,13 @@ impl Tensor {
 }
 
 impl Graph {
-    /// The ends of the edges, in the order that they were given.
+    /// The ends of the edges, in the order that they were given. Both ends of a padding edge are -1.
     pub fn edges(&self) -> Result<Edges> {
         self.engine().op("edges", || {
-            let shape = Shape::new(&[self.num_edges()])?;
-            let ends = |ends: &Positions| self.engine().hold(ends.buffer().clone(), shape, DType::Int32);
-            Ok(Edges { src: ends(self.src()), dst: ends(self.dst()) })
+            let ends = |ends: &Positions, label: Label| {
+                self.engine().hold_int32(if ends.skips() { self.labels(label.into())? } else { ends.buffer().clone() })
+            };
+            Ok(Edges { src: ends(self.src(), Label::Src)?, dst: ends(self.dst(), Label::Dst)? })
         })
     }
 
@@ -83,6 +84,9 @@ impl Graph {
     }
 
     /// The graph with exactly one loop on each node. A bipartite graph has no loops, and fails.
+    ///
+    /// It has the edges that are not loops, in order, and then the loops. In a graph made of tensors the old loops keep
+    /// their places, as padding.
     pub fn with_self_loops(&self) -> Result<SelfLoops> {
         self.engine().op("withSelfLoops", || {
             ensure!(!self.is_bipartite(), BadArgument, "the graph is bipartite");

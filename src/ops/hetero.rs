@@ -9,11 +9,12 @@ use super::options::{AggregateHeteroArgOptions, AggregateHeteroOptions, Settings
 use super::reduction::{Goal, Reduced};
 use super::relations::{Relation, RelationOperand, check_relations, distinct};
 use super::results::{HeteroWinners, Winners};
-use crate::engine::{Engine, Link, Merged, Origin, Tensor};
+use crate::engine::{Engine, Graph, Link, Merged, Origin, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Buffer, Concat, Epilogue, Part};
+use crate::kernel::{Buffer, Concat, Epilogue, Gather, Part};
 use crate::number::Element;
+use crate::plan::Label;
 use crate::shape::Shape;
 
 impl Engine {
@@ -138,22 +139,37 @@ fn one_type(
         graphs.push(relation.graph.load(engine)?);
         edges.push((relation.graph.num_edges, relation.edge.as_ref().map(|edge| edge.load(engine)).transpose()?));
     }
-    // Each source type's nodes come once, however many relations start there.
-    let (mut links, mut sources, mut starts, mut total) = (Vec::new(), Vec::new(), Vec::<usize>::new(), 0usize);
-    for (at, (&(number, relation), graph)) in members.iter().zip(&graphs).enumerate() {
-        let earlier = members[..at].iter().position(|(_, other)| other.src_type == relation.src_type);
-        starts.push(earlier.map_or(total, |earlier| starts[earlier]));
+    // Each source type's nodes come once, however many relations start there. To lay several types end to end is to copy
+    // them, so a type with fewer edges than nodes gives only the rows that its edges send.
+    let (mut links, mut sources, mut total) = (Vec::<Link>::new(), Vec::new(), 0usize);
+    for (&(number, relation), graph) in members.iter().zip(&graphs) {
+        let is_alike = |(_, other): &&(usize, &RelationOperand)| other.src_type == relation.src_type;
+        let sent = members.iter().filter(is_alike).map(|(_, other)| other.graph.num_edges as u64).sum::<u64>();
+        let is_sparse = sent < graph.num_src() as u64 && !members.iter().all(|member| is_alike(&member));
+        let earlier = members.iter().zip(&links).find(|(member, _)| is_alike(member) && !is_sparse);
+        let first_row = earlier.map_or(total, |(_, link)| link.first_row);
         if earlier.is_none() {
-            total = Shape::new(&[total + graph.num_src()])?[0];
-            sources.push((graph.num_src(), nodes.get(&relation.src_type).cloned()));
+            let (mut rows, mut x) = (graph.num_src(), nodes.get(&relation.src_type).cloned());
+            if is_sparse {
+                (rows, x) = (graph.num_edges(), x.map(|x| rows_sent(graph, &x)).transpose()?);
+            }
+            total = Shape::new(&[total + rows])?[0];
+            sources.push((rows, x));
         }
-        links.push(Link { graph, number, first_node: starts[at] });
+        links.push(Link { graph, number, first_row, row: if is_sparse { Label::Number } else { Label::Src } });
     }
 
     let merged = Merged::of(&links, total)?;
     let (x, edge) = (stack(engine, &sources, 0.0)?, stack(engine, &edges, aggregation.combine.neutral())?);
     let reduced = aggregation.run(merged.graph(&links), x.as_ref(), edge.as_ref(), Epilogue::default(), shape)?;
     keep(&members[0].1.dst_type, reduced, &|origin| merged.origins(&links, origin))
+}
+
+/// The row of `x` at each edge's source.
+fn rows_sent(graph: &Graph, x: &Tensor) -> Result<Tensor> {
+    let (engine, row_bytes) = (graph.engine(), x.shape.stride(0) * x.dtype.size());
+    let rows = engine.backend().gather(&Gather::rows(x.buffer(), graph.src(), row_bytes))?;
+    Ok(engine.hold(rows, x.shape.replace(0, &[graph.num_edges()])?, x.dtype))
 }
 
 /// Lays runs of rows end to end, if any has values. Narrower rows are spread to the widest, and absent ones are `fill`.

@@ -1,11 +1,13 @@
 //! Work on indices in wasm memory: checking them, turning them into u32 positions, and sorting them into groups.
 
 mod integers;
+mod labels;
 mod offsets;
 mod positions;
 mod sort;
 
 pub use integers::Integers;
+pub use labels::{Kept, Label, Labelling, label_edges};
 pub use offsets::{OffsetRule, check_offsets};
 pub use positions::{Axis, Bounds, Checked, Layout, Subject, resolve};
 pub use sort::{count_groups, keys_of, label_members, last_members, longest_group, order_by_key};

@@ -26,12 +26,15 @@ pub fn graph(value: Value, name: &str) -> Result<GraphInput<'static>> {
         false => Nodes::Shared(size(shared, "numNodes")?),
     };
 
-    let (src, dst, stacked) = (spec.field("src"), spec.field("dst"), spec.field("edgeIndex"));
-    match (src.is_absent() && dst.is_absent(), stacked.is_absent()) {
-        (false, true) => Ok(GraphInput::new(index(src, "src")?, index(dst, "dst")?, nodes)),
-        (true, false) => Ok(GraphInput::edge_index(index(stacked, "edgeIndex")?, nodes)),
-        _ => Err(error!(BadArgument, "{name} needs either src and dst, or edgeIndex")),
-    }
+    let [src, dst, stacked, table] = ["src", "dst", "edgeIndex", "neighbors"].map(|key| spec.field(key));
+    let graph = match (src.is_absent() && dst.is_absent(), stacked.is_absent(), table.is_absent()) {
+        (false, true, true) => GraphInput::new(index(src, "src")?, index(dst, "dst")?, nodes),
+        (true, false, true) => GraphInput::edge_index(index(stacked, "edgeIndex")?, nodes),
+        (true, true, false) => GraphInput::neighbors(index(table, "neighbors")?, nodes),
+        _ => return Err(error!(BadArgument, "{name} needs either src and dst, or edgeIndex, or neighbors")),
+    };
+    let Some(bounds) = spec.field("bounds").present() else { return Ok(graph) };
+    Ok(graph.bounds(FromValue::from_value(bounds, &format!("{name}.bounds"))?))
 }
 
 pub fn relations(value: Value, name: &str) -> Result<Vec<Relation<'static>>> {

@@ -1,7 +1,7 @@
 // Engines, and the codes of the errors that they raise.
 import type { CodeName } from "../generated/names.js";
 import type { DType, DTypeOf, HostInput, Layout, Tensor } from "./data.js";
-import type { Graph, GraphSpec } from "./graph.js";
+import type { Graph, GraphSource } from "./graph.js";
 import type { Ops } from "./ops.js";
 import type { Url, Usable, WebGpu, WebGpuBuffer, WebGpuDevice } from "./platform.js";
 
@@ -49,7 +49,7 @@ export interface Engine extends Ops, Usable {
     options: { shape: readonly number[]; dtype: D } & Layout,
   ): Tensor<D>;
   /** Checks the edges and copies them in. They are sorted once, when an op first needs that. */
-  graph(spec: GraphSpec): Graph;
+  graph(spec: GraphSource): Graph;
   /**
    * Runs `body`, then disposes the tensors and graphs made in it, except those kept or found in its result (through
    * arrays, Maps and plain objects). A throw disposes all but the kept. A body that returns a promise is BAD_ARGUMENT.

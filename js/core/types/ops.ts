@@ -1,7 +1,7 @@
 // The ops. Each is declared once, for both ways of calling it.
 import type { BinaryName, EdgeOpName, NormalizeName } from "../generated/names.js";
 import type { DType, DTypeOf, HostInput, Input, ResultArray, Tensor } from "./data.js";
-import type { GraphInput, GraphSpec } from "./graph.js";
+import type { GraphInput, GraphSource } from "./graph.js";
 import type {
   Activation,
   ActivationOptions,
@@ -171,4 +171,4 @@ export interface Ops extends Signatures<"engine", Input, GraphInput> {}
  * each Tensor. Under "auto" each call picks its back end: WebGPU on a hardware adapter, but wasm where WebGPU would be
  * slower, cannot do the job (float64, size), or fails.
  */
-export interface HostOps extends Signatures<"host", HostInput, GraphSpec> {}
+export interface HostOps extends Signatures<"host", HostInput, GraphSource<HostInput>> {}

@@ -97,7 +97,9 @@ impl Cpu {
                 Some(_) => is_new && row_bytes < VECTOR,
                 None => row_bytes < LINE || is_new && (row_bytes == LINE || team.size() == 1),
             };
-            if (is_faster || step.is_frugal) && !(rounds && is_long()?) {
+            // So is a graph with padding, whose edges have no source row to read.
+            let is_padded = job.sources.is_some() && keys.skips();
+            if (is_faster || step.is_frugal) && !is_padded && !(rounds && is_long()?) {
                 pass.route.rows = job.sources.map(|sources| words(sources.rows().buffer()));
                 pass.touches[1] = is_worth_touching(groups.count(), row_bytes);
                 return self.fold_directly(job, pass, words(keys.buffer()), keys.skips(), step.is_frugal);
@@ -168,10 +170,7 @@ fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>)
         (None, None) => None,
     };
     if let Some(sources) = job.sources {
-        assert!(
-            sources.rows().count() == job.groups.elements()
-                && matches!(job.groups.origin(), Origin::Keys(keys) if !keys.skips())
-        );
+        assert!(sources.rows().count() == job.groups.elements());
     }
     let identity = identity(folding, lane);
     let (base, fill) = match job.background {

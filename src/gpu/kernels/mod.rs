@@ -20,7 +20,7 @@ use crate::block::{Block, checked_bytes};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::*;
-use crate::plan::{self, Layout, OffsetRule, Subject};
+use crate::plan::{self, Labelling, Layout, OffsetRule, Subject};
 use crate::pointwise::Formula;
 use std::rc::Rc;
 
@@ -106,6 +106,10 @@ impl Backend for Gpu {
 
     fn last_members(&self, groups: &Groups) -> Result<Positions> {
         self.last_of(groups)
+    }
+
+    fn label_edges(&self, ends: [&Positions; 2], rule: Labelling) -> Result<Buffer> {
+        self.label(ends, rule)
     }
 
     fn gather(&self, job: &Gather) -> Result<Buffer> {

@@ -1,12 +1,12 @@
 //! A graph argument: a `Graph`, or lists of edges whose sizes are known at once and whose ends are checked by `load`.
 
 use super::{Index, Input, Operand};
-use crate::block::Block;
 use crate::engine::{Engine, Graph};
+use crate::ensure;
 use crate::error::Result;
-use crate::plan::{self, Bounds, Checked, Layout};
+use crate::ops::choices::Bounds;
+use crate::plan::{self, Axis, Layout};
 use crate::shape::Shape;
-use std::rc::Rc;
 
 /// How many nodes a graph has. A number converts to `Shared`, and a pair of numbers to `Bipartite`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,35 +30,58 @@ impl From<(usize, usize)> for Nodes {
     }
 }
 
-/// A graph that an op reads: a [`Graph`], or its edges on the host.
+/// A graph that an op reads: a [`Graph`], or lists of its edges, on the host or in tensors.
 ///
-/// Edges on the host are checked and sorted again by each op. To use them more than once, make a `Graph` with
-/// [`Engine::upload_graph`].
+/// Lists are checked and sorted again by each op. To use them more than once, make a `Graph` with
+/// [`Engine::upload_graph`]. Nothing is read back from tensors.
+///
+/// A *padding* edge keeps its number, so that per-edge arrays keep their length, but it sends nothing and counts in no
+/// degree. Its per-edge inputs may hold anything, and its per-edge results are 0.
 #[derive(Clone, Debug)]
-pub struct GraphInput<'a>(Given<'a>);
+pub struct GraphInput<'a> {
+    given: Given<'a>,
+    bounds: Bounds,
+}
 
 #[derive(Clone, Debug)]
 enum Given<'a> {
     Graph(Graph),
     Pair(Input<'a>, Input<'a>, Nodes),
     Stacked(Input<'a>, Nodes),
+    Neighbors(Input<'a>, Nodes),
 }
 
 impl<'a> GraphInput<'a> {
     /// The directed edges `src[e] → dst[e]`.
     pub fn new(src: impl Into<Input<'a>>, dst: impl Into<Input<'a>>, nodes: impl Into<Nodes>) -> Self {
-        Self(Given::Pair(src.into(), dst.into(), nodes.into()))
+        Self::of(Given::Pair(src.into(), dst.into(), nodes.into()))
     }
 
     /// The edges as PyG has them: an index `[2, E]` of sources and then destinations.
     pub fn edge_index(edge_index: impl Into<Input<'a>>, nodes: impl Into<Nodes>) -> Self {
-        Self(Given::Stacked(edge_index.into(), nodes.into()))
+        Self::of(Given::Stacked(edge_index.into(), nodes.into()))
+    }
+
+    /// A table `[destinations, k]` of nearest neighbours. Edge `v * k + j` runs from `neighbors[v][j]` to `v`, and an
+    /// entry of -1 makes it padding.
+    pub fn neighbors(neighbors: impl Into<Input<'a>>, nodes: impl Into<Nodes>) -> Self {
+        Self::of(Given::Neighbors(neighbors.into(), nodes.into()))
+    }
+
+    /// With [`Bounds::Skip`], an edge with an end out of range is padding. By default it is an error.
+    #[must_use]
+    pub fn bounds(self, bounds: Bounds) -> Self {
+        Self { bounds, ..self }
+    }
+
+    fn of(given: Given<'a>) -> Self {
+        Self { given, bounds: Bounds::Error }
     }
 }
 
 impl From<&Graph> for GraphInput<'_> {
     fn from(graph: &Graph) -> Self {
-        Self(Given::Graph(graph.clone()))
+        Self::of(Given::Graph(graph.clone()))
     }
 }
 
@@ -67,6 +90,8 @@ enum Ends<'a> {
     Pair(Box<[Index<'a>; 2]>),
     /// [2, E]
     Stacked(Box<Index<'a>>),
+    /// [destinations, k]
+    Neighbors(Box<Index<'a>>),
 }
 
 pub(crate) struct GraphOperand<'a> {
@@ -75,10 +100,12 @@ pub(crate) struct GraphOperand<'a> {
     pub num_edges: usize,
     pub is_bipartite: bool,
     ends: Ends<'a>,
+    bounds: plan::Bounds,
 }
 
 impl<'a> GraphOperand<'a> {
-    pub fn new(engine: &Engine, GraphInput(given): GraphInput<'a>, name: &str) -> Result<Self> {
+    pub fn new(engine: &Engine, GraphInput { given, bounds }: GraphInput<'a>, name: &str) -> Result<Self> {
+        ensure!(bounds != Bounds::Wrap, BadArgument, "{name}.bounds is \"wrap\", but must be \"error\" or \"skip\"");
         let index = |input, key: &str| Index::of(Operand::named(engine, input, format!("{name}.{key}").into())?);
         let (nodes, num_edges, ends) = match given {
             Given::Graph(graph) => {
@@ -98,43 +125,52 @@ impl<'a> GraphOperand<'a> {
                 };
                 (nodes, count, Ends::Stacked(Box::new(stacked)))
             }
+            Given::Neighbors(table, nodes) => {
+                let (table, Nodes::Shared(rows) | Nodes::Bipartite(_, rows)) = (index(table, "neighbors")?, nodes);
+                if table.shape.len() != 2 || table.shape[0] != rows {
+                    return Err(table.misshapen(format_args!("must have shape [{rows}, k]")));
+                }
+                (nodes, table.shape.count(), Ends::Neighbors(Box::new(table)))
+            }
         };
         let (num_src, num_dst, is_bipartite) = match nodes {
             Nodes::Shared(nodes) => (nodes, nodes, false),
             Nodes::Bipartite(sources, destinations) => (sources, destinations, true),
         };
         Shape::new(&[num_src.max(num_dst)])?;
-        Ok(Self { num_src, num_dst, num_edges, is_bipartite, ends })
+        Ok(Self { num_src, num_dst, num_edges, is_bipartite, ends, bounds: bounds.rule() })
     }
 
     pub fn load(&self, engine: &Engine) -> Result<Graph> {
-        match &self.ends {
-            Ends::Graph(graph) => Ok(graph.clone()),
-            _ => Graph::new(engine, self.ends()?, self.is_bipartite),
-        }
-    }
-
-    /// The sources and the destinations, checked.
-    pub fn ends(&self) -> Result<[Checked; 2]> {
-        let check = |block: Rc<Block>, index: &Index, end: usize, name: &str| {
-            let layout = Layout::plain(self.num_edges, [self.num_src, self.num_dst][end], Bounds::Error);
-            plan::resolve(&block, index.dtype(), &layout, &name.into())
+        let mut layouts = [self.num_src, self.num_dst].map(|nodes| Layout::plain(self.num_edges, nodes, self.bounds));
+        let halves;
+        let [src, dst] = match &self.ends {
+            Ends::Graph(graph) => return Ok(graph.clone()),
+            Ends::Pair(pair) => pair.each_ref(),
+            Ends::Stacked(stacked) => {
+                halves = [stacked.half(engine, 0)?, stacked.half(engine, 1)?];
+                halves.each_ref()
+            }
+            Ends::Neighbors(table) => {
+                if self.bounds == plan::Bounds::Error {
+                    layouts[0].bounds = plan::Bounds::SkipMinusOne;
+                }
+                // An edge's destination is its row in the table, whatever the entry is.
+                layouts[1].coordinates.clear();
+                layouts[1].walk =
+                    vec![Axis { size: self.num_dst, stride: 1 }, Axis { size: table.shape[1], stride: 0 }];
+                [&**table; 2]
+            }
         };
-        Ok(match &self.ends {
-            Ends::Graph(graph) => graph.checked_ends().clone(),
-            Ends::Pair(pair) => {
-                let end = |end: usize| check(pair[end].block()?, &pair[end], end, &pair[end].name);
-                [end(0)?, end(1)?]
-            }
-            Ends::Stacked(index) => {
-                let both = index.block()?;
-                let row = |end: usize| {
-                    Block::copy_of(&both.items()[end * (both.size() / 2)..][..both.size() / 2]).map(Rc::new)
-                };
-                let end = |end: usize| check(row(end)?, index, end, &format!("{}[{end}]", index.name));
-                [end(0)?, end(1)?]
-            }
-        })
+        if src.tensor().is_none() && dst.tensor().is_none() {
+            return Graph::of_checked(
+                engine,
+                [src.checked(&layouts[0])?, dst.checked(&layouts[1])?],
+                self.is_bipartite,
+            );
+        }
+        let [from, to] = layouts;
+        Graph::of_positions(engine, [&src.positions(engine, from)?, &dst.positions(engine, to)?], self.is_bipartite)
     }
 }
 

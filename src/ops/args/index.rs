@@ -5,9 +5,9 @@ use crate::block::Block;
 use crate::dtype::DType;
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::kernel::{Groups, Positions};
-use crate::plan::{self, Bounds, Integers, Layout, OffsetRule};
-use crate::shape::MAX_ELEMENTS;
+use crate::kernel::{Gather, Groups, Positions};
+use crate::plan::{self, Bounds, Checked, Integers, Layout, OffsetRule};
+use crate::shape::{MAX_ELEMENTS, Shape};
 use crate::{ensure, error};
 use std::cell::OnceCell;
 use std::ops::Deref;
@@ -95,12 +95,32 @@ impl<'a> Index<'a> {
 
     /// The groups that the index's positions make.
     pub fn groups(&self, engine: &Engine, layout: Layout) -> Result<Rc<Groups>> {
-        let (backend, subject) = (engine.backend(), plan::Subject::from(&*self.name));
-        if let Some(tensor) = self.tensor() {
-            return tensor.as_index(layout, &subject);
+        match self.tensor() {
+            Some(tensor) => tensor.as_index(layout, &(&*self.name).into()),
+            None => Ok(Rc::new(Groups::by_keys(Positions::of(engine.backend(), &self.checked(&layout)?)?))),
         }
-        let checked = plan::resolve(self.host()?, self.dtype(), &layout, &subject)?;
-        Ok(Rc::new(Groups::by_keys(Positions::of(backend, &checked)?)))
+    }
+
+    /// The positions of a host index.
+    pub fn checked(&self, layout: &Layout) -> Result<Checked> {
+        plan::resolve(self.host()?, self.dtype(), layout, &(&*self.name).into())
+    }
+
+    /// Row `number` of an index that has two.
+    pub fn half(&self, engine: &Engine, number: u8) -> Result<Self> {
+        let (shape, dtype) = (Shape::new(&self.shape[1..])?, self.dtype());
+        let (name, bytes) = (format!("{}[{number}]", self.name).into(), shape.count() * dtype.size());
+        Self::of(match self.tensor() {
+            Some(tensor) => {
+                let at = Index::new(engine, &[number], "")?.positions(engine, Layout::plain(1, 2, Bounds::Error))?;
+                let row = engine.backend().gather(&Gather::rows(tensor.buffer(), &at, bytes))?;
+                Operand::of_tensor(engine.hold(row, shape, dtype), name)
+            }
+            None => {
+                let row = Block::copy_of(&self.host()?.items()[usize::from(number) * bytes..][..bytes])?;
+                Operand::of_block(Rc::new(row), shape, dtype, name)
+            }
+        })
     }
 
     pub fn positions(&self, engine: &Engine, layout: Layout) -> Result<Positions> {
