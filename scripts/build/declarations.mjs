@@ -9,12 +9,15 @@ const EMITTED = inRoot("build", "types");
 async function rollUp(entry, name) {
   const bundle = await rollup({
     input: `${EMITTED}/${entry}`,
-    external: (id) => id === "../core/index.js" || id.includes("/build/plain/") || id.includes("/build/threads/"),
+    external: (id) => id.endsWith("../core/index.js") || id.includes("/build/plain/") || id.includes("/build/threads/"),
     makeAbsoluteExternalsRelative: false,
     treeshake: { moduleSideEffects: false },
     plugins: [dts()],
   });
-  const { output } = await bundle.generate({ format: "es", paths: { "../core/index.js": "./index.js" } });
+  const { output } = await bundle.generate({
+    format: "es",
+    paths: { "../core/index.js": "./index.js", "../../core/index.js": "./index.js" },
+  });
   await bundle.close();
   return [name, output[0].code];
 }

@@ -4,7 +4,11 @@ import { inRoot } from "../lib/paths.mjs";
 import { Failure } from "../lib/process.mjs";
 
 /** Imports that stay imports, and what each is called in dist/. */
-const SIBLINGS = { "./threads.js": "./threads.js", "../core/index.js": "./index.js" };
+const SIBLINGS = {
+  "./threads.js": "./threads.js",
+  "../core/index.js": "./index.js",
+  "../../core/index.js": "./index.js",
+};
 
 const keepSiblings = {
   name: "keep-siblings",

@@ -1,0 +1,46 @@
+// Between a file's bytes and arrays, for both formats.
+import { CLASSES, tagOf } from "../../core/dtypes.js";
+import type { DType, NDArray, TypedArray } from "../../core/index.js";
+import { show } from "../../core/show.js";
+import { badFile, refuse } from "./errors.js";
+
+/** A state_dict: arrays by name. */
+export type Weights = Record<string, NDArray>;
+
+/** Bytes whose buffer is not shared. Typings from before TypeScript 5.7 have no other way to say that. */
+export type Bytes = ReturnType<Uint8Array["slice"]>;
+
+const MAX_RANK = 8;
+
+/** A plain Uint8Array on the same bytes, since `slice` on Node's Buffer would not copy. */
+export function viewOf(bytes: ArrayBuffer | ArrayBufferView): Uint8Array {
+  const isView = ArrayBuffer.isView(bytes);
+  if (!isView && !tagOf(bytes).endsWith("ArrayBuffer")) {
+    refuse("BAD_ARGUMENT", `bytes is ${show(bytes)}, expected an ArrayBuffer or a Uint8Array`);
+  }
+  // A detached buffer has no bytes, and takes no new view.
+  if (!bytes.byteLength) return new Uint8Array();
+  return isView ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength) : new Uint8Array(bytes);
+}
+
+export const areSizes = (value: unknown): value is number[] =>
+  Array.isArray(value) && [...value].every((size) => Number.isSafeInteger(size) && size >= 0);
+
+/** The bytes of one element. */
+export const sizeOf = (dtype: DType): number => CLASSES[dtype].BYTES_PER_ELEMENT * (/^complex/.test(dtype) ? 2 : 1);
+
+/** Checks the shape of the tensor `name`, and returns its length in bytes. */
+export function byteLengthOf(name: string, dtype: DType, shape: unknown, fail = badFile): number {
+  const has = `${show(name)} has shape ${show(shape)}`;
+  if (!areSizes(shape) || shape.length > MAX_RANK) return fail(`${has}, expected up to ${MAX_RANK} sizes`);
+  const ifFull = shape.reduce((product, size) => product * (size || 1), sizeOf(dtype));
+  if (!Number.isSafeInteger(ifFull)) fail(`${has}, which overflows`);
+  return shape.includes(0) ? 0 : ifFull;
+}
+
+/** An array that takes over the whole buffer of `bytes`. */
+export const arrayOf = (bytes: Bytes, shape: number[], dtype: DType): NDArray => ({
+  data: new (CLASSES[dtype] as new (buffer: ArrayBuffer) => TypedArray)(bytes.buffer),
+  shape,
+  dtype,
+});

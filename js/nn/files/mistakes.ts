@@ -1,0 +1,27 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: the patterns match the first bytes of binary files
+// What is often taken for a checkpoint, by how it starts, and what to do instead.
+
+export type Mistake = [start: RegExp, hint: string];
+
+/** A file's first bytes, one character each. */
+export const startOf = (file: Uint8Array): string => String.fromCharCode(...file.subarray(0, 64));
+
+/** What a server sends in place of the file. */
+export const WRONG_DOWNLOADS: Mistake[] = [
+  [/^\W*</, "a web page; check the URL"],
+  [/^\W*version http/, "a Git LFS pointer; fetch the file that it stands for"],
+];
+
+export const OTHER_FORMATS: Mistake[] = [
+  [/^\x80[\x02-\x05]/, "a bare pickle, or torch's format before 1.6; load it in Python and torch.save it again"],
+  [/^\x1f\x8b/, "gzip; decompress it first"],
+  [/^\x08.[\x12:]/s, "ONNX; save the model's state_dict()"],
+  [/^\x93NUMPY/, "NumPy's format; torch.save the array as a tensor"],
+  [/^\W*[[{]/, "JSON; check the URL"],
+];
+
+/** A sentence to end a message with, or "". */
+export function hintFor(file: Uint8Array, mistakes: Mistake[]): string {
+  const found = mistakes.find(([pattern]) => pattern.test(startOf(file)));
+  return found ? `. This looks like ${found[1]}` : "";
+}

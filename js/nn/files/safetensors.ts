@@ -1,0 +1,124 @@
+// The safetensors format: a little-endian u64, a JSON header of that many bytes, then the tensors' bytes with no gap.
+// The whole header is checked before any tensor is copied, so no more is allocated than the file holds.
+import type { DType, NDArray } from "../../core/index.js";
+import { isRecord, show } from "../../core/show.js";
+import { areSizes, arrayOf, byteLengthOf, viewOf, type Weights } from "./arrays.js";
+import { badFile, blame, refuse } from "./errors.js";
+import { hintFor, WRONG_DOWNLOADS } from "./mistakes.js";
+
+/** What the header calls each dtype. The format has no complex128. */
+export const CODES: Partial<Record<DType, string>> = {
+  bool: "BOOL",
+  uint8: "U8",
+  int8: "I8",
+  uint16: "U16",
+  int16: "I16",
+  uint32: "U32",
+  int32: "I32",
+  int64: "I64",
+  float16: "F16",
+  bfloat16: "BF16",
+  float32: "F32",
+  float64: "F64",
+  complex64: "C64",
+};
+const VALID_BUT_UNSUPPORTED = /^(U64|F4|F[68]_\w+)$/;
+export const MAX_HEADER_BYTES = 100_000_000;
+
+/** A key in the metadata which says that the rest is only text, even where it looks like a tie. */
+export const NO_TIES = "strew.no_ties";
+
+/**
+ * `save_model` stores a shared tensor once, and its metadata maps each other name to the one that was stored.
+ * Nothing else marks such an entry. "format" is torch's own, and its value "pt" may well be a tensor's name.
+ */
+export const looksTied = (stored: object, name: string, value: unknown): value is string =>
+  typeof value === "string" && name !== "format" && Object.hasOwn(stored, value) && !Object.hasOwn(stored, name);
+
+interface Entry {
+  name: string;
+  dtype: DType;
+  shape: number[];
+  start: number;
+  end: number;
+}
+
+function headerLength(file: Uint8Array): number {
+  if (file.length < 8) badFile(`the file has ${file.length} bytes, too few for a header`);
+  const length = new DataView(file.buffer, file.byteOffset).getBigUint64(0, true);
+  const claim = `the header claims ${length} bytes, but`;
+  if (length > MAX_HEADER_BYTES) {
+    const hint = hintFor(file, [[/^PK/, "what torch.save writes; use readCheckpoint"], ...WRONG_DOWNLOADS]);
+    badFile(`${claim} the limit is ${MAX_HEADER_BYTES}${hint}`);
+  }
+  if (length > file.length - 8) badFile(`${claim} only ${file.length - 8} follow`);
+  return Number(length);
+}
+
+function parseHeader(bytes: Uint8Array): Record<string, unknown> {
+  let header: unknown;
+  try {
+    header = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  } catch (error) {
+    badFile(`the header is not JSON in UTF-8: ${(error as Error).message}`);
+  }
+  return isRecord(header) ? header : badFile(`the header is ${show(header)}, expected an object`);
+}
+
+function parseEntry(name: string, description: unknown, available: number): Entry {
+  const bad: (problem: string) => never = (problem) => badFile(`${show(name)} ${problem}`);
+  if (!isRecord(description)) bad(`is ${show(description)}, expected an object`);
+  const { dtype: code, shape, data_offsets: offsets } = description;
+
+  if (typeof code === "string" && VALID_BUT_UNSUPPORTED.test(code)) {
+    refuse("UNSUPPORTED_DTYPE", `${show(name)} has dtype ${show(code)}, which strew lacks`);
+  }
+  const dtype =
+    (Object.keys(CODES) as DType[]).find((each) => CODES[each] === code) ?? bad(`has the unknown dtype ${show(code)}`);
+  const needed = byteLengthOf(name, dtype, shape);
+  if (!areSizes(offsets) || offsets.length !== 2) bad(`has data_offsets ${show(offsets)}, expected two positions`);
+
+  const [start, end] = offsets as [number, number];
+  if (end > available) bad(`ends at byte ${end} of the data, but there are only ${available}`);
+  if (end - start !== needed) bad(`has data_offsets ${show(offsets)}, but shape ${show(shape)} takes ${needed} bytes`);
+  return { name, dtype, shape: shape as number[], start, end };
+}
+
+function checkLayout(entries: Entry[], available: number): void {
+  let position = 0;
+  for (const { name, start, end } of [...entries].sort((a, b) => a.start - b.start || a.end - b.end)) {
+    const problem = start < position ? "overlaps the tensor before it" : "follows a gap";
+    if (start !== position) badFile(`${show(name)} ${problem}: it starts at byte ${start}, not ${position}`);
+    position = end;
+  }
+  if (position < available) badFile(`the last ${available - position} bytes belong to no tensor`);
+}
+
+export function parseSafetensors(file: Uint8Array): [weights: Weights, metadata: Record<string, unknown>] {
+  const dataStart = 8 + headerLength(file);
+  const data = file.subarray(dataStart);
+  const { __metadata__: given, ...descriptions } = parseHeader(file.slice(8, dataStart));
+  const entries = Object.entries(descriptions).map(([name, description]) => parseEntry(name, description, data.length));
+  checkLayout(entries, data.length);
+
+  const weights: Weights = Object.create(null);
+  for (const { name, dtype, shape, start, end } of entries)
+    weights[name] = arrayOf(data.slice(start, end), shape, dtype);
+  const { [NO_TIES]: noTies, ...metadata } = isRecord(given) ? given : {};
+  for (const [name, value] of Object.entries(metadata)) {
+    if (!noTies && looksTied(descriptions, name, value)) weights[name] = weights[value] as NDArray;
+  }
+  return [weights, metadata];
+}
+
+/**
+ * Reads a safetensors file, such as a saved state_dict. The arrays are copies, in an object with no prototype.
+ * A tied tensor, which `save_model` stores once, is one array under all its names. A damaged file is BAD_FILE.
+ */
+export function readSafetensors(bytes: ArrayBuffer | Uint8Array): Weights {
+  try {
+    return parseSafetensors(viewOf(bytes))[0];
+  } catch (error) {
+    blame("readSafetensors", error);
+  }
+}
