@@ -1,6 +1,5 @@
 // How the readers and the writer refuse.
 import { StrewError } from "../../core/index.js";
-import { show } from "../../core/show.js";
 
 export function refuse(code: StrewError["code"], message: string): never {
   throw new StrewError(code, message);
@@ -10,12 +9,9 @@ export function badFile(message: string): never {
   refuse("BAD_FILE", message);
 }
 
-/** Throws `error` as a StrewError that names `op`. A failed allocation is a RangeError, and a getter may throw anything. */
+/** Throws `error` as a StrewError that names `op`. A failed allocation is a RangeError; a getter may throw anything. */
 export function blame(op: string, error: unknown): never {
-  if (error instanceof StrewError) refuse(error.code, `${op}: ${error.message}`);
-  if (error instanceof RangeError) refuse("OUT_OF_MEMORY", `${op}: ${error}`);
-  refuse(
-    "BAD_ARGUMENT",
-    `${op}: an argument could not be read (${error instanceof Error ? error.message : show(error)})`,
-  );
+  const code =
+    error instanceof StrewError ? error.code : error instanceof RangeError ? "OUT_OF_MEMORY" : "BAD_ARGUMENT";
+  refuse(code, `${op}: ${error instanceof Error ? error.message : "an argument cannot be read"}`);
 }

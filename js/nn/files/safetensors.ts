@@ -1,27 +1,14 @@
 // The safetensors format: a little-endian u64, a JSON header of that many bytes, then the tensors' bytes with no gap.
 // The whole header is checked before any tensor is copied, so no more is allocated than the file holds.
+import { CLASSES } from "../../core/dtypes.js";
 import type { DType, NDArray } from "../../core/index.js";
 import { isRecord, show } from "../../core/show.js";
 import { areSizes, arrayOf, byteLengthOf, viewOf, type Weights } from "./arrays.js";
 import { badFile, blame, refuse } from "./errors.js";
 import { hintFor, WRONG_DOWNLOADS } from "./mistakes.js";
 
-/** What the header calls each dtype. The format has no complex128. */
-export const CODES: Partial<Record<DType, string>> = {
-  bool: "BOOL",
-  uint8: "U8",
-  int8: "I8",
-  uint16: "U16",
-  int16: "I16",
-  uint32: "U32",
-  int32: "I32",
-  int64: "I64",
-  float16: "F16",
-  bfloat16: "BF16",
-  float32: "F32",
-  float64: "F64",
-  complex64: "C64",
-};
+/** What the header calls a dtype: BOOL, U8, I64, F32, BF16, C64 and so on. */
+export const codeOf = (dtype: string): string => dtype.toUpperCase().replace(/(BF|[UIFC])\D+/, "$1");
 const VALID_BUT_UNSUPPORTED = /^(U64|F4|F[68]_\w+)$/;
 export const MAX_HEADER_BYTES = 100_000_000;
 
@@ -74,7 +61,8 @@ function parseEntry(name: string, description: unknown, available: number): Entr
     refuse("UNSUPPORTED_DTYPE", `${show(name)} has dtype ${show(code)}, which strew lacks`);
   }
   const dtype =
-    (Object.keys(CODES) as DType[]).find((each) => CODES[each] === code) ?? bad(`has the unknown dtype ${show(code)}`);
+    (Object.keys(CLASSES) as DType[]).find((each) => codeOf(each) === code) ??
+    bad(`has the unknown dtype ${show(code)}`);
   const needed = byteLengthOf(name, dtype, shape);
   if (!areSizes(offsets) || offsets.length !== 2) bad(`has data_offsets ${show(offsets)}, expected two positions`);
 

@@ -5,7 +5,7 @@ import type { NDArray } from "../../core/index.js";
 import { show } from "../../core/show.js";
 import { type Bytes, byteLengthOf, sizeOf, viewOf, type Weights } from "./arrays.js";
 import { blame, refuse } from "./errors.js";
-import { CODES, looksTied, MAX_HEADER_BYTES, NO_TIES } from "./safetensors.js";
+import { codeOf, looksTied, MAX_HEADER_BYTES, NO_TIES } from "./safetensors.js";
 
 function badArgument(message: string): never {
   refuse("BAD_ARGUMENT", message);
@@ -32,7 +32,7 @@ function describe([name, array]: [string, NDArray]) {
   checkName(name, "__metadata__");
   const { data, shape, dtype } = array ?? {};
   if (!ArrayBuffer.isView(data)) badArgument(`${show(name)} is ${show(array)}, expected {data, shape, dtype}`);
-  if (!Object.hasOwn(CODES, dtype)) {
+  if (!Object.hasOwn(CLASSES, dtype) || dtype === "complex128") {
     refuse("UNSUPPORTED_DTYPE", `${show(name)} has dtype ${show(dtype)}, which cannot be written`);
   }
   const [found, expected] = [tagOf(data), CLASSES[dtype].name];
@@ -66,7 +66,7 @@ function write(weights: Weights, options: { metadata?: Record<string, string> })
   const descriptions = Object.fromEntries(
     tensors.map(({ name, dtype, shape, bytes, start }) => [
       name,
-      { dtype: CODES[dtype], shape, data_offsets: [start, start + bytes.length] },
+      { dtype: codeOf(dtype), shape, data_offsets: [start, start + bytes.length] },
     ]),
   );
   if (metadata.some(([name, value]) => looksTied(descriptions, name, value))) metadata.push([NO_TIES, "true"]);
