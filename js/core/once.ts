@@ -1,4 +1,5 @@
 // The top-level functions: each call runs on a shared engine, reads its result and leaves nothing behind.
+import { withoutPadding } from "./counted.js";
 import { open } from "./engine.js";
 import { StrewError } from "./error.js";
 import { Tensor } from "./handles.js";
@@ -51,7 +52,7 @@ function run(owner: Owner, op: string, args: unknown[]): Promise<unknown> {
   const result = owner.call(op, ...args);
   const values = readAll(result);
   for (const handle of handlesIn(result)) handle.dispose();
-  return values;
+  return values.then((read) => withoutPadding(op, read));
 }
 
 const isLoss = (error: unknown): boolean =>

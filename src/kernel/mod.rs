@@ -5,11 +5,13 @@
 mod buffer;
 mod groups;
 mod jobs;
+mod order;
 
 pub(crate) use buffer::Buffer;
 pub use buffer::{Lazy, Memory, Positions, Source};
 pub use groups::{Column, Groups, Origin, Sources};
 pub use jobs::*;
+pub use order::*;
 
 use crate::block::Block;
 use crate::dtype::DType;
@@ -31,7 +33,7 @@ pub type Pending = Pin<Box<dyn Future<Output = Result<()>>>>;
 /// Is shown the bytes of a read, while they are mapped.
 pub type Take = Box<dyn FnOnce(Source) -> Result<()>>;
 
-pub trait Backend: std::any::Any {
+pub trait Backend: std::any::Any + Ordering {
     /// The size of the largest buffer.
     fn max_bytes(&self) -> usize;
     fn usage(&self) -> Usage;

@@ -21,34 +21,53 @@ macro_rules! with_options {
         $then! {
             /// The function that is applied to each result. By default there is none.
             activation "activation": Activation => Activation;
-            /// The axis to work along. It is 0 by default, and a negative one counts from the end.
+            /// The axis to work along. Unless the op says otherwise it is 0, and a negative one counts from the end.
             axis "axis": i64 => i64;
             /// What the result starts from, which also sets its shape. Slots that no index names keep its value.
             base "base": impl Into<Input<'a>> => Input<'a>;
+            /// The number of each point's cloud, which never falls. A query finds only points of its own cloud.
+            batch "batch": impl Into<Input<'a>> => Input<'a>;
             /// How many leading axes the index shares with the values. The default is 0.
             batch_dims "batchDims": usize => usize;
             /// Values in the shape of one row of the result, which are added to each row before the activation.
             bias "bias": impl Into<Input<'a>> => Input<'a>;
             /// What an index out of range does. By default it is an error.
             bounds "bounds": Bounds => Bounds;
+            /// A value for each element, by which each group is sorted. By default a group is in input order.
+            by "by": impl Into<Input<'a>> => Input<'a>;
             /// How node values and edge values make a message, when there are both. By default they are multiplied.
             combine "combine": Combine => Combine;
             /// `Var` and `Std` divide by the count less this. The default is 1.
             correction "correction": f64 => Number;
+            /// Whether the greatest comes first. Equals stay in input order.
+            descending "descending": bool => bool;
             /// Per-edge values: `[E]`, or with the nodes' leading feature sizes and then 1s, as `[E, H, 1]` for
             /// `[N, H, D]`. In `attend`, each edge's own term of its score.
             edge "edge": impl Into<Input<'a>> => Input<'a>;
+            /// Whether a running sum leaves each element out of its own result.
+            exclusive "exclusive": bool => bool;
             /// The value of an empty group or of a skipped gather. The default is 0, but 1 for `Prod` and minus
             /// infinity for `Logsumexp`.
             fill "fill": impl Into<Number> => Number;
-            /// Whether a slot's `base` value counts as its first member. By default it does.
+            /// Whether a slot's `base` value counts as its first member, as it does by default. In `nearest`, whether
+            /// a point is its own neighbour, as by default it is not.
             include_self "includeSelf": bool => bool;
+            /// Whether to take the largest values, as by default, or the smallest.
+            largest "largest": bool => bool;
             /// Whether to give the logarithm of the softmax.
             log "log": bool => bool;
-            /// What `Min` and `Max` do with NaN. By default it wins.
+            /// What `Min`, `Max` and a quantile do with NaN. By default it wins.
             nan "nan": Nan => Nan;
             /// The slope below zero of a leaky ReLU that is applied to each score. By default there is none.
             negative_slope "negativeSlope": f32 => Number;
+            /// Where a scan starts again. They run from 0 to the length of the axis, and never fall.
+            offsets "offsets": impl Into<Input<'a>> => Input<'a>;
+            /// The places `[queries, d]` whose neighbours are wanted. By default they are the points themselves.
+            queries "queries": impl Into<Input<'a>> => Input<'a>;
+            /// As `batch`, for `queries`. With them, give both batches or neither.
+            query_batch "queryBatch": impl Into<Input<'a>> => Input<'a>;
+            /// Only points that are closer than this are found. By default there is no limit.
+            radius "radius": f64 => Number;
             /// How a group's members become one value. By default they are summed.
             reduce "reduce": Reduce => Reduce;
             /// The shape of the result, when there is no `base`.
@@ -137,6 +156,14 @@ builders! {
     SegmentExpandOptions for segment_expand { axis, size }
     ScatterSoftmaxOptions for scatter_softmax { axis, size, log }
     SegmentSoftmaxOptions for segment_softmax { axis, log }
+    SortOptions for sort { axis, descending }
+    TopKOptions for top_k { axis, largest }
+    BincountOptions for bincount { size, bounds }
+    GroupByOptions for group_by { size, by, descending }
+    ScatterTopKOptions for scatter_top_k { size, bounds, largest, fill }
+    ScatterQuantileOptions for scatter_quantile { size, bounds, fill, nan }
+    ScanOptions for scan { axis, reduce, offsets, exclusive }
+    NearestOptions for nearest { radius, queries, batch, query_batch, include_self }
     AggregateOptions for aggregate { edge, combine, reduce, fill, nan, bias, activation }
     AggregateArgOptions for aggregate_arg { edge, combine, fill, nan }
     AttendOptions for attend { source, target, edge, negative_slope, bias, activation }

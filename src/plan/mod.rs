@@ -1,11 +1,13 @@
 //! Work on indices in wasm memory: checking them, turning them into u32 positions, and sorting them into groups.
 
+mod clouds;
 mod integers;
 mod labels;
 mod offsets;
 mod positions;
 mod sort;
 
+pub use clouds::{check_rising, cloud_ranges};
 pub use integers::Integers;
 pub use labels::{Kept, Label, Labelling, label_edges};
 pub use offsets::{OffsetRule, check_offsets};

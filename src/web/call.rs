@@ -104,6 +104,12 @@ impl<'a> Call<'a> {
         T::from_value(self.fields()?.take(name), name)
     }
 
+    /// A required count. Unlike a size, one that is too great is a bad argument.
+    pub fn how_many(&mut self, name: &str) -> Result<usize> {
+        let value = self.fields()?.take(name);
+        value.size(name).map_err(|_| value.unexpected(name, "an integer from 0 to 2147483647"))
+    }
+
     /// A required activation, with its `slope`.
     pub fn activation(&mut self, name: &str) -> Result<Activation> {
         let activation = self.required(name)?;

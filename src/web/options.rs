@@ -99,6 +99,12 @@ impl FromValue for Number {
     }
 }
 
+impl FromValue for f64 {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        Number::from_value(value, name).map(Number::to_float)
+    }
+}
+
 impl FromValue for Vec<usize> {
     fn from_value(value: Value, name: &str) -> Result<Self> {
         value.shape(name, None).map(|shape| shape.to_vec())

@@ -2,7 +2,7 @@
 
 use crate::engine::{Graph, Tensor};
 use crate::ops::by_type::ByType;
-use crate::ops::results::{EdgeWinners, Edges, HeteroWinners, SelfLoops, Winners};
+use crate::ops::results::*;
 
 pub enum Output {
     Tensor(Tensor),
@@ -55,4 +55,8 @@ records! {
     HeteroWinners { values "values", arg "arg", arg_node "argNode", arg_relation "argRelation" }
     Edges { src "src", dst "dst" }
     SelfLoops { graph "graph", edge_map "edgeMap" }
+    Unique { count "count", values "values", inverse "inverse", counts "counts" }
+    Nonzero { count "count", index "index" }
+    Grouping { order "order", offsets "offsets" }
+    Neighbors { index "index", distance "distance" }
 }

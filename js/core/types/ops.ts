@@ -24,6 +24,15 @@ import type {
   SizeOptions,
   Winners,
 } from "./options.js";
+import type {
+  Counted,
+  GroupByOptions,
+  GroupsOptions,
+  NearestOptions,
+  QuantileOptions,
+  ScanOptions,
+  TopKOptions,
+} from "./order.js";
 
 type Way = "engine" | "host";
 /** One array of a result. */
@@ -32,6 +41,7 @@ type Held<W extends Way, D extends DType> = W extends "engine" ? Tensor<D> : Res
 type Given<W extends Way, Result> = W extends "engine" ? Result : Promise<Result>;
 /** A result that is one array, of the dtype of the inputs `I`. */
 type Like<W extends Way, I> = Given<W, Held<W, DTypeOf<I>>>;
+type Int32<W extends Way> = Held<W, "int32">;
 type ValueOf<N> = N extends object ? N[keyof N] : never;
 /** The edge values of the relations `R`. */
 type EdgeOf<R> = R extends unknown ? R[keyof R & "edge"] : never;
@@ -90,6 +100,49 @@ interface Signatures<W extends Way, In, G> {
   scatterSoftmax<X extends In>(src: X, index: In, options?: SizeOptions & { log?: boolean }): Like<W, X>;
   /** As `scatterSoftmax`, for groups given by offsets. */
   segmentSoftmax<X extends In>(src: X, offsets: In, options?: AxisOptions & { log?: boolean }): Like<W, X>;
+
+  /**
+   * Sorts real values along `axis`, which defaults to -1, and gives the position that each came from. The order is
+   * ascending and stable, with -0 equal to +0 and NaN above everything. `descending` keeps equals in input order too.
+   */
+  sort<X extends In>(
+    x: X,
+    options?: { axis?: number; descending?: boolean },
+  ): Given<W, Winners<Held<W, DTypeOf<X>>, Int32<W>>>;
+  /** The first k of a `sort`, by default the largest. k is at most the length of `axis`, which defaults to -1. */
+  topK<X extends In>(x: X, options: TopKOptions & { axis?: number }): Given<W, Winners<Held<W, DTypeOf<X>>, Int32<W>>>;
+  /**
+   * The distinct integer or bool keys [n], or rows of keys [n, d] (voxels, several columns), in ascending order, the
+   * first column most significant. keys[i] is values[inverse[i]]. `values` and `counts` are padded with 0.
+   */
+  unique<X extends In>(
+    keys: X,
+  ): Given<W, Counted<Int32<W>> & { values: Held<W, DTypeOf<X, "int32">>; inverse: Int32<W>; counts: Int32<W> }>;
+  /** The flat positions of a bool array's trues, in order, padded with -1. */
+  nonzero(mask: In): Given<W, Counted<Int32<W>> & { index: Int32<W> }>;
+  /** [size]: how many entries of a 1-d index name each group. */
+  bincount(index: In, options?: GroupsOptions & BoundsOptions): Given<W, Int32<W>>;
+  /** Turns a 1-d index into segments: group g is the elements order[offsets[g]..offsets[g+1]]. */
+  groupBy(index: In, options?: GroupByOptions<In>): Given<W, { order: Int32<W>; offsets: Int32<W> }>;
+  /** Each group's first k of a 1-d src, as [size, k]. Where a group runs out, `arg` is -1 and `values` is `fill` (0). */
+  scatterTopK<X extends In>(
+    src: X,
+    index: In,
+    options: TopKOptions & GroupsOptions & BoundsOptions & FillOptions,
+  ): Given<W, Winners<Held<W, DTypeOf<X>>, Int32<W>>>;
+  /**
+   * Each group's quantile of 1-d floats, interpolated as NumPy and pandas do. A NaN wins unless ignored, and an empty
+   * group gives `fill` (0).
+   */
+  scatterQuantile<X extends In>(src: X, index: In, options: QuantileOptions): Like<W, X>;
+  /** Running sum, min or max along `axis`, of float32 or int32. A "wasm" engine also takes float64 and int64. */
+  scan<X extends In>(x: X, options?: ScanOptions<In>): Like<W, X>;
+  /**
+   * For each query, the k nearest of float32 points [n, d]: exactly, nearest first, the lower number first among equals.
+   * Both results are [queries, k], padded with -1 and Infinity. Distance is Euclidean, not squared. A point that is not
+   * finite has no neighbours and is no one's. For d ≤ 3 the cost grows about as n log n, however the points lie.
+   */
+  nearest(points: In, options: NearestOptions<In>): Given<W, { index: Int32<W>; distance: Held<W, "float32"> }>;
 
   /**
    * out[v] = reduce over edges u → v of x[u] `combine` edge[e], with no per-edge tensor. x = null sends edge alone.

@@ -4,3 +4,4 @@ export type { Engine, EngineOptions } from "./engine.js";
 export type { Graph, GraphInput, GraphSource, GraphSpec } from "./graph.js";
 export type { Ops } from "./ops.js";
 export type * from "./options.js";
+export type * from "./order.js";

@@ -6,6 +6,7 @@ mod gather;
 mod groups;
 mod launch;
 mod linear;
+mod order;
 mod per_edge;
 mod pointwise;
 mod reduce;

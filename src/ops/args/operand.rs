@@ -84,7 +84,7 @@ impl<'a> Operand<'a> {
     }
 
     /// Gives plain numbers `dtype`, if they have none yet, and returns the dtype that the operand then has.
-    pub(super) fn settle(&mut self, dtype: DType) -> DType {
+    pub fn settle(&mut self, dtype: DType) -> DType {
         *self.0.dtype.get_or_insert(dtype)
     }
 

@@ -1,0 +1,123 @@
+//! Sorts, and the kernels that rest on them.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `words` | Turns keys of any dtype into 32-bit words that compare as they do |
+//! | `radix` | Sorts one array of (word, number) items |
+//! | `runs` | Sorts each row or group, or finds its first few, and shares that among threads |
+//! | `distinct` | Distinct rows, counts, and the positions of trues |
+//! | `quantile` | Interpolates between sorted members |
+
+mod distinct;
+mod quantile;
+pub(super) mod radix;
+mod runs;
+mod words;
+
+use super::memory::block_of;
+use super::pool::retried;
+use super::{Cpu, words as u32s};
+use crate::block::Block;
+use crate::error::Result;
+use crate::kernel::*;
+use crate::plan::{self, Integers};
+use runs::Cuts;
+
+impl Ordering for Cpu {
+    fn members(&self, groups: &Groups, by: Option<Keys>) -> Result<Members> {
+        let mut members = self.in_input_order(groups)?;
+        if let Some(keys) = by {
+            let places = self.sort_members(keys, &members, usize::MAX)?;
+            // SAFETY: a whole sort fills every place with a place.
+            let places = unsafe { Positions::new(self.hold(places), groups.elements(), false) };
+            let order = self.gather(&Gather::rows(members.order.buffer(), &places, 4))?;
+            // SAFETY: each is an entry of the order that was there.
+            members.order = unsafe { Positions::new(order, groups.elements(), false) };
+        }
+        Ok(members)
+    }
+
+    fn first(&self, keys: Keys, runs: Runs, k: usize) -> Result<First> {
+        let (elements, members) = (keys.count(), &mut None);
+        let (places, cuts, order) = match runs {
+            Runs::Rows(length) => {
+                let cuts = Cuts::even(elements / length, length);
+                (self.sort_runs(&self.words_of(keys)?, cuts, k, false)?, cuts, None)
+            }
+            Runs::Groups(groups) => {
+                let members = members.insert(self.in_input_order(groups)?);
+                (self.sort_members(keys, members, k)?, Cuts::at(&members.offsets), Some(u32s(&members.order)))
+            }
+        };
+        let (positions, arg) = if order.is_none() && k == elements {
+            let whole = self.hold(places);
+            (whole.clone(), whole)
+        } else {
+            let [positions, arg] = take_first(places.items(), cuts, order, k)?;
+            (self.hold(positions), self.hold(arg))
+        };
+        // SAFETY: each is an element's number, or for a group that has run out the count of them.
+        Ok(First { positions: unsafe { Positions::new(positions, elements, order.is_some()) }, arg })
+    }
+
+    fn quantile(&self, job: &Quantile) -> Result<Buffer> {
+        Ok(self.hold(quantile::interpolate(job)?))
+    }
+
+    fn distinct(&self, keys: Keys, rows: usize, columns: usize) -> Result<Distinct> {
+        self.distinct_rows(&self.packed_words(keys, rows, columns)?)
+    }
+
+    fn nonzero(&self, mask: &Buffer) -> Result<[Buffer; 2]> {
+        self.true_positions(block_of(mask).items())
+    }
+
+    fn tally(&self, keys: &Positions) -> Result<Buffer> {
+        Ok(self.hold(distinct::tally(u32s(keys), keys.limit())?))
+    }
+
+    fn scan(&self, job: &Scan) -> Result<Buffer> {
+        retried(|| self.scan_segments(job))
+    }
+
+    fn clouds(&self, batch: Batch, asking: Batch) -> Result<Buffer> {
+        let check =
+            |Batch { numbers, dtype, name }| plan::check_rising(Integers { block: block_of(numbers), dtype }, name);
+        Ok(self.hold(plan::cloud_ranges(check(batch)?.items(), check(asking)?.items())?))
+    }
+
+    fn nearest(&self, job: &Nearest) -> Result<[Buffer; 2]> {
+        retried(|| self.find_nearest(job))
+    }
+}
+
+impl Cpu {
+    fn in_input_order(&self, groups: &Groups) -> Result<Members> {
+        Ok(Members { order: self.order(groups)?.expect("groups made by keys"), offsets: self.offsets(groups)? })
+    }
+
+    /// Sorts the first `keep` of each group, and gives their places in `members.order`.
+    fn sort_members(&self, keys: Keys, members: &Members, keep: usize) -> Result<Block> {
+        let values = &self.gather(&Gather::rows(keys.values, &members.order, keys.dtype.size()))?;
+        let words = self.words_of(Keys { values, ..keys })?;
+        self.sort_runs(&words, Cuts::at(&members.offsets), keep, false)
+    }
+}
+
+/// The two arrays of a [`First`]. Without `order`, which gives the element at each place, the runs are rows.
+fn take_first(places: &[u32], cuts: Cuts, order: Option<&[u32]>, k: usize) -> Result<[Block; 2]> {
+    let [mut positions, mut arg] = [Block::new(cuts.count * k, 4)?, Block::new(cuts.count * k, 4)?];
+    let (to_position, to_arg) = (positions.items_mut::<u32>(), arg.items_mut::<u32>());
+    for run in 0..cuts.count {
+        let range = cuts.range(run);
+        for rank in 0..k {
+            let place = range.start + rank;
+            (to_position[run * k + rank], to_arg[run * k + rank]) = match order {
+                None => (places[place], places[place] - range.start as u32),
+                Some(order) if place < range.end => (order[places[place] as usize], order[places[place] as usize]),
+                Some(_) => (places.len() as u32, u32::MAX),
+            };
+        }
+    }
+    Ok([positions, arg])
+}

@@ -1,0 +1,74 @@
+//! The ops that count: distinct keys, trues, and the entries of an index.
+
+use super::args::{Index, Input, Operand};
+use super::options::BincountOptions;
+use super::results::{Nonzero, Unique};
+use super::sort::{groups_of, keys_of};
+use crate::dtype::DType::{Bool, Int32};
+use crate::engine::{Engine, Tensor};
+use crate::error::Result;
+use crate::kernel::Gather;
+use crate::shape::Shape;
+
+impl Engine {
+    /// The distinct integer or bool keys `[n]`, or rows of keys `[n, d]`, in ascending order.
+    ///
+    /// It waits for nothing, so the results have a row for each key, and `count` says how many are real.
+    ///
+    /// ```
+    /// let found = strew::Engine::cpu().unique(&[7i32, -2, 7])?;
+    /// assert_eq!(pollster::block_on(found.count.read::<i32>())?, [2]);
+    /// assert_eq!(pollster::block_on(found.values.read::<i32>())?, [-2, 7, 0]);
+    /// assert_eq!(pollster::block_on(found.inverse.read::<i32>())?, [1, 0, 1]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn unique<'a>(&self, keys: impl Into<Input<'a>>) -> Result<Unique> {
+        self.op("unique", || {
+            let mut keys = Operand::new(self, keys, "keys")?;
+            let dtype = keys.settle(Int32);
+            if !dtype.is_integer() && dtype != Bool {
+                return Err(keys.mistyped(format_args!("must be of an integer dtype, or bool")));
+            }
+            let (rows, columns) = match *keys.shape {
+                [rows] => (rows, 1),
+                [rows, columns] => (rows, columns),
+                _ => return Err(keys.misshapen(format_args!("must have shape [n] or [n, d]"))),
+            };
+            let keys = keys.load(self)?;
+            let found = self.backend().distinct(keys_of(&keys, false), rows, columns)?;
+            let row_bytes = columns.saturating_mul(dtype.size());
+            let values = self.backend().gather(&Gather::rows(keys.buffer(), &found.examples, row_bytes))?;
+            Ok(Unique {
+                count: self.hold(found.count, Shape::default(), Int32),
+                values: self.hold(values, keys.shape, dtype),
+                inverse: self.hold_int32(found.inverse)?,
+                counts: self.hold_int32(found.counts)?,
+            })
+        })
+    }
+
+    /// The flat positions of the trues of a bool array, in order, and then -1 for each false.
+    pub fn nonzero<'a>(&self, mask: impl Into<Input<'a>>) -> Result<Nonzero> {
+        self.op("nonzero", || {
+            let mut mask = Operand::new(self, mask, "mask")?;
+            if mask.settle(Bool) != Bool {
+                return Err(mask.mistyped(format_args!("must be bool")));
+            }
+            self.check_size(&mask.shape, Int32)?;
+            let [count, index] = self.backend().nonzero(mask.load(self)?.buffer())?;
+            Ok(Nonzero { count: self.hold(count, Shape::default(), Int32), index: self.hold_int32(index)? })
+        })
+    }
+
+    /// How many entries of a 1-d index name each group, as int32 `[size]`.
+    pub fn bincount<'a>(
+        &self,
+        index: impl Into<Input<'a>>,
+        BincountOptions(options): BincountOptions,
+    ) -> Result<Tensor> {
+        self.op("bincount", || {
+            let groups = groups_of(self, &Index::new(self, index, "index")?, None, &options, 1)?;
+            self.hold_int32(self.backend().tally(groups.positions())?)
+        })
+    }
+}

@@ -1,0 +1,194 @@
+//! The ops that put values in order: along an axis, or within groups.
+
+use super::args::{Index, Input, Operand};
+use super::choices::Nan;
+use super::dense::{narrowed, widened};
+use super::options::{
+    GroupByOptions, ScatterQuantileOptions, ScatterTopKOptions, Settings, SortOptions, TopKOptions, refuse,
+};
+use super::results::{Grouping, Winners};
+use crate::dtype::DType;
+use crate::engine::{Engine, Tensor};
+use crate::ensure;
+use crate::error::Result;
+use crate::kernel::{Background, First, Gather, Groups, Keys, Quantile, Runs};
+use crate::number::{Element, Number};
+use crate::plan::{Axis, Bounds, Layout};
+use crate::shape::Shape;
+use std::rc::Rc;
+
+impl Engine {
+    /// Sorts real values along an axis, by default the last, and gives the position that each came from.
+    ///
+    /// Equals stay in input order, -0 equals +0, and NaN is above everything.
+    ///
+    /// ```
+    /// let sorted = strew::Engine::cpu().sort(&[3f32, 1., 3., 2.], Default::default())?;
+    /// assert_eq!(pollster::block_on(sorted.arg.read::<i32>())?, [1, 3, 0, 2]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn sort<'a>(&self, x: impl Into<Input<'a>>, SortOptions(mut options): SortOptions) -> Result<Winners> {
+        let descending = options.descending == Some(true);
+        self.op("sort", || first_along(self, x.into(), None, descending, &mut options))
+    }
+
+    /// The `k` largest values along an axis, by default the last: the first `k` of a descending [`sort`](Self::sort).
+    pub fn top_k<'a>(
+        &self,
+        x: impl Into<Input<'a>>,
+        k: usize,
+        TopKOptions(mut options): TopKOptions,
+    ) -> Result<Winners> {
+        let descending = options.largest != Some(false);
+        self.op("topK", || first_along(self, x.into(), Some(k), descending, &mut options))
+    }
+
+    /// Turns a 1-d index into segments, for the ops that take offsets.
+    ///
+    /// ```
+    /// use strew::{Engine, GroupByOptions};
+    ///
+    /// let groups = Engine::cpu().group_by(&[1, 0, 1], GroupByOptions::default().by(&[9f32, 5., 7.]))?;
+    /// assert_eq!(pollster::block_on(groups.order.read::<i32>())?, [1, 2, 0]);
+    /// assert_eq!(pollster::block_on(groups.offsets.read::<i32>())?, [0, 1, 3]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn group_by<'a>(
+        &self,
+        index: impl Into<Input<'a>>,
+        GroupByOptions(mut options): GroupByOptions<'a>,
+    ) -> Result<Grouping> {
+        self.op("groupBy", || {
+            let (index, by) = (Index::new(self, index, "index")?, Operand::option(self, &mut options.by, "by")?);
+            match &by {
+                Some(by) => check_real(self, by)?,
+                None => refuse("descending", options.descending, "without by")?,
+            }
+            let groups = groups_of(self, &index, by.as_ref(), &options, 1)?;
+            let by = Operand::load_optional(self, by.as_ref())?;
+            let keys = by.as_ref().map(|by| keys_of(by, options.descending == Some(true)));
+            let members = self.backend().members(&groups, keys)?;
+            let order = self.hold_int32(members.order.buffer().clone())?;
+            Ok(Grouping { order, offsets: self.hold_int32(members.offsets)? })
+        })
+    }
+
+    /// The `k` largest of each group of a 1-d `src`, as `[size, k]`. Where a group runs out, `arg` is -1.
+    pub fn scatter_top_k<'a>(
+        &self,
+        src: impl Into<Input<'a>>,
+        index: impl Into<Input<'a>>,
+        k: usize,
+        ScatterTopKOptions(options): ScatterTopKOptions,
+    ) -> Result<Winners> {
+        self.op("scatterTopK", || {
+            let (src, index) = (Operand::new(self, src, "src")?, Index::new(self, index, "index")?);
+            check_real(self, &src)?;
+            let fill = options.fill_or(0.0, src.dtype())?;
+            let groups = groups_of(self, &index, Some(&src), &options, k)?;
+            let (src, shape) = (src.load(self)?, Shape::new(&[groups.count(), k])?);
+            let first =
+                self.backend().first(keys_of(&src, options.largest != Some(false)), Runs::Groups(&groups), k)?;
+            winners(&src, first, fill, shape)
+        })
+    }
+
+    /// The quantile `q`, from 0 to 1, of each group of 1-d floats. It interpolates linearly, as NumPy and pandas do.
+    ///
+    /// ```
+    /// let medians = strew::Engine::cpu().scatter_quantile(&[1f32, 5., 2.], &[0, 1, 0], 0.5, Default::default())?;
+    /// assert_eq!(pollster::block_on(medians.read::<f32>())?, [1.5, 5.]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn scatter_quantile<'a>(
+        &self,
+        src: impl Into<Input<'a>>,
+        index: impl Into<Input<'a>>,
+        q: f64,
+        ScatterQuantileOptions(options): ScatterQuantileOptions,
+    ) -> Result<Tensor> {
+        self.op("scatterQuantile", || {
+            let (src, index) = (Operand::new(self, src, "src")?, Index::new(self, index, "index")?);
+            ensure!((0.0..=1.0).contains(&q), BadArgument, "q is {}, outside [0, 1]", Number::from(q));
+            let dtype = src.float(self)?;
+            // The fill must fit the result's dtype, but the kernel takes it in the dtype that it computes in.
+            options.fill_or(0.0, dtype)?;
+            let (fill, ignore_nan) = (options.fill_or(0.0, dtype.widened())?, options.nan == Some(Nan::Ignore));
+            let (groups, x) = (groups_of(self, &index, Some(&src), &options, 1)?, widened(self, &src)?);
+            let members = &self.backend().members(&groups, Some(keys_of(&x, false)))?;
+            let job = Quantile { x: x.buffer(), dtype: x.dtype, members, q, ignore_nan, fill };
+            narrowed(self, self.backend().quantile(&job)?, Shape::new(&[groups.count()])?, dtype)
+        })
+    }
+}
+
+fn check_real(engine: &Engine, x: &Operand) -> Result<()> {
+    if x.dtype().is_complex() {
+        return Err(x.mistyped(format_args!("must be of a real dtype")));
+    }
+    engine.check_arithmetic(x.dtype())
+}
+
+pub fn keys_of(x: &Tensor, descending: bool) -> Keys<'_> {
+    Keys { values: x.buffer(), dtype: x.dtype, descending }
+}
+
+/// The groups of a 1-d index, which has an entry for each of `values`. The result will have `each` values for each group.
+pub fn groups_of(
+    engine: &Engine,
+    index: &Index,
+    values: Option<&Operand>,
+    options: &Settings,
+    each: usize,
+) -> Result<Rc<Groups>> {
+    let (length, bounds) = (index.length()?, options.bounds_rule());
+    values.map_or(Ok(()), |values| values.expect_shape(&index.shape))?;
+    let size = index.size_or_implied(options.size, bounds)?;
+    let widest = values.map(Operand::dtype).filter(|dtype| dtype.size() > 4).unwrap_or(DType::Int32);
+    engine.check_size(&Shape::new(&[size, each])?, widest)?;
+    index.groups(engine, Layout::plain(length, size, bounds))
+}
+
+/// The elements of `x` that `first` names, with their positions.
+fn winners(x: &Tensor, first: First, fill: Element, shape: Shape) -> Result<Winners> {
+    let (engine, size) = (x.engine(), x.dtype.size());
+    let job = Gather { background: Background::Fill(fill, size), ..Gather::rows(x.buffer(), &first.positions, size) };
+    let values = engine.hold(engine.backend().gather(&job)?, shape, x.dtype);
+    Ok(Winners { values, arg: engine.hold(first.arg, shape, DType::Int32) })
+}
+
+/// The first `k` along an axis, or all. The axis is moved last, so that the kernels sort rows.
+fn first_along(
+    engine: &Engine,
+    x: Input,
+    k: Option<usize>,
+    descending: bool,
+    options: &mut Settings,
+) -> Result<Winners> {
+    let x = Operand::new(engine, x, "x")?;
+    check_real(engine, &x)?;
+    options.axis.get_or_insert(-1);
+    let axis = options.axis_of(&x.shape, "x")?;
+    let (split, k) = (x.shape.split(axis), k.unwrap_or(x.shape[axis]));
+    ensure!(k <= split.len, BadArgument, "k is {k}, but x has only {} along axis {axis}", split.len);
+    let shape = x.shape.replace(axis, &[k])?;
+    engine.check_size(&x.shape, DType::Int32)?;
+
+    let rows = swapped(x.load(engine)?, [split.outer, split.len, split.inner])?;
+    let first = engine.backend().first(keys_of(&rows, descending), Runs::Rows(split.len.max(1)), k)?;
+    let Winners { values, arg } = winners(&rows, first, Element::default(), shape)?;
+    let back = |rows: Tensor| swapped(rows, [split.outer, split.inner, k]);
+    Ok(Winners { values: back(values)?, arg: back(arg)? })
+}
+
+/// The values of `x`, read in the shape `sizes`, with the last two axes swapped. It keeps the shape of `x`.
+fn swapped(x: Tensor, [outer, rows, columns]: [usize; 3]) -> Result<Tensor> {
+    if rows <= 1 || columns <= 1 {
+        return Ok(x);
+    }
+    let walk = [(outer, rows * columns), (columns, 1), (rows, columns)].map(|(size, stride)| Axis { size, stride });
+    let layout = Layout { coordinates: Vec::new(), walk: walk.into(), limit: x.shape.count(), bounds: Bounds::Error };
+    let backend = x.engine().backend();
+    let positions = backend.resolve(x.buffer(), DType::Int32, &layout, &"".into())?;
+    Ok(x.engine().hold(backend.gather(&Gather::rows(x.buffer(), &positions, x.dtype.size()))?, x.shape, x.dtype))
+}
