@@ -7,6 +7,16 @@ import { badFile, refuse } from "./errors.js";
 /** A state_dict: arrays by name. */
 export type Weights = Record<string, NDArray>;
 
+/** What `readCheckpoint` finds in a file. Nested keys are joined by ".". */
+export interface Checkpoint {
+  /** The tensors, as contiguous copies in an object with no prototype. */
+  weights: Weights;
+  /** The strings, numbers and booleans. An integer that a number cannot hold exactly is its decimal digits. */
+  metadata: Record<string, string | number | boolean>;
+  /** The keys of what was passed over: objects of other classes, and tensors that are not dense. */
+  skipped: string[];
+}
+
 /** Bytes whose buffer is not shared. Typings from before TypeScript 5.7 have no other way to say that. */
 export type Bytes = ReturnType<Uint8Array["slice"]>;
 
@@ -25,6 +35,9 @@ export function viewOf(bytes: ArrayBuffer | ArrayBufferView): Uint8Array {
 
 export const areSizes = (value: unknown): value is number[] =>
   Array.isArray(value) && [...value].every((size) => Number.isSafeInteger(size) && size >= 0);
+
+export const lacking = (name: string, dtype: unknown, who = "strew"): never =>
+  refuse("UNSUPPORTED_DTYPE", `${show(name)} has dtype ${show(dtype)}, which ${who} lacks`);
 
 /** The bytes of one element. */
 export const sizeOf = (dtype: DType): number => CLASSES[dtype].BYTES_PER_ELEMENT * (/^complex/.test(dtype) ? 2 : 1);

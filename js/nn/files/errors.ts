@@ -13,5 +13,5 @@ export function badFile(message: string): never {
 export function blame(op: string, error: unknown): never {
   const code =
     error instanceof StrewError ? error.code : error instanceof RangeError ? "OUT_OF_MEMORY" : "BAD_ARGUMENT";
-  refuse(code, `${op}: ${error instanceof Error ? error.message : "an argument cannot be read"}`);
+  refuse(code, `${op}: ${error instanceof Error ? error.message : "an object that cannot be read"}`);
 }

@@ -9,15 +9,16 @@ export const startOf = (file: Uint8Array): string => String.fromCharCode(...file
 /** What a server sends in place of the file. */
 export const WRONG_DOWNLOADS: Mistake[] = [
   [/^\W*</, "a web page; check the URL"],
-  [/^\W*version http/, "a Git LFS pointer; fetch the file that it stands for"],
+  [/^\W*version http/, "a Git LFS pointer; use git lfs pull"],
 ];
 
 export const OTHER_FORMATS: Mistake[] = [
-  [/^\x80[\x02-\x05]/, "a bare pickle, or torch's format before 1.6; load it in Python and torch.save it again"],
-  [/^\x1f\x8b/, "gzip; decompress it first"],
-  [/^\x08.[\x12:]/s, "ONNX; save the model's state_dict()"],
-  [/^\x93NUMPY/, "NumPy's format; torch.save the array as a tensor"],
+  [/^\x80[\x02-\x05]/, "a pickle, or torch before 1.6; load it and torch.save it again"],
+  [/^\x1f\x8b/, "gzip; unzip it"],
+  [/^\x08.[\x12:]/s, "ONNX; torch.save the model's state_dict()"],
+  [/^\x93NUMPY/, "npy; torch.save NumPy's arrays as tensors"],
   [/^\W*[[{]/, "JSON; check the URL"],
+  [/^$/, "an empty file; check the URL"],
 ];
 
 /** A sentence to end a message with, or "". */

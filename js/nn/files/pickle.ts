@@ -2,191 +2,138 @@
 // classes and functions by name. Here a call is only written down, as its name and arguments, so nothing is looked up or
 // run. There is no jump, so the work is bounded by the pickle's length. Protocols 1 to 5 are read.
 import type { Bytes } from "./arrays.js";
-import { Cursor, textOf } from "./cursor.js";
 import { badFile } from "./errors.js";
+import { bytesAt, damaged, textOf, uintAt } from "./fields.js";
 
 /** An int that a number cannot hold exactly is its decimal digits. */
 export type Value = null | boolean | number | string | Thing;
 
 /**
- * `type` is "dict" (whose items are keys and values in turn), "list", "tuple", "float" (with its one item), "name" (a
- * class or function, with its dotted name), "storage" (with the parts of torch's id) or "other". For the result of a
- * call it is the dotted name of what was called, and the items start with the arguments.
+ * `type` is "dict" (whose items are keys and values in turn), "list", "tuple", "name" (a class or function, whose one item
+ * is its dotted name), "storage" (with the parts of torch's id) or "" (bytes or a set). For the result of a call it is the
+ * dotted name of what was called, and the items are the arguments.
  */
-export interface Thing {
-  type: string;
-  items: Value[];
-}
+export type Thing = [type: string, items: Value[]];
 
 const MAX_STEPS = 4_000_000;
 
-export const isThing = (value: Value | undefined): value is Thing => typeof value === "object" && value !== null;
+/** A value as a Thing. A scalar has no type and no items. */
+export const partsOf = (value: Value | undefined): Thing => (Array.isArray(value) ? value : ["", []]);
 
 /** The items of a Thing of this type. Anything else has none. */
 export const itemsOf = (value: Value | undefined, type: string): Value[] =>
-  isThing(value) && value.type === type ? value.items : [];
+  Array.isArray(value) && value[0] === type ? value[1] : [];
 
-export const nameOf = (value: Value | undefined): string => (itemsOf(value, "name")[0] as string | undefined) ?? "";
-
-const damaged = (): never => badFile("the pickle is damaged");
-
-const thing = (type: string, items: Value[] = []): Thing => ({ type, items });
+export const nameOf = (value: Value | undefined): string => (itemsOf(value, "name")[0] ?? "") as string;
 
 /** No real name is long, and a long one that many calls share would be slow to match. */
-const named = (module: Value, name: Value): Thing =>
-  typeof module === "string" && typeof name === "string" && module.length + name.length < 1000
-    ? thing("name", [`${module}.${name}`])
-    : damaged();
+const named = (parts: Value[]): Thing =>
+  parts.every((part) => typeof part === "string" && part.length < 1000) ? ["name", [parts.join(".")]] : damaged();
 
-function called(callee: Value, args: Value): Thing {
-  // Only torch's own calls are read later, and none has over 8 arguments.
-  const [name, items] = [nameOf(callee), itemsOf(args, "tuple").slice(0, 8)];
-  return name === "collections.OrderedDict" && items.length === 0 ? thing("dict") : thing(name || "other", items);
+function called([callee, args]: Value[]): Thing {
+  const [name, items] = [nameOf(callee), itemsOf(args, "tuple")];
+  // Only a dotted name may be a type, and `named` makes no other.
+  return name === "collections.OrderedDict" && !items.length ? ["dict", []] : [name, items];
 }
 
 const exact = (int: bigint): Value => (Number.isSafeInteger(Number(int)) ? Number(int) : String(int));
 
+/** Little-endian, in two's complement. */
+const long = (bytes: Bytes): Value =>
+  exact(
+    BigInt.asIntN(
+      bytes.length * 8,
+      bytes.reduceRight((int, byte) => int * 256n + BigInt(byte), 0n),
+    ),
+  );
+
+const passedOver = (_contents?: unknown): Thing => ["", []];
+
 export function parsePickle(bytes: Bytes): Value {
-  const input = new Cursor(bytes);
-  const view = new DataView(bytes.buffer, bytes.byteOffset);
   const stack: Value[] = [];
   const marks: number[] = [];
   const memo = new Map<number, Value>();
+  let at = 0;
 
-  const present = <T>(value: T | undefined): T => (value === undefined ? damaged() : value);
-  const pop = () => present(stack.pop());
-  const top = () => present(stack.at(-1));
-  const last = (count: number) => (count <= stack.length ? stack.splice(stack.length - count) : damaged());
-  const marked = () => stack.splice(present(marks.pop()));
-  const counted = (lengthBytes: number) => input.take(input.uint(lengthBytes));
-  const line = () => {
-    const end = bytes.indexOf(10, input.at);
-    return end < 0 ? damaged() : textOf(input.take(end + 1 - input.at)).slice(0, -1);
+  /** Moves on by `length`, and returns the position that it left. */
+  const skip = (length: number) => {
+    at += length;
+    return at - length;
   };
-  const other = (_passedOver: unknown) => thing("other");
-  const remember = (key: number) => void memo.set(key, top());
+  const uint = (length: number) => uintAt(bytes, skip(length), length);
+  const take = (length: number) => bytesAt(bytes, skip(length), length);
+  const line = () => textOf(take(bytes.subarray(at).indexOf(10) + 1 || damaged())).slice(0, -1);
+  /** Protocol 1 writes a bool, and an int past 32 bits, as a line. */
+  const decimal = () => {
+    const digits = /^(-?\d{1,999})L?$/.exec(line())?.[1] ?? damaged();
+    return /^0[01]$/.test(digits) ? digits === "01" : exact(BigInt(digits));
+  };
 
+  const pop = (count: number) => (count <= stack.length ? stack.splice(-count) : damaged());
+  const marked = () => stack.splice(marks.pop() ?? damaged());
+  const remember = (key: number) => void memo.set(key, stack.at(-1) as Value);
+  const recall = (key: number) => memo.get(key) ?? damaged();
   /** What is added to an object of any other class is dropped, as the object will be. */
   const addTo = (type: string, items: Value[]): undefined => {
-    if (type === "dict" && items.length % 2) damaged();
-    const target = itemsOf(top(), type);
+    const target = itemsOf(stack.at(-1), type);
     for (const item of items) target.push(item);
   };
 
-  /** Protocol 1 writes a bool, and an int past 32 bits, as a line. */
-  const decimal = (text: string) => {
-    if (/^0[01]$/.test(text)) return text === "01";
-    return /^-?\d{1,600}L?$/.test(text) ? exact(BigInt(text.replace("L", ""))) : damaged();
+  /** Each returns what it pushes, if anything. The names are those of Python's pickletools. */
+  const instructions: Record<number, () => Value | undefined> = {
+    /* MARK */ 40: () => void marks.push(stack.length),
+    /* EMPTY_TUPLE */ 41: () => ["tuple", []],
+    /* POP */ 48: () => void pop(1),
+    /* POP_MARK */ 49: () => void marked(),
+    /* BINBYTES */ 66: () => passedOver(take(uint(4))),
+    /* SHORT_BINBYTES */ 67: () => passedOver(take(uint(1))),
+    /* BINFLOAT */ 71: () => new DataView(take(8).slice().buffer).getFloat64(0),
+    /* INT */ 73: decimal,
+    /* BININT */ 74: () => uint(4) | 0,
+    /* BININT1 */ 75: () => uint(1),
+    /* LONG */ 76: decimal,
+    /* BININT2 */ 77: () => uint(2),
+    /* NONE */ 78: () => null,
+    /* BINPERSID */ 81: () => ["storage", itemsOf(stack.pop(), "tuple")],
+    /* REDUCE */ 82: () => called(pop(2)),
+    /* BINUNICODE */ 88: () => textOf(take(uint(4))),
+    /* EMPTY_LIST */ 93: () => ["list", []],
+    /* APPEND */ 97: () => addTo("list", pop(1)),
+    /* BUILD, which sets attributes, such as a state_dict's _metadata */ 98: () => void pop(1),
+    /* GLOBAL */ 99: () => named([line(), line()]),
+    /* APPENDS */ 101: () => addTo("list", marked()),
+    /* BINGET */ 104: () => recall(uint(1)),
+    /* LONG_BINGET */ 106: () => recall(uint(4)),
+    /* BINPUT */ 113: () => remember(uint(1)),
+    /* LONG_BINPUT */ 114: () => remember(uint(4)),
+    /* SETITEM */ 115: () => addTo("dict", pop(2)),
+    /* TUPLE */ 116: () => ["tuple", marked()],
+    /* SETITEMS */ 117: () => addTo("dict", marked()),
+    /* EMPTY_DICT */ 125: () => ["dict", []],
+    /* PROTO */ 128: () => void take(1),
+    /* NEWOBJ */ 129: () => called(pop(2)),
+    /* TUPLE1 */ 133: () => ["tuple", pop(1)],
+    /* TUPLE2 */ 134: () => ["tuple", pop(2)],
+    /* TUPLE3 */ 135: () => ["tuple", pop(3)],
+    /* NEWTRUE */ 136: () => true,
+    /* NEWFALSE */ 137: () => false,
+    /* LONG1 */ 138: () => long(take(uint(1))),
+    /* LONG4, an int of over 255 bytes */ 139: () => passedOver(take(uint(4))),
+    /* SHORT_BINUNICODE */ 140: () => textOf(take(uint(1))),
+    /* EMPTY_SET */ 143: passedOver,
+    /* ADDITEMS, to a set */ 144: () => void marked(),
+    /* FROZENSET */ 145: () => passedOver(marked()),
+    /* NEWOBJ_EX */ 146: () => called(pop(3)),
+    /* STACK_GLOBAL */ 147: () => named(pop(2)),
+    /* MEMOIZE */ 148: () => remember(memo.size),
+    /* FRAME */ 149: () => void take(8),
+    /* BYTEARRAY8 */ 150: () => passedOver(take(uint(8))),
   };
 
-  /** Runs one instruction, and returns what it pushes. */
-  function step(opcode: number): Value | undefined {
-    switch (opcode) {
-      case 0x80: // PROTO
-        return void input.skip(1);
-      case 0x95: // FRAME
-        return void input.skip(8);
-      case 0x28: // MARK
-        return void marks.push(stack.length);
-      case 0x30: // POP
-      case 0x62: // BUILD, which sets attributes, such as a state_dict's _metadata
-        return void pop();
-      case 0x31: // POP_MARK
-      case 0x90: // ADDITEMS, to a set
-        return void marked();
-
-      case 0x71: // BINPUT
-        return remember(input.uint(1));
-      case 0x72: // LONG_BINPUT
-        return remember(input.uint(4));
-      case 0x94: // MEMOIZE
-        return remember(memo.size);
-      case 0x68: // BINGET
-        return present(memo.get(input.uint(1)));
-      case 0x6a: // LONG_BINGET
-        return present(memo.get(input.uint(4)));
-
-      case 0x4e: // NONE
-        return null;
-      case 0x88: // NEWTRUE
-        return true;
-      case 0x89: // NEWFALSE
-        return false;
-      case 0x4b: // BININT1
-        return input.uint(1);
-      case 0x4d: // BININT2
-        return input.uint(2);
-      case 0x4a: // BININT
-        return input.uint(4) | 0;
-      case 0x49: // INT
-      case 0x4c: // LONG
-        return decimal(line());
-      case 0x8a: {
-        // LONG1
-        const digits = counted(1);
-        const unsigned = digits.reduceRight((int, byte) => int * 256n + BigInt(byte), 0n);
-        return exact(BigInt.asIntN(digits.length * 8, unsigned));
-      }
-      case 0x47: // BINFLOAT
-        return thing("float", [view.getFloat64(input.skip(8))]);
-      case 0x8c: // SHORT_BINUNICODE
-        return textOf(counted(1));
-      case 0x58: // BINUNICODE
-        return textOf(counted(4));
-
-      case 0x43: // SHORT_BINBYTES
-        return other(counted(1));
-      case 0x42: // BINBYTES
-      case 0x8b: // LONG4, an int of over 255 bytes
-        return other(counted(4));
-      case 0x96: // BYTEARRAY8
-        return other(counted(8));
-      case 0x8f: // EMPTY_SET
-        return thing("other");
-      case 0x91: // FROZENSET
-        return other(marked());
-
-      case 0x29: // EMPTY_TUPLE
-        return thing("tuple");
-      case 0x85: // TUPLE1
-      case 0x86: // TUPLE2
-      case 0x87: // TUPLE3
-        return thing("tuple", last(opcode - 0x84));
-      case 0x74: // TUPLE
-        return thing("tuple", marked());
-      case 0x5d: // EMPTY_LIST
-        return thing("list");
-      case 0x61: // APPEND
-        return addTo("list", last(1));
-      case 0x65: // APPENDS
-        return addTo("list", marked());
-      case 0x7d: // EMPTY_DICT
-        return thing("dict");
-      case 0x73: // SETITEM
-        return addTo("dict", last(2));
-      case 0x75: // SETITEMS
-        return addTo("dict", marked());
-
-      case 0x63: // GLOBAL
-        return named(line(), line());
-      case 0x93: // STACK_GLOBAL
-        return named(...(last(2) as [Value, Value]));
-      case 0x52: // REDUCE
-      case 0x81: // NEWOBJ
-        return called(...(last(2) as [Value, Value]));
-      case 0x92: // NEWOBJ_EX
-        return called(...(last(3) as [Value, Value]));
-      case 0x51: // BINPERSID
-        return thing("storage", itemsOf(pop(), "tuple"));
-      default:
-        return badFile("the pickle is damaged, or has protocol 0; torch.save it with the default pickle_protocol");
-    }
-  }
-
   for (let steps = 0; steps < MAX_STEPS; steps++) {
-    const opcode = input.uint(1);
-    if (opcode === 0x2e /* STOP */) return stack.length === 1 ? top() : damaged();
-    const value = step(opcode);
+    const opcode = uint(1);
+    if (opcode === /* STOP */ 46) return stack.length === 1 ? (stack[0] as Value) : damaged();
+    const value = (instructions[opcode] ?? damaged("the pickle has protocol 0, which torch cannot load, or"))();
     if (value !== undefined) stack.push(value);
   }
   badFile(`the pickle has over ${MAX_STEPS} instructions; save long lists as tensors`);

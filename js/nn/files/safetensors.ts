@@ -3,8 +3,8 @@
 import { CLASSES } from "../../core/dtypes.js";
 import type { DType, NDArray } from "../../core/index.js";
 import { isRecord, show } from "../../core/show.js";
-import { areSizes, arrayOf, byteLengthOf, viewOf, type Weights } from "./arrays.js";
-import { badFile, blame, refuse } from "./errors.js";
+import { areSizes, arrayOf, byteLengthOf, lacking, viewOf, type Weights } from "./arrays.js";
+import { badFile, blame } from "./errors.js";
 import { hintFor, WRONG_DOWNLOADS } from "./mistakes.js";
 
 /** What the header calls a dtype: BOOL, U8, I64, F32, BF16, C64 and so on. */
@@ -22,20 +22,14 @@ export const NO_TIES = "strew.no_ties";
 export const looksTied = (stored: object, name: string, value: unknown): value is string =>
   typeof value === "string" && name !== "format" && Object.hasOwn(stored, value) && !Object.hasOwn(stored, name);
 
-interface Entry {
-  name: string;
-  dtype: DType;
-  shape: number[];
-  start: number;
-  end: number;
-}
+type Entry = [start: number, end: number, name: string, shape: number[], dtype: DType];
 
 function headerLength(file: Uint8Array): number {
-  if (file.length < 8) badFile(`the file has ${file.length} bytes, too few for a header`);
+  if (file.length < 8) badFile(`the file has ${file.length} bytes, expected a header`);
   const length = new DataView(file.buffer, file.byteOffset).getBigUint64(0, true);
   const claim = `the header claims ${length} bytes, but`;
   if (length > MAX_HEADER_BYTES) {
-    const hint = hintFor(file, [[/^PK/, "what torch.save writes; use readCheckpoint"], ...WRONG_DOWNLOADS]);
+    const hint = hintFor(file, [[/^PK/, "torch.save's zip; use readCheckpoint"], ...WRONG_DOWNLOADS]);
     badFile(`${claim} the limit is ${MAX_HEADER_BYTES}${hint}`);
   }
   if (length > file.length - 8) badFile(`${claim} only ${file.length - 8} follow`);
@@ -57,9 +51,7 @@ function parseEntry(name: string, description: unknown, available: number): Entr
   if (!isRecord(description)) bad(`is ${show(description)}, expected an object`);
   const { dtype: code, shape, data_offsets: offsets } = description;
 
-  if (typeof code === "string" && VALID_BUT_UNSUPPORTED.test(code)) {
-    refuse("UNSUPPORTED_DTYPE", `${show(name)} has dtype ${show(code)}, which strew lacks`);
-  }
+  if (typeof code === "string" && VALID_BUT_UNSUPPORTED.test(code)) lacking(name, code);
   const dtype =
     (Object.keys(CLASSES) as DType[]).find((each) => codeOf(each) === code) ??
     bad(`has the unknown dtype ${show(code)}`);
@@ -69,14 +61,14 @@ function parseEntry(name: string, description: unknown, available: number): Entr
   const [start, end] = offsets as [number, number];
   if (end > available) bad(`ends at byte ${end} of the data, but there are only ${available}`);
   if (end - start !== needed) bad(`has data_offsets ${show(offsets)}, but shape ${show(shape)} takes ${needed} bytes`);
-  return { name, dtype, shape: shape as number[], start, end };
+  return [start, end, name, shape as number[], dtype];
 }
 
 function checkLayout(entries: Entry[], available: number): void {
   let position = 0;
-  for (const { name, start, end } of [...entries].sort((a, b) => a.start - b.start || a.end - b.end)) {
+  for (const [start, end, name] of [...entries].sort((a, b) => a[0] - b[0] || a[1] - b[1])) {
     const problem = start < position ? "overlaps the tensor before it" : "follows a gap";
-    if (start !== position) badFile(`${show(name)} ${problem}: it starts at byte ${start}, not ${position}`);
+    if (start !== position) badFile(`${show(name)} ${problem}, at byte ${start}`);
     position = end;
   }
   if (position < available) badFile(`the last ${available - position} bytes belong to no tensor`);
@@ -90,8 +82,7 @@ export function parseSafetensors(file: Uint8Array): [weights: Weights, metadata:
   checkLayout(entries, data.length);
 
   const weights: Weights = Object.create(null);
-  for (const { name, dtype, shape, start, end } of entries)
-    weights[name] = arrayOf(data.slice(start, end), shape, dtype);
+  for (const [start, end, name, shape, dtype] of entries) weights[name] = arrayOf(data.slice(start, end), shape, dtype);
   const { [NO_TIES]: noTies, ...metadata } = isRecord(given) ? given : {};
   for (const [name, value] of Object.entries(metadata)) {
     if (!noTies && looksTied(descriptions, name, value)) weights[name] = weights[value] as NDArray;

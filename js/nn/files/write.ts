@@ -1,9 +1,9 @@
 // Writes the format that safetensors.ts describes. The header keeps the caller's order. The tensors' bytes go widest
 // dtype first, after a header padded to 8 bytes, so that each is aligned for a reader that maps the file.
-import { CLASSES, DTYPE_OF_CLASS, tagOf } from "../../core/dtypes.js";
+import { CLASSES, tagOf } from "../../core/dtypes.js";
 import type { NDArray } from "../../core/index.js";
 import { show } from "../../core/show.js";
-import { type Bytes, byteLengthOf, sizeOf, viewOf, type Weights } from "./arrays.js";
+import { type Bytes, byteLengthOf, lacking, sizeOf, viewOf, type Weights } from "./arrays.js";
 import { blame, refuse } from "./errors.js";
 import { codeOf, looksTied, MAX_HEADER_BYTES, NO_TIES } from "./safetensors.js";
 
@@ -32,12 +32,11 @@ function describe([name, array]: [string, NDArray]) {
   checkName(name, "__metadata__");
   const { data, shape, dtype } = array ?? {};
   if (!ArrayBuffer.isView(data)) badArgument(`${show(name)} is ${show(array)}, expected {data, shape, dtype}`);
-  if (!Object.hasOwn(CLASSES, dtype) || dtype === "complex128") {
-    refuse("UNSUPPORTED_DTYPE", `${show(name)} has dtype ${show(dtype)}, which cannot be written`);
-  }
+  if (!Object.hasOwn(CLASSES, dtype) || dtype === "complex128") lacking(name, dtype, "safetensors");
   const [found, expected] = [tagOf(data), CLASSES[dtype].name];
-  if (found !== expected && DTYPE_OF_CLASS[found] !== dtype) {
-    badArgument(`${show(name)} has dtype ${show(dtype)}, but its data is ${found}, expected ${expected}`);
+  // A Float16Array has the same bits as the Uint16Array that stands for it.
+  if (found !== expected && found.toLowerCase() !== `${dtype}array`) {
+    badArgument(`${show(name)} has data ${found}, expected ${expected}`);
   }
   const bytes = viewOf(data);
   const needed = byteLengthOf(name, dtype, shape, badArgument);
