@@ -39,15 +39,15 @@ export const areSizes = (value: unknown): value is number[] =>
 export const lacking = (name: string, dtype: unknown, who = "strew"): never =>
   refuse("UNSUPPORTED_DTYPE", `${show(name)} has dtype ${show(dtype)}, which ${who} lacks`);
 
-/** The bytes of one element. */
-export const sizeOf = (dtype: DType): number => CLASSES[dtype].BYTES_PER_ELEMENT * (/^complex/.test(dtype) ? 2 : 1);
+/** The bytes of one element. Every dtype but bool has its bits in its name. */
+export const sizeOf = (dtype: DType): number => Number(/\d+/.exec(dtype) ?? 8) / 8;
 
 /** Checks the shape of the tensor `name`, and returns its length in bytes. */
 export function byteLengthOf(name: string, dtype: DType, shape: unknown, fail = badFile): number {
-  const has = `${show(name)} has shape ${show(shape)}`;
-  if (!areSizes(shape) || shape.length > MAX_RANK) return fail(`${has}, expected up to ${MAX_RANK} sizes`);
+  const bad = (problem: string) => fail(`${show(name)} has shape ${show(shape)}, ${problem}`);
+  if (!areSizes(shape) || shape.length > MAX_RANK) return bad(`expected up to ${MAX_RANK} sizes`);
   const ifFull = shape.reduce((product, size) => product * (size || 1), sizeOf(dtype));
-  if (!Number.isSafeInteger(ifFull)) fail(`${has}, which overflows`);
+  if (!Number.isSafeInteger(ifFull)) bad("which overflows");
   return shape.includes(0) ? 0 : ifFull;
 }
 

@@ -1,7 +1,7 @@
 // Tells the two formats apart by their first bytes.
 import { type Checkpoint, viewOf } from "./arrays.js";
 import { badFile, blame } from "./errors.js";
-import { hintFor, OTHER_FORMATS, startOf, WRONG_DOWNLOADS } from "./mistakes.js";
+import { ANY_TEXT, hintFor, OTHER_FORMATS, startOf, WRONG_DOWNLOADS } from "./mistakes.js";
 import { parseSafetensors } from "./safetensors.js";
 import { readTorch } from "./torch.js";
 
@@ -22,7 +22,9 @@ export async function readCheckpoint(bytes: ArrayBuffer | Uint8Array): Promise<C
     }
     // A zip is read across awaits, so from a copy.
     if (/^PK/.test(startOf(file))) return await readTorch(file.slice());
-    badFile(`the file is not safetensors or torch.save's zip${hintFor(file, [...OTHER_FORMATS, ...WRONG_DOWNLOADS])}`);
+    badFile(
+      `the file is not safetensors or torch.save's zip${hintFor(file, [...OTHER_FORMATS, ...WRONG_DOWNLOADS, ANY_TEXT])}`,
+    );
   } catch (error) {
     blame("readCheckpoint", error);
   }

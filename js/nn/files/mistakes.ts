@@ -13,7 +13,7 @@ export const WRONG_DOWNLOADS: Mistake[] = [
 ];
 
 export const OTHER_FORMATS: Mistake[] = [
-  [/^\x80[\x02-\x05]/, "a pickle, or torch before 1.6; load it and torch.save it again"],
+  [/^(\x80[\x02-\x05]|L1195)/, "a pickle, or torch before 1.6; load it and torch.save it again"],
   [/^\x1f\x8b/, "gzip; unzip it"],
   [/^\x08.[\x12:]/s, "ONNX; torch.save the model's state_dict()"],
   [/^\x93NUMPY/, "npy; torch.save NumPy's arrays as tensors"],
@@ -21,8 +21,11 @@ export const OTHER_FORMATS: Mistake[] = [
   [/^$/, "an empty file; check the URL"],
 ];
 
+/** Such as "404: Not Found". It fits much, so it is tried last. */
+export const ANY_TEXT: Mistake = [/^[\s!-~]*$/, "text; check the URL"];
+
 /** A sentence to end a message with, or "". */
 export function hintFor(file: Uint8Array, mistakes: Mistake[]): string {
-  const found = mistakes.find(([pattern]) => pattern.test(startOf(file)));
-  return found ? `. This looks like ${found[1]}` : "";
+  for (const [pattern, hint] of mistakes) if (pattern.test(startOf(file))) return `. This looks like ${hint}`;
+  return "";
 }

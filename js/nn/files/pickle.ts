@@ -31,8 +31,9 @@ const named = (parts: Value[]): Thing =>
   parts.every((part) => typeof part === "string" && part.length < 1000) ? ["name", [parts.join(".")]] : damaged();
 
 function called([callee, args]: Value[]): Thing {
-  const [name, items] = [nameOf(callee), itemsOf(args, "tuple")];
-  // Only a dotted name may be a type, and `named` makes no other.
+  // PyG's Batch is made by calling an object. Either name has a dot, so it is never taken for a container's type.
+  const name = nameOf(callee) || nameOf(named([partsOf(callee)[0], "__call__"]));
+  const items = itemsOf(args, "tuple");
   return name === "collections.OrderedDict" && !items.length ? ["dict", []] : [name, items];
 }
 
@@ -71,8 +72,8 @@ export function parsePickle(bytes: Bytes): Value {
 
   const pop = (count: number) => (count <= stack.length ? stack.splice(-count) : damaged());
   const marked = () => stack.splice(marks.pop() ?? damaged());
-  const remember = (key: number) => void memo.set(key, stack.at(-1) as Value);
-  const recall = (key: number) => memo.get(key) ?? damaged();
+  const remember = (key: number) => void memo.set(key, stack.length ? (stack.at(-1) as Value) : damaged());
+  const recall = (key: number) => (memo.has(key) ? memo.get(key) : damaged());
   /** What is added to an object of any other class is dropped, as the object will be. */
   const addTo = (type: string, items: Value[]): undefined => {
     const target = itemsOf(stack.at(-1), type);

@@ -25,7 +25,7 @@ export const looksTied = (stored: object, name: string, value: unknown): value i
 type Entry = [start: number, end: number, name: string, shape: number[], dtype: DType];
 
 function headerLength(file: Uint8Array): number {
-  if (file.length < 8) badFile(`the file has ${file.length} bytes, expected a header`);
+  if (file.length < 8) badFile(`the file has only ${file.length} bytes`);
   const length = new DataView(file.buffer, file.byteOffset).getBigUint64(0, true);
   const claim = `the header claims ${length} bytes, but`;
   if (length > MAX_HEADER_BYTES) {
@@ -40,8 +40,8 @@ function parseHeader(bytes: Uint8Array): Record<string, unknown> {
   let header: unknown;
   try {
     header = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
-  } catch (error) {
-    badFile(`the header is not JSON in UTF-8: ${(error as Error).message}`);
+  } catch {
+    badFile("the header is not JSON in UTF-8");
   }
   return isRecord(header) ? header : badFile(`the header is ${show(header)}, expected an object`);
 }
@@ -56,10 +56,10 @@ function parseEntry(name: string, description: unknown, available: number): Entr
     (Object.keys(CLASSES) as DType[]).find((each) => codeOf(each) === code) ??
     bad(`has the unknown dtype ${show(code)}`);
   const needed = byteLengthOf(name, dtype, shape);
-  if (!areSizes(offsets) || offsets.length !== 2) bad(`has data_offsets ${show(offsets)}, expected two positions`);
+  if (!areSizes(offsets) || offsets.length !== 2) bad(`has data_offsets ${show(offsets)}, expected two sizes`);
 
   const [start, end] = offsets as [number, number];
-  if (end > available) bad(`ends at byte ${end} of the data, but there are only ${available}`);
+  if (end > available) bad(`ends at byte ${end}, but there are only ${available}`);
   if (end - start !== needed) bad(`has data_offsets ${show(offsets)}, but shape ${show(shape)} takes ${needed} bytes`);
   return [start, end, name, shape as number[], dtype];
 }
@@ -67,7 +67,7 @@ function parseEntry(name: string, description: unknown, available: number): Entr
 function checkLayout(entries: Entry[], available: number): void {
   let position = 0;
   for (const [start, end, name] of [...entries].sort((a, b) => a[0] - b[0] || a[1] - b[1])) {
-    const problem = start < position ? "overlaps the tensor before it" : "follows a gap";
+    const problem = start < position ? "overlaps a tensor" : "follows a gap";
     if (start !== position) badFile(`${show(name)} ${problem}, at byte ${start}`);
     position = end;
   }

@@ -9,6 +9,9 @@ import { nameOf, parsePickle, partsOf, type Value } from "./pickle.js";
 import { parseView, type View } from "./views.js";
 import { type Archive, openZip } from "./zip.js";
 
+/** About what a tensor costs besides its elements. */
+const BYTES_FOR_A_TENSOR = 1000;
+
 /**
  * Deflate, shared storages and strides of 0 let a small file stand for much more. So all that is made from it, entries,
  * keys and tensors, is paid for first out of an allowance.
@@ -42,7 +45,7 @@ function checkRoot(root: Value): void {
   const [type, items] = partsOf(root);
   if (!type.includes(".") || /^torch\._\w+\._rebuild_/.test(type)) return;
   // Protocol 1 makes an object through a function, which takes its class.
-  const name = nameOf(items[0]) || type;
+  const name = type.endsWith("._reconstructor") ? nameOf(items[0]) : type;
   const advice = name.startsWith("torch_geometric.data.")
     ? "data.to_dict()"
     : "the model's state_dict(), or a plain dict";
@@ -66,7 +69,7 @@ export async function readTorch(file: Bytes): Promise<Checkpoint> {
     const view = parseView(key, value);
     if (view) {
       const [storage, reach, byteLength] = view;
-      spend(byteLength);
+      spend(byteLength + BYTES_FOR_A_TENSOR);
       if (reach > (await read(`data/${storage}`)).length) damaged(show(key));
       add(views, key, view);
     } else if (value === undefined || typeof value === "object") skipped.add(key);
