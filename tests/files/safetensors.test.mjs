@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readSafetensors } from "strew/nn";
-import { assertRefused } from "./refusal.mjs";
+import { assertRefused } from "../nn/refusal.mjs";
 
 /** `header` is an object, a string or bytes. */
 function fileOf(header, data = [], claimedLength = undefined) {
