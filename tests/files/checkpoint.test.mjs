@@ -122,6 +122,12 @@ test("containers nest 100 deep, and without limit in what is passed over", async
   assert.deepEqual((await readCheckpoint(checkpoint(body))).skipped, ["0"]);
 });
 
+test("an int of 128 bits is read, and a longer one is passed over", async () => {
+  const body = list(`\x8a\x11${"\xff".repeat(16)}\0`, `\x8a\x12${"\x01".repeat(18)}`);
+  const { metadata, skipped } = await readCheckpoint(checkpoint(body));
+  assert.deepEqual([metadata, skipped], [{ 0: String(2n ** 128n - 1n) }, ["1"]]);
+});
+
 const claiming = (claims, options) => checkpoint(ALL, { claims: { "data/0": claims }, ...options });
 const PICKLE = pickled(int(1));
 
@@ -137,7 +143,8 @@ for (const [what, make, message, code] of [
   ["a stride of 0 that makes a terabyte", () => checkpoint(tensor([2 ** 38], [0])), /unpacks to over 671\d{5} bytes/],
   ["an entry that claims 4 GB", () => claiming({ size: 4e9 }, { deflate: true }), /unpacks to over/],
   ["an entry that unpacks to more than it claims", () => claiming({ size: 8 }, { deflate: true }), /damaged/],
-  ["4,000,000 instructions", () => checkpoint("(1".repeat(2e6)), /over 4000000 instructions/],
+  ["4,000,000 instructions", () => checkpoint("\x80\x02".repeat(4e6)), /over 4000000 instructions/],
+  ["a small zip of many instructions", () => checkpoint("(1".repeat(1e6), { deflate: true }), /unpacks to over/],
   ["a string that claims 4 GB", () => checkpoint("X\xff\xff\xff\xff"), /cut short/],
   ["bytes that claim 2⁶⁴", () => checkpoint(`\x96${"\xff".repeat(8)}`), /cut short/],
   ["a value that was never remembered", () => checkpoint(get(3)), /damaged/],

@@ -10,12 +10,16 @@ export type Value = null | boolean | number | string | Thing;
 
 /**
  * `type` is "dict" (whose items are keys and values in turn), "list", "tuple", "name" (a class or function, whose one item
- * is its dotted name), "storage" (with the parts of torch's id) or "" (bytes or a set). For the result of a call it is the
+ * is its dotted name), "storage" (with the parts of torch's id) or "" (bytes, a set or a huge int). For the result of a call it is the
  * dotted name of what was called, and the items are the arguments.
  */
 export type Thing = [type: string, items: Value[]];
 
 const MAX_STEPS = 4_000_000;
+/** About what an instruction leaves in memory. */
+const BYTES_FOR_A_STEP = 64;
+/** Enough for the 128 bits of a random generator's state. Longer ints are slow to convert, and are passed over. */
+const MAX_INT_BYTES = 17;
 
 /** A value as a Thing. A scalar has no type and no items. */
 export const partsOf = (value: Value | undefined): Thing => (Array.isArray(value) ? value : ["", []]);
@@ -39,18 +43,17 @@ function called([callee, args]: Value[]): Thing {
 
 const exact = (int: bigint): Value => (Number.isSafeInteger(Number(int)) ? Number(int) : String(int));
 
-/** Little-endian, in two's complement. */
-const long = (bytes: Bytes): Value =>
-  exact(
-    BigInt.asIntN(
-      bytes.length * 8,
-      bytes.reduceRight((int, byte) => int * 256n + BigInt(byte), 0n),
-    ),
-  );
-
 const passedOver = (_contents?: unknown): Thing => ["", []];
 
-export function parsePickle(bytes: Bytes): Value {
+/** Little-endian, in two's complement. */
+function long(bytes: Bytes): Value {
+  if (bytes.length > MAX_INT_BYTES) return passedOver();
+  const unsigned = bytes.reduceRight((int, byte) => int * 256n + BigInt(byte), 0n);
+  return exact(BigInt.asIntN(bytes.length * 8, unsigned));
+}
+
+/** `spend` is told what each instruction costs, and may refuse. */
+export function parsePickle(bytes: Bytes, spend: (bytes: number) => void): Value {
   const stack: Value[] = [];
   const marks: number[] = [];
   const memo = new Map<number, Value>();
@@ -119,7 +122,7 @@ export function parsePickle(bytes: Bytes): Value {
     /* NEWTRUE */ 136: () => true,
     /* NEWFALSE */ 137: () => false,
     /* LONG1 */ 138: () => long(take(uint(1))),
-    /* LONG4, an int of over 255 bytes */ 139: () => passedOver(take(uint(4))),
+    /* LONG4 */ 139: () => long(take(uint(4))),
     /* SHORT_BINUNICODE */ 140: () => textOf(take(uint(1))),
     /* EMPTY_SET */ 143: passedOver,
     /* ADDITEMS, to a set */ 144: () => void marked(),
@@ -132,6 +135,7 @@ export function parsePickle(bytes: Bytes): Value {
   };
 
   for (let steps = 0; steps < MAX_STEPS; steps++) {
+    spend(BYTES_FOR_A_STEP);
     const opcode = uint(1);
     if (opcode === /* STOP */ 46) return stack.length === 1 ? (stack[0] as Value) : damaged();
     const value = (instructions[opcode] ?? damaged("the pickle has protocol 0, which torch cannot load, or"))();

@@ -14,7 +14,7 @@ const BYTES_FOR_A_TENSOR = 1000;
 
 /**
  * Deflate, shared storages and strides of 0 let a small file stand for much more. So all that is made from it, entries,
- * keys and tensors, is paid for first out of an allowance.
+ * objects, keys and tensors, is paid for first out of an allowance.
  */
 function allowanceFor(file: Bytes): (bytes: number) => void {
   const limit = 2 ** 26 + 32 * file.length;
@@ -57,7 +57,7 @@ export async function readTorch(file: Bytes): Promise<Checkpoint> {
   const archive = openZip(file, spend);
   const folder = folderOf(archive);
   const read = (name: string) => (archive.get(folder + name) ?? damaged())();
-  const root = parsePickle(await read("data.pkl"));
+  const root = parsePickle(await read("data.pkl"), spend);
   checkRoot(root);
 
   const views = new Map<string, View>();
