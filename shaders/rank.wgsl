@@ -1,5 +1,7 @@
-// A stable sort of a few keys in one dispatch: each key counts the keys that go before it, and takes that place.
+// A stable sort of short rows of keys in one dispatch: each key counts those of its row that go before it, and takes
+// that place.
 #import each
+#parameter length: u32
 // The words of a key, the first most significant.
 #parameter words: u32
 
@@ -10,8 +12,9 @@
 
 fn visit(element: u32) {
   let first_word = keys[element * p.words];
-  var place = 0u;
-  for (var other = 0u; other < p.visits; other++) {
+  let first = element - element % p.length;
+  var place = first;
+  for (var other = first; other < first + p.length; other++) {
     var pair = vec2u(keys[other * p.words], first_word);
     for (var word = 1u; word < p.words && pair.x == pair.y; word++) {
       pair = vec2u(keys[other * p.words + word], keys[element * p.words + word]);

@@ -18,9 +18,11 @@
 #parameter word: u32
 #parameter shift: u32
 #parameter digits: u32
-// 1 or 0: whether an earlier pass has made `order`, and whether step 2 has made `totals`. If not, they are not read.
+// 1 or 0: whether there are `order`, which an earlier pass makes, `totals` from step 2, and `ranges`. If not, they are
+// not read.
 #parameter has_order: u32
 #parameter has_totals: u32
+#parameter has_ranges: u32
 
 // For the first digit of a word, the caller's keys. After that, that word of each, as the pass before moved it.
 @group(0) @binding(1) var<storage> keys: array<u32>;
@@ -28,6 +30,8 @@
 @group(0) @binding(2) var<storage> order: array<u32>;
 // A row for each digit, and a column for each tile.
 @group(0) @binding(3) var<storage, read_write> counts: array<u32>;
+// The range of each word, from sort_keys.wgsl. Digits are counted from its least value.
+@group(0) @binding(7) var<storage> ranges: array<u32>;
 #if moved_keys
 // How many keys have each digit.
 @group(0) @binding(4) var<storage> totals: array<u32>;
@@ -44,7 +48,13 @@ fn entry_at(i: u32) -> vec2u {
   return vec2u(element, keys[element * p.words + p.word]);
 }
 
-fn digit_of(entry: vec2u) -> u32 { return (entry.y >> p.shift) & (p.digits - 1u); }
+fn digits_of(word: u32, least: u32) -> u32 { return (word - least) >> p.shift; }
+fn least_word() -> u32 { return select(0u, ~ranges[2u * p.word], p.has_ranges != 0u); }
+
+// Whether the range is so narrow that this digit is 0 in every key. The pass then has nothing to sort.
+fn is_idle() -> bool { return p.has_ranges != 0u && digits_of(ranges[2u * p.word + 1u], least_word()) == 0u; }
+
+fn digit_of(entry: vec2u, least: u32) -> u32 { return digits_of(entry.y, least) & (p.digits - 1u); }
 
 #if moved_keys
 // For each digit, a bit for each invocation that holds it in this round. Word `k` of every digit's mask comes first.
@@ -65,6 +75,15 @@ fn counts_of(digit: u32, tile: u32) -> vec2u {
 fn run(tile: u32, own: u32) {
   if tile >= p.tiles { return; }
   var i = tile * p.rounds * WORKGROUP + own;
+  if is_idle() {
+    for (; i < min(p.count, (tile + 1u) * p.rounds * WORKGROUP); i += WORKGROUP) {
+      let entry = entry_at(i);
+      moved_order[i] = entry.x;
+      moved_keys[i] = entry.y;
+    }
+    return;
+  }
+  let least = least_word();
   var next = entry_at(i);
   var counted = vec2u();
   if own < p.digits {
@@ -82,7 +101,7 @@ fn run(tile: u32, own: u32) {
   let rounds = min(p.rounds, (p.count + WORKGROUP - 1u) / WORKGROUP - tile * p.rounds);
   for (var round = 0u; round < rounds; round++) {
     let entry = next;
-    let digit = digit_of(entry);
+    let digit = digit_of(entry, least);
     let is_real = i < p.count;
     i += WORKGROUP;
     next = entry_at(i);
@@ -112,9 +131,12 @@ fn run(tile: u32, own: u32) {
 var<workgroup> tally: array<atomic<u32>, ROOM>;
 
 fn run(tile: u32, own: u32) {
-  if tile >= p.tiles { return; }
+  if tile >= p.tiles || is_idle() { return; }
+  let least = least_word();
   let end = min(p.count, (tile + 1u) * p.rounds * WORKGROUP);
-  for (var i = tile * p.rounds * WORKGROUP + own; i < end; i += WORKGROUP) { atomicAdd(&tally[digit_of(entry_at(i))], 1u); }
+  for (var i = tile * p.rounds * WORKGROUP + own; i < end; i += WORKGROUP) {
+    atomicAdd(&tally[digit_of(entry_at(i), least)], 1u);
+  }
   workgroupBarrier();
   if own < p.digits { counts[own * p.stride + tile] = atomicLoad(&tally[own]); }
 }

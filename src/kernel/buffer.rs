@@ -76,6 +76,11 @@ impl Positions {
         self.limit
     }
 
+    /// No entry is greater than this.
+    pub fn greatest(&self) -> usize {
+        self.limit.saturating_sub(usize::from(!self.skips))
+    }
+
     /// Whether any entry may be skipped.
     pub fn skips(&self) -> bool {
         self.skips

@@ -7,6 +7,8 @@ mod offsets;
 mod positions;
 mod sort;
 
+#[cfg(feature = "gpu")]
+pub use clouds::describe_fall;
 pub use clouds::{check_rising, cloud_ranges};
 pub use integers::Integers;
 pub use labels::{Kept, Label, Labelling, label_edges};

@@ -63,8 +63,7 @@ impl Gpu {
         if let (Some(offsets), order @ Some(_)) = (groups.offsets.known(), groups.order.known()) {
             return Ok(Ordered { offsets, order });
         }
-        let largest = keys.limit().saturating_sub(usize::from(!keys.skips()));
-        let sorted = self.sort(keys.buffer(), &[usize::BITS - largest.leading_zeros()])?;
+        let sorted = self.sort(keys.buffer(), &[usize::BITS - keys.greatest().leading_zeros()], None)?;
         let offsets = self.allocate(groups.count() + 1, 4)?;
         groups.schedule.set(self.owners(groups, &sorted.first_words, Some(&offsets), GRAIN)?);
         let order = groups.order.set(positions(sorted.order, groups.elements(), false));
@@ -72,7 +71,13 @@ impl Gpu {
     }
 
     /// The group of every `grain`-th member. `known` is the offsets, or else the sorted keys and `offsets` is filled too.
-    fn owners(&self, groups: &Groups, known: &Buffer, offsets: Option<&Buffer>, grain: usize) -> Result<Buffer> {
+    pub(super) fn owners(
+        &self,
+        groups: &Groups,
+        known: &Buffer,
+        offsets: Option<&Buffer>,
+        grain: usize,
+    ) -> Result<Buffer> {
         let (starts, grains) = (offsets.map_or(0, |offsets| offsets.size() / 4), groups.elements().div_ceil(grain));
         let (owners, visits) = (self.allocate(grains, 4)?, starts.max(grains));
         shaders::Bounds { visits, length: known.size() / 4, starts, grains, grain, known, offsets, owners: &owners }

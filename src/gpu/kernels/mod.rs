@@ -6,11 +6,13 @@ mod gather;
 mod groups;
 mod launch;
 mod linear;
+mod nearest;
 mod order;
 mod per_edge;
 mod pointwise;
 mod reduce;
 mod resolve;
+mod running;
 mod sort;
 mod strided;
 

@@ -67,7 +67,14 @@ impl Gpu {
     }
 
     /// `find` leaves the place of the first bad entry of `index` in a record of the ledger. If there is one, `result` fails.
-    fn check(&self, index: &Buffer, dtype: DType, result: &Buffer, describe: Describe, find: &dyn Fn(&Buffer, usize)) {
+    pub(super) fn check(
+        &self,
+        index: &Buffer,
+        dtype: DType,
+        result: &Buffer,
+        describe: Describe,
+        find: &dyn Fn(&Buffer, usize),
+    ) {
         self.driver.watch(result, describe, find, &|ledger, record, page| {
             shaders::Report { lanes: 1, visits: 1, read_index: reading(dtype, 1), record, page, index, ledger }
                 .launch(&self.driver, one_each(1));

@@ -1,7 +1,7 @@
 //! `shaders/sort.wgsl`, `shaders/scan.wgsl` and `shaders/rank.wgsl`: a stable radix sort of keys of any width.
 
 use super::Gpu;
-use super::launch::{WORKGROUP, one_each};
+use super::launch::{LONGEST_SUM, WORKGROUP, one_each};
 use crate::error::Result;
 use crate::gpu::runtime::Grid;
 use crate::gpu::shaders;
@@ -15,8 +15,8 @@ const ROUNDS: (usize, usize) = (8, 64);
 const BUSY_TILES: usize = 512;
 /// Up to this many tiles, adding up their counts in each workgroup is quicker than a dispatch to scan them.
 const FEW_TILES: usize = 32;
-/// Up to this many words of keys, comparing every pair in one dispatch is quicker than passes.
-const FEW_WORDS: usize = 512;
+/// Up to this many keys, comparing every pair in one dispatch is quicker than passes.
+const FEW_KEYS: usize = 512;
 /// Room for digits comes in two sizes. Less leaves more shared memory free, and keeps the pipelines few.
 const FEW_DIGITS: usize = 64;
 const SCAN_WORKGROUP: usize = 128;
@@ -32,15 +32,12 @@ impl Gpu {
     /// Sorts keys of `bits.len()` words each, the first word most significant. Word `k` uses only its low `bits[k]` bits.
     ///
     /// Each pass orders the keys by one digit and keeps the order of equals, so the least significant digit goes first.
-    pub(super) fn sort(&self, keys: &Buffer, bits: &[u32]) -> Result<Sorted> {
+    /// `ranges` are those of `shaders/sort_keys.wgsl`. With them, a pass whose digit is the same in all keys only copies.
+    pub(super) fn sort(&self, keys: &Buffer, bits: &[u32], ranges: Option<&Buffer>) -> Result<Sorted> {
         let words = bits.len();
         let count = keys.size() / 4 / words;
-        let room = || Ok(Sorted { order: self.allocate(count, 4)?, first_words: self.allocate(count, 4)? });
-        if count * words <= FEW_WORDS {
-            let moved = room()?;
-            shaders::Rank { visits: count, words, keys, moved_keys: &moved.first_words, moved_order: &moved.order }
-                .launch(&self.driver, one_each(count));
-            return Ok(moved);
+        if count <= FEW_KEYS && count * words <= LONGEST_SUM {
+            return self.rank_rows(keys, words, count);
         }
         let rounds = (count / (BUSY_TILES * WORKGROUP)).clamp(ROUNDS.0, ROUNDS.1);
         let tiles = count.div_ceil(rounds * WORKGROUP);
@@ -56,6 +53,8 @@ impl Gpu {
                     room: if digits <= FEW_DIGITS { FEW_DIGITS } else { WORKGROUP },
                     has_order: sorted.is_some().into(),
                     has_totals: (tiles > FEW_TILES).into(),
+                    has_ranges: ranges.is_some().into(),
+                    ranges: ranges.unwrap_or(keys),
                     count,
                     rounds,
                     tiles,
@@ -73,7 +72,7 @@ impl Gpu {
                 };
                 counting.launch(&self.driver, grid);
                 let totals = (tiles > FEW_TILES).then(|| self.scan_rows(&counts, digits, tiles)).transpose()?;
-                let moved = room()?;
+                let moved = self.room_for(count)?;
                 let (moved_keys, moved_order) = (Some(&moved.first_words), Some(&moved.order));
                 shaders::Sort { totals: totals.as_ref().or(Some(keys)), moved_keys, moved_order, ..counting }
                     .launch(&self.driver, grid);
@@ -81,6 +80,19 @@ impl Gpu {
             }
         }
         Ok(sorted.expect("a key has a word"))
+    }
+
+    /// Sorts each row of `length` keys by itself, in one dispatch.
+    pub(super) fn rank_rows(&self, keys: &Buffer, words: usize, length: usize) -> Result<Sorted> {
+        let visits = keys.size() / 4 / words;
+        let moved = self.room_for(visits)?;
+        shaders::Rank { visits, length, words, keys, moved_keys: &moved.first_words, moved_order: &moved.order }
+            .launch(&self.driver, one_each(visits));
+        Ok(moved)
+    }
+
+    fn room_for(&self, count: usize) -> Result<Sorted> {
+        self.pair_of_lists(count).map(|[order, first_words]| Sorted { order, first_words })
     }
 
     /// Replaces each u32 of `rows` rows by the sum of those before it in its row, and gives the sums of the rows.
@@ -114,7 +126,8 @@ mod tests {
             let mut expected: Vec<u32> = (0..count as u32).collect();
             expected.sort_by_key(|&element| &keys[element as usize * bits.len()..][..bits.len()]);
 
-            let sorted = gpu.sort(&gpu.upload(Source::Bytes(bytemuck::cast_slice(&keys))).unwrap(), bits).unwrap();
+            let sorted =
+                gpu.sort(&gpu.upload(Source::Bytes(bytemuck::cast_slice(&keys))).unwrap(), bits, None).unwrap();
             let compare = move |order: Source| {
                 assert!(order.to_block()?.items::<u32>() == expected, "{count} keys");
                 Ok(())

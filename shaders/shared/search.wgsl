@@ -1,0 +1,39 @@
+// What the searches for nearest points share. `Nearest` in src/kernel/order.rs tells what a distance key is.
+// Only keys below this count.
+#parameter limit: u32
+// The number of points, and 1 if query i must not find point i.
+#parameter count: u32
+#parameter skips_self: u32
+// The word of `ledger` that is lowered if the search is cut short.
+#parameter record: u32
+
+// Where the points that a query may find start and end.
+fn range_of(query: u32) -> vec2u {
+#if ranges
+  return ranges[query];
+#else
+  return vec2u(0u, p.count);
+#endif
+}
+
+// What to multiply differences by, for a square of about this size to neither overflow nor vanish.
+fn scale_for(square: f32) -> f32 {
+  let exponent = bitcast<u32>(square) >> 23u;
+  return select(select(1.0, 0x1p80f, exponent < 127u - 80u), 0x1p-80f, exponent >= 127u + 100u);
+}
+
+// All ones if the square is not finite.
+fn key_of(square: f32, scale: f32) -> u32 {
+  let bits = bitcast<u32>(square);
+  if scale > 1.0 { return max(bits, 35u << 23u) - (35u << 23u); }
+  if scale < 1.0 { return min(bits, (227u << 23u) - 1u) + (285u << 23u); }
+  return bits + (125u << 23u);
+}
+
+// llvmpipe ends every loop at once when an invocation has made 65,535 rounds. How long a search takes depends on the
+// points, so it ends with one more loop, to see whether that has happened.
+fn check_loops() {
+  var rounds = 0u;
+  while rounds < 3u + hidden_zero { rounds++; }
+  if rounds < 3u { atomicMin(&ledger[p.record], 0u); }
+}
