@@ -1,4 +1,4 @@
-// out = x · weightᵀ, a tile of the output for each workgroup.
+// out = x · weightᵀ for each pair of matrices, a tile of the output for each workgroup.
 //
 // The workgroup goes through the inputs DEPTH at a time. It reads that part of its rows of `x` and of `weight` into
 // shared memory, turned so that one vector holds the same input of four rows. Each invocation then multiplies vectors
@@ -6,30 +6,26 @@
 //
 // A small output has too few tiles to fill a GPU. Then the inputs are cut into stretches, each with workgroups of its
 // own, `out` gets a whole result for each stretch, and linear_sums.wgsl adds them up.
+#import axes
 #import epilogue
 // The invocations across a tile.
 #variant ACROSS: u32
 // Whether an invocation has a second row of blocks, and a second column.
 #variant TALL: bool
 #variant WIDE: bool
-// Whether the inputs are a multiple of 4, so that they can be read in vectors. LANES says the same of the outputs.
-#variant IN_FOURS: bool
 #parameter rows: u32
 #parameter inputs: u32
 #parameter outputs: u32
 #parameter tiles_across: u32
+// The tiles of one result, and the pairs of matrices. `places_of` leads to each pair.
 #parameter tiles: u32
+#parameter pairs: u32
 // The inputs in a stretch, a multiple of DEPTH, and the number of stretches.
 #parameter stretch: u32
 #parameter stretches: u32
 
-#if IN_FOURS
-alias Input = vec4f;
-#else
-alias Input = f32;
-#endif
-@group(0) @binding(1) var<storage> x: array<Input>;
-@group(0) @binding(2) var<storage> weight: array<Input>;
+@group(0) @binding(1) var<storage> x: array<x_Unit>;
+@group(0) @binding(2) var<storage> weight: array<weight_Unit>;
 #if bias
 @group(0) @binding(3) var<storage> bias: array<F>;
 #endif
@@ -54,12 +50,12 @@ fn spot(k: u32, quad: u32) -> u32 { return k * LINE + (quad ^ (k / 4u * 2u)); }
 #import four_rows as weight
 
 // Piece number `piece` of the DEPTH inputs from `first` on. Inputs from `end` on are zeros.
-fn fetch(piece: u32, corner: vec2u, first: u32, end: u32) -> mat4x4f {
+fn fetch(piece: u32, corner: vec4u, first: u32, end: u32) -> mat4x4f {
   let quad = piece / 4u;
   let k = first + piece % 4u * 4u;
   if quad >= QUADS || k >= end { return mat4x4f(); }
-  if quad < X_QUADS { return four_rows_of_x(corner.x + quad * 4u, p.rows, k); }
-  return four_rows_of_weight(corner.y + (quad - X_QUADS) * 4u, p.outputs, k);
+  if quad < X_QUADS { return four_rows_of_x(corner.z, corner.x + quad * 4u, p.rows, k); }
+  return four_rows_of_weight(corner.w, corner.y + (quad - X_QUADS) * 4u, p.outputs, k);
 }
 
 fn add_product(sums: mat4x4f, values: vec4f, weights: vec4f) -> mat4x4f {
@@ -68,7 +64,7 @@ fn add_product(sums: mat4x4f, values: vec4f, weights: vec4f) -> mat4x4f {
     fma(values.zzzz, weights, sums[2]), fma(values.wwww, weights, sums[3]));
 }
 
-// Stores four sums of a row. `start` is where this stretch's result begins.
+// Stores four sums of a row. `start` is where this pair's result for this stretch begins.
 fn store_row(sums: vec4f, start: u32, row: u32, column: u32) {
   if row >= p.rows || column >= p.outputs { return; }
   let at = start + row * p.outputs + column;
@@ -86,11 +82,13 @@ fn store(sums: mat4x4f, start: u32, row: u32, column: u32) {
 }
 
 fn run(workgroup: u32, own: u32) {
-  let stretch = workgroup / p.tiles;
+  let result = workgroup / p.tiles;
+  let stretch = result / p.pairs;
   if stretch >= p.stretches { return; }
   let number = workgroup % p.tiles;
-  // The tile's first row and first column.
-  let corner = vec2u(number / p.tiles_across * X_QUADS, number % p.tiles_across * (QUADS - X_QUADS)) * 4u;
+  // The tile's first row and first column, and where its two matrices begin.
+  let quads = vec2u(number / p.tiles_across * X_QUADS, number % p.tiles_across * (QUADS - X_QUADS));
+  let corner = vec4u(quads * 4u, places_of(result % p.pairs).xy);
   let down = own / ACROSS;
   let across = own % ACROSS;
   let begin = stretch * p.stretch;
@@ -131,7 +129,7 @@ fn run(workgroup: u32, own: u32) {
     workgroupBarrier();
   }
 
-  let start = stretch * p.rows * p.outputs;
+  let start = result * p.rows * p.outputs;
   let row = corner.x + down * 4u;
   let column = corner.y + across * 4u;
   store(top_left, start, row, column);

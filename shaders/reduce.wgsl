@@ -59,7 +59,8 @@
 @group(0) @binding(8) var<storage, read_write> partials: array<State>;
 #endif
 #if second
-// For a min or max, the winning elements. For a logsumexp, the sums; `out` then gets the largest values.
+// For a min or max, the winning elements. For a logsumexp, the sums; `out` then gets the largest values. For a
+// variance, the means, measured from each group's first member.
 @group(0) @binding(9) var<storage, read_write> second: array<U>;
 #endif
 #if out
@@ -168,6 +169,11 @@ fn compute(i: u32) -> Value {
 #if second
   second[i] = bitcast<U>(state.sum);
   result.low = state.largest;
+#endif
+#endif
+#if FOLD == Moments
+#if second
+  second[i] = bitcast<U>(state.mean);
 #endif
 #endif
   result = choose(result, background, is_empty);

@@ -9,8 +9,10 @@
 #parameter groups: u32
 
 @group(0) @binding(1) var<storage> x: array<U>;
-// Each element's group, or `p.groups` for a padding edge.
+#if keys
+// Each element's group, or `p.groups` for a padding edge. Without it there is one group.
 @group(0) @binding(2) var<storage> keys: array<u32>;
+#endif
 @group(0) @binding(3) var<storage> largest: array<U>;
 @group(0) @binding(4) var<storage> sums: array<F>;
 @group(0) @binding(5) var<storage, read_write> out: array<out_Unit>;
@@ -19,7 +21,10 @@ fn compute(i: u32) -> Value {
   let row = i / p.width;
   var outer = 0u;
   if OUTER { outer = row / p.elements; }
-  let group = keys[row - outer * p.elements];
+  var group = 0u;
+#if keys
+  group = keys[row - outer * p.elements];
+#endif
   let at = (outer * p.groups + group) * p.width + i - row * p.width;
   let score = x[i];
   let top = largest[at];

@@ -1,4 +1,4 @@
-// Copies units from one strided layout to another, and leaves the rest of `out` alone.
+// Copies units from one strided layout to another, and leaves the rest of `out` alone. Without `x` it writes zeros.
 #import axes
 #import each
 // The size of a unit: 8, 16, 32 or 128.
@@ -8,8 +8,8 @@
 // The first unit of `x` and of `out`.
 #parameter x_start: u32
 #parameter out_start: u32
-// Without `x`, every word is this.
-#parameter fill: u32
+// A place whose third offset is this or more lies past the end of an axis that was cut into strips.
+#parameter limit: u32
 
 #if BITS == 128
 alias Unit = vec4u;
@@ -27,12 +27,14 @@ alias Written = Unit;
 @group(0) @binding(2) var<storage, read_write> out: array<Written>;
 
 fn visit(i: u32) {
-  let at = places_of(i) + vec2u(p.x_start, p.out_start);
+  let places = places_of(i);
+  if places.z >= p.limit { return; }
+  let at = places.xy + vec2u(p.x_start, p.out_start);
   let each = max(32u / BITS, 1u);
 #if x
   let unit = x[at.x / each];
 #else
-  let unit = Unit(p.fill);
+  let unit = Unit();
 #endif
 #if IN_PARTS
   // Other invocations write the rest of this word, so its part is cleared and then set.

@@ -75,5 +75,5 @@ pub use ops::choices::*;
 pub use ops::options::*;
 pub use ops::relations::Relation;
 pub use ops::results::*;
-pub use pointwise::{Activation, Binary};
+pub use pointwise::{Activation, Binary, Unary};
 pub use reduce::Reduce;

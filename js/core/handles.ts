@@ -1,11 +1,12 @@
 // Tensors and graphs as users hold them: a slot in an engine's table, and what never changes about it.
 import { DISPOSE } from "./dispose.js";
 import { StrewError } from "./error.js";
+import { defineMethods } from "./methods.js";
 import type { DType, NDArray, TypedArray } from "./types/index.js";
 
 /** What handles need of their engine. */
 export interface Keeper {
-  call(op: string, a?: unknown, b?: unknown): unknown;
+  call(op: string, a?: unknown, b?: unknown, c?: unknown): unknown;
   read(tensor: Handle, out: unknown): TypedArray | Promise<TypedArray>;
   copyTo(tensor: Handle, buffer: unknown, at: unknown): void;
   release(handle: Handle, slot: number): void;
@@ -57,6 +58,10 @@ export class Tensor extends Handle {
   declare readonly shape: readonly number[];
   declare readonly dtype: DType;
 
+  static {
+    defineMethods(Tensor.prototype, (tensor, op, a, b) => keeperOf(tensor as Handle).call(op, tensor, a, b));
+  }
+
   constructor(keeper: Keeper, slot: number, shape: number[], dtype: DType) {
     super(keeper, slot);
     this.shape = Object.freeze(shape);
@@ -66,6 +71,24 @@ export class Tensor extends Handle {
   async read(out?: TypedArray): Promise<NDArray> {
     const data = await keeperOf(this).read(this, out);
     return { data, shape: [...this.shape], dtype: this.dtype } as NDArray;
+  }
+
+  async item(): Promise<unknown> {
+    const [keeper, { shape, dtype }] = [keeperOf(this), this];
+    if (shape.some((length) => length !== 1)) {
+      throw new StrewError(
+        "SHAPE_MISMATCH",
+        `item: the tensor has shape [${shape.join(", ")}], but must have one element`,
+      );
+    }
+    if (dtype.startsWith("complex"))
+      throw new StrewError("UNSUPPORTED_DTYPE", `item: the tensor is ${dtype}, but must be real`);
+    if (!dtype.endsWith("float16")) return (await keeper.read(this, undefined))[0];
+    // A read gives the bits of a 16-bit float, and not its value.
+    const wide = keeper.call("cast", this, "float32") as Tensor;
+    const value = wide.item();
+    wide.dispose();
+    return value;
   }
 
   copyTo(buffer: unknown, at?: unknown): void {

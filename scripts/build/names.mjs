@@ -10,13 +10,18 @@ const UNIONS = {
   Bounds: ["ops/choices.rs"],
   Code: ["error.rs"],
   Combine: ["ops/choices.rs"],
+  Distribution: ["ops/choices.rs"],
   DType: ["dtype.rs"],
   EdgeOp: ["ops/choices.rs"],
   Extreme: ["ops/choices.rs"],
   Nan: ["ops/choices.rs"],
   Normalize: ["engine/graph.rs"],
   Reduce: ["reduce.rs", "reductions! {"],
+  Unary: ["pointwise/table.rs"],
 };
+
+/** The unions that are also lists at run time, since each of their names is a method of a tensor. */
+const LISTS = { Activation: "ACTIVATIONS", Binary: "BINARIES", Reduce: "REDUCTIONS", Unary: "UNARIES" };
 
 /** `Variant = "name"`, `Variant(setting) = "name"` or `"name" =>`, at the start of a line. */
 const ROW = /^\s*(?:[A-Z]\w*(?:\([^)]*\))? = "(\w+)"|"(\w+)" =>)/gm;
@@ -34,7 +39,9 @@ async function namesIn(file, opening) {
 async function namesFile() {
   const lines = [];
   for (const [name, [file, opening = `pub enum ${name} {`]] of Object.entries(UNIONS)) {
-    lines.push(`export type ${name}Name = "${(await namesIn(file, opening)).join('" | "')}";`);
+    const names = await namesIn(file, opening);
+    lines.push(`export type ${name}Name = "${names.join('" | "')}";`);
+    if (LISTS[name]) lines.push(`export const ${LISTS[name]}: readonly string[] = ${JSON.stringify(names)};`);
   }
   const list = async (...table) => JSON.stringify(await namesIn(...table));
   return [

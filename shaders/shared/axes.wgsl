@@ -1,15 +1,15 @@
-// Defines `places_of(i)`: where step `i` of a walk over some axes lies in each of two arrays.
+// Defines `places_of(i)`: where step `i` of a walk over some axes lies in each of three arrays.
 
-// For each axis, innermost first: its size, and what a step along it adds in the first array and in the second.
-#parameter steps: array<vec4u, 9>
+// For each axis, innermost first: its size, and what a step along it adds in each array.
+#parameter steps: array<vec4u, 10>
 #parameter rank: u32
 
-fn places_of(i: u32) -> vec2u {
-  var at = vec2u(0u);
+fn places_of(i: u32) -> vec3u {
+  var at = vec3u(0u);
   var rest = i;
   for (var k = 0u; k + 1u < p.rank; k++) {
-    at += rest % p.steps[k].x * p.steps[k].yz;
+    at += rest % p.steps[k].x * p.steps[k].yzw;
     rest /= p.steps[k].x;
   }
-  return at + rest * p.steps[p.rank - 1u].yz;
+  return at + rest * p.steps[p.rank - 1u].yzw;
 }

@@ -1,11 +1,18 @@
-// Defines `apply`: a function of two floats, from the table in src/pointwise/table.rs.
+// Defines `combine`: a function of one or two values from the table in src/pointwise/table.rs, from bits to bits.
+//
+// Its expression has the operands as bits (`left`, `right`), as floats (`a`, `b`) and as integers (`i`, `j`). It may use
+// the functions of maths.wgsl, if the shader imports that.
 #import dtype
 #variant OPERATION: Expression
 
-fn apply(left: Value, right: Value) -> F {
-  let a = float(left.low);
-  let b = float(right.low);
-  return
+fn combine(left: U, right: U) -> U {
+  let a = float(left);
+  let b = float(right);
+  let i = bitcast<I>(left);
+  let j = bitcast<I>(right);
+  return bitcast<U>(
 #insert OPERATION
-  ;
+  );
 }
+
+fn apply(left: Value, right: Value) -> F { return float(combine(left.low, right.low)); }

@@ -23,6 +23,7 @@ fn of_bits(bits: U) -> Value { return Value(bits, ZERO); }
 fn of_float(x: F) -> Value { return of_bits(bitcast<U>(x)); }
 fn is_nan(bits: U) -> B { return (bits & ~SIGN) > INFINITY; }
 fn is_finite(bits: U) -> B { return (bits & INFINITY) != INFINITY; }
+fn is_zero(bits: U) -> B { return (bits & ~SIGN) == ZERO; }
 fn up(bits: U, by: u32) -> U { return bits << U(by); }
 fn down(bits: U, by: u32) -> U { return bits >> U(by); }
 

@@ -33,7 +33,7 @@
 #parameter short: u32
 #parameter window: u32
 #parameter windows: u32
-// The columns that a workgroup takes of each window.
+// The columns that a workgroup takes of each window. They run on from one outer slice into the next.
 #parameter across: u32
 // The level that this dispatch prepares.
 #parameter level: u32
@@ -89,12 +89,11 @@ fn members_of(group: u32) -> vec2u { return vec2u(offsets[group], max(offsets[gr
 #else
 fn run(workgroup: u32, own: u32) {
   let level = p.levels[p.level];
-  let tiles = over(p.width, p.across);
-  let all_tiles = p.columns / p.width * tiles;
-  let block = workgroup / all_tiles;
-  let outer = workgroup % all_tiles / tiles;
-  let column = workgroup % tiles * p.across + own % p.across;
-  let place = outer * p.width + column;
+  let tiles = over(p.columns, p.across);
+  let block = workgroup / tiles;
+  let place = workgroup % tiles * p.across + own % p.across;
+  let outer = place / p.width;
+  let column = place % p.width;
   let window = block * p.windows + own / p.across;
   let first = window * p.window;
 
@@ -102,7 +101,7 @@ fn run(workgroup: u32, own: u32) {
   var turn = 0u;
   var count = 0u;
   var state = start();
-  if own < p.windows * p.across && column < p.width && first < level.z {
+  if own < p.windows * p.across && place < p.columns && first < level.z {
     let group = owners[first * level.y / GRAIN];
     let group_first = over(offsets[group], level.y);
     let group_end = over(offsets[group + 1u], level.y);

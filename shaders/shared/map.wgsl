@@ -20,12 +20,17 @@ alias out_Unit = U;
 fn unit(i: u32) -> out_Unit { return compute(i).low; }
 #else
 #if LANES == 4
-// Four 16-bit elements.
+// Four 16-bit elements, or four bytes.
+#if OUT_BITS == 16
 alias out_Unit = vec2u;
 fn unit(i: u32) -> out_Unit {
   let halves = narrow(compute(i).low, OUT_KIND, 16u);
   return halves.xz | (halves.yw << vec2u(16u));
 }
+#else
+alias out_Unit = u32;
+fn unit(i: u32) -> out_Unit { return dot(compute(i).low & U(0xffu), U(1u, 0x100u, 0x10000u, 0x1000000u)); }
+#endif
 #else
 // A word of 8- or 16-bit elements. The last is padded with zeros.
 alias out_Unit = u32;

@@ -18,9 +18,14 @@ alias $_Unit = u32;
 fn read_$(i: u32) -> Value { return widen(U($[i]), $_KIND, 32u); }
 #else
 #if $_LANES == 4
-// Four 16-bit elements.
+// Four 16-bit elements, or four bytes.
+#if $_BITS == 16
 alias $_Unit = vec2u;
 fn read_$(i: u32) -> Value { return widen(($[i].xxyy >> U(0u, 16u, 0u, 16u)) & U(0xffffu), $_KIND, 16u); }
+#else
+alias $_Unit = u32;
+fn read_$(i: u32) -> Value { return widen((U($[i]) >> U(0u, 8u, 16u, 24u)) & U(0xffu), $_KIND, 8u); }
+#endif
 #else
 // One of the 8- or 16-bit elements of a word.
 alias $_Unit = u32;

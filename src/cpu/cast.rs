@@ -1,4 +1,4 @@
-//! Conversions between the dtypes that values are stored in and those that they are computed in.
+//! Conversions between dtypes: for casts, and between the dtypes that values are stored in and computed in.
 
 use super::Cpu;
 use super::memory::Ptr;
@@ -24,21 +24,24 @@ macro_rules! convert {
     };
 }
 
-/// Rows of (from any of these, to any of these, how). Integers wrap, and floats round to nearest even.
+/// Rows of (from any of these, to any of these, how). Integers wrap, floats round to nearest even, and a float
+/// becomes an integer by truncating and saturating.
 static CONVERSIONS: &[(&[DType], &[DType], Convert)] = &[
-    (&[Bool, Uint8], &[Bool], convert!(u8 => u8, |value| value.min(1))),
+    (&[Bool, Uint8, Int8], &[Bool], convert!(u8 => u8, |value| value.min(1))),
     (&[Bool, Uint8], &[Int32], convert!(u8 => i32)),
     (&[Int8], &[Int32], convert!(i8 => i32)),
     (&[Uint16], &[Int32], convert!(u16 => i32)),
     (&[Int16], &[Int32], convert!(i16 => i32)),
-    (&[Uint8], &[Int64], convert!(u8 => i64)),
+    (&[Bool, Uint8], &[Int64], convert!(u8 => i64)),
     (&[Int8], &[Int64], convert!(i8 => i64)),
     (&[Uint16], &[Int64], convert!(u16 => i64)),
     (&[Int16], &[Int64], convert!(i16 => i64)),
     (&[Uint32], &[Int64], convert!(u32 => i64)),
     (&[Int32], &[Int64], convert!(i32 => i64)),
-    (&[Int32], &[Bool, Uint8, Int8], convert!(i32 => u8)),
-    (&[Int32], &[Uint16, Int16], convert!(i32 => u16)),
+    (&[Uint32, Int32], &[Bool], convert!(i32 => u8, |value| (value != 0).into())),
+    (&[Int64], &[Bool], convert!(i64 => u8, |value| (value != 0).into())),
+    (&[Uint32, Int32], &[Uint8, Int8], convert!(i32 => u8)),
+    (&[Uint32, Int32], &[Uint16, Int16], convert!(i32 => u16)),
     (&[Int64], &[Uint8, Int8], convert!(i64 => u8)),
     (&[Int64], &[Uint16, Int16], convert!(i64 => u16)),
     (&[Int64], &[Uint32, Int32], convert!(i64 => u32)),
@@ -59,12 +62,40 @@ static CONVERSIONS: &[(&[DType], &[DType], Convert)] = &[
     (&[Float32], &[Float64], convert!(f32 => f64)),
     (&[Float64], &[Float16], convert!(f64 => u16, |value| narrow_float16(before_narrowing(value)))),
     (&[Float64], &[Bfloat16], convert!(f64 => u16, |value| narrow_bfloat16(before_narrowing(value)))),
+    (&[Int64], &[Float64], convert!(i64 => f64)),
+    (&[Float32], &[Int32], convert!(f32 => i32)),
+    (&[Float64], &[Bool], convert!(f64 => u8, |value| (value != 0.0).into())),
+    (&[Float64], &[Uint8], convert!(f64 => u8, |value| (value as i32).clamp(0, 0xff) as u8)),
+    (&[Float64], &[Int8], convert!(f64 => i8, |value| (value as i32).clamp(-0x80, 0x7f) as i8)),
+    (&[Float64], &[Uint16], convert!(f64 => u16, |value| (value as i32).clamp(0, 0xffff) as u16)),
+    (&[Float64], &[Int16], convert!(f64 => i16, |value| (value as i32).clamp(-0x8000, 0x7fff) as i16)),
+    (&[Float64], &[Uint32], convert!(f64 => u32)),
+    (&[Float64], &[Int32], convert!(f64 => i32)),
+    (&[Float64], &[Int64], convert!(f64 => i64)),
 ];
 
-/// The pair is one that kernels or `cast` use.
+#[inline(never)]
+fn find(from: DType, to: DType) -> Option<Convert> {
+    CONVERSIONS.iter().find(|(sources, targets, _)| sources.contains(&from) && targets.contains(&to)).map(|row| row.2)
+}
+
+/// The pair is one that kernels use.
 pub fn converter(from: DType, to: DType) -> Convert {
-    let row = CONVERSIONS.iter().find(|(sources, targets, _)| sources.contains(&from) && targets.contains(&to));
-    row.expect("a conversion in the table").2
+    find(from, to).expect("a conversion in the table")
+}
+
+/// One conversion, or two in turn.
+pub type Route = (Convert, Option<Convert>);
+
+/// The way of a cast. A pair that has no row goes through a dtype that loses nothing, and one that ends in a 16-bit
+/// float always through float32.
+pub fn route(from: DType, to: DType) -> Route {
+    let (is_half, widest) = (to.widened() != to, if from.is_float() { Float64 } else { Int64 });
+    let between = if is_half { Float32 } else { widest };
+    match find(from, to).filter(|_| !is_half || from == Float32) {
+        Some(direct) => (direct, None),
+        None => (converter(from, between), Some(converter(between, to))),
+    }
 }
 
 /// The upper 32 bits of each int64, with their sign, as an int64.
@@ -72,17 +103,27 @@ pub const HIGH_HALVES: Convert = convert!(i64 => i64, |value| value >> 32);
 
 impl Cpu {
     pub(super) fn convert(&self, x: &Block, from: DType, to: DType) -> Result<Block> {
-        self.convert_by(converter(from, to), x, [from.size(), to.size()])
+        self.convert_by((converter(from, to), None), x, [from.size(), to.size()])
     }
 
-    /// `convert` takes and gives elements of these sizes.
-    pub(super) fn convert_by(&self, convert: Convert, x: &Block, [from, to]: [usize; 2]) -> Result<Block> {
+    /// The route takes and gives elements of these sizes.
+    pub(super) fn convert_by(&self, (first, second): Route, x: &Block, [from, to]: [usize; 2]) -> Result<Block> {
         let count = x.size() / from;
         let out = Block::new(count, to)?;
         let (source, target) = (Ptr::of(x), Ptr::of(&out));
         self.team(count, 8).each(count, step_for(8), move |run, _| {
-            // SAFETY: both blocks have every element of the run.
-            unsafe { convert(target.at(run.start * to), source.at(run.start * from), run.len()) }
+            const BATCH: usize = 512;
+            let mut between = std::mem::MaybeUninit::<[u64; BATCH]>::uninit();
+            let between = Ptr::to_mut(std::slice::from_mut(&mut between));
+            for start in run.clone().step_by(BATCH) {
+                let (source, target, count) =
+                    (source.at(start * from), target.at(start * to), BATCH.min(run.end - start));
+                // SAFETY: both blocks have every element of the run, and `between` holds a batch of any real dtype.
+                unsafe {
+                    first(if second.is_some() { between } else { target }, source, count);
+                    second.inspect(|second| second(target, between, count));
+                }
+            }
         })?;
         Ok(out)
     }

@@ -2,16 +2,19 @@
 
 use super::Cpu;
 use super::memory::Ptr;
+use super::strided::line_for;
 use super::team::step_for;
-use super::touch::{is_worth_touching, touch_rows};
+use super::touch::{LINE, is_worth_touching, touch_rows};
 use crate::block::Block;
 use crate::error::Result;
-use crate::kernel::{Background, Buffer, Concat, Gather};
+use crate::kernel::{Background, Buffer, Gather};
 use crate::number::Element;
 use crate::simd::I32x4;
 
 /// From this size on, `memory.copy` repays the cost of calling it.
-const LONG_ROW: usize = 1024;
+pub const LONG_ROW: usize = 1024;
+/// With fewer positions than this, a gather's loop over them is too short to repay starting it for each slice.
+const FEW_POSITIONS: usize = 16;
 
 /// # Safety
 /// Both have `bytes` bytes, and do not overlap.
@@ -48,7 +51,7 @@ struct Skipped {
 }
 
 /// A way to copy one row.
-trait Mover {
+pub trait Mover {
     /// # Safety
     /// Both have `bytes` bytes, which is a size that this mover was chosen for.
     unsafe fn copy(out: *mut u8, from: *const u8, bytes: usize);
@@ -61,12 +64,12 @@ trait Mover {
 }
 
 /// Exactly `N` units.
-struct Exact<T, const N: usize>(T);
+pub struct Exact<T, const N: usize>(T);
 /// From one unit to two, as a unit at each end.
-struct Ends<T>(T);
+pub struct Ends<T>(T);
 /// `N` vectors or more, in steps of `N`, with the last step overlapping the one before.
-struct Steps<const N: usize>;
-struct Bulk;
+pub struct Steps<const N: usize>;
+pub struct Bulk;
 
 impl<T, const N: usize> Mover for Exact<T, N> {
     inline! {
@@ -167,30 +170,6 @@ pub unsafe fn gather_rows(out: Ptr, x: Ptr, positions: &[u32], bytes: usize) {
     unsafe { mover(bytes)(out, x, positions, bytes, None) }
 }
 
-/// Writes each of `count` elements of 2, 4 or 8 bytes `times` times.
-///
-/// # Safety
-/// `x` has the elements, `out` has room for the copies, and the two do not overlap.
-pub unsafe fn repeat_each(out: Ptr, x: Ptr, size: usize, count: usize, times: usize) {
-    unsafe fn repeat<T: Copy>(out: Ptr, x: Ptr, count: usize, times: usize) {
-        for i in 0..count {
-            // SAFETY: the outer function's caller promises it.
-            unsafe {
-                std::slice::from_raw_parts_mut(out.cast::<T>().add(i * times), times).fill(*x.cast::<T>().add(i))
-            };
-        }
-    }
-    // SAFETY: the caller's promise.
-    unsafe {
-        if times == 1 {
-            copy(out, x, size * count);
-        } else {
-            assert!(matches!(size, 2 | 4 | 8));
-            [repeat::<u16>, repeat::<u32>, repeat::<u64>][size / 4](out, x, count, times);
-        }
-    }
-}
-
 impl Cpu {
     pub(super) fn gather_slices(&self, job: &Gather) -> Result<Buffer> {
         // SAFETY: the job borrows the positions for longer than this call.
@@ -213,6 +192,24 @@ impl Cpu {
                 Some((Ptr::of(&fill_row), 0))
             }
         };
+        if positions.len() < FEW_POSITIONS && job.outer > FEW_POSITIONS && bytes < LINE {
+            // Each position is copied for a run of slices in one loop.
+            let (line, from, step) = (line_for(bytes), limit * bytes, positions.len() * bytes);
+            self.team(rows, 16).each(job.outer, step_for(4 * (from + step)).max(16), move |slices, _| {
+                for (number, &position) in positions.iter().enumerate() {
+                    let row = slices.start * positions.len() + number;
+                    let (x, from) = match background {
+                        Some((rows, stride)) if position as usize == limit => {
+                            (rows.at(row * stride), stride * positions.len())
+                        }
+                        _ => (x.at(slices.start * from + position as usize * bytes), from),
+                    };
+                    // SAFETY: as below.
+                    unsafe { line(to.at(row * bytes), x, slices.len(), from, step, bytes) };
+                }
+            })?;
+            return Ok(self.hold(out));
+        }
         let (move_rows, touches) = (mover(bytes), background.is_none() && is_worth_touching(limit, bytes));
         self.team(rows, bytes.max(16)).each(rows, step_for(bytes.max(16)), move |rows, _| {
             let (mut row, end) = (rows.start, rows.end);
@@ -236,24 +233,6 @@ impl Cpu {
                 (row, outer, first) = (row + run.len(), outer + 1, 0);
             }
         })?;
-        Ok(self.hold(out))
-    }
-
-    pub(super) fn concat_parts(&self, job: &Concat) -> Result<Buffer> {
-        let size = job.dtype.size();
-        let out = Block::new(job.parts.iter().map(|part| part.count).sum(), size)?;
-        let mut to = Ptr::of(&out);
-        for part in job.parts.iter().filter(|part| part.count > 0) {
-            let distinct = part.count / part.repeat;
-            // SAFETY: the output has room for every part, and `Ptr::input` checks the part's values.
-            unsafe {
-                match &part.values {
-                    Some(values) => repeat_each(to, Ptr::input(values, distinct * size), size, distinct, part.repeat),
-                    None => fill(to, &job.fill, size, part.count),
-                }
-            }
-            to = to.at(part.count * size);
-        }
         Ok(self.hold(out))
     }
 }

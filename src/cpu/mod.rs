@@ -7,9 +7,9 @@ mod attention;
 mod cast;
 mod copy;
 mod epilogue;
+mod generate;
 mod grouping;
 mod lane;
-mod linear;
 mod memory;
 mod nearest;
 mod normalize;
@@ -18,12 +18,16 @@ mod padding;
 mod per_edge;
 mod pointwise;
 mod pool;
+mod product;
 mod reduce;
+mod rows;
 mod scan;
 mod scratch;
 mod softmax;
+mod strided;
 mod team;
 mod touch;
+mod turn;
 mod zip;
 
 pub use memory::block_of;
@@ -37,8 +41,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::*;
 use crate::plan::{self, Integers, Labelling, Layout, OffsetRule, Subject};
-use crate::pointwise::Formula;
-use memory::Held;
+use memory::{Held, Ptr};
 use pool::retried;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -153,19 +156,25 @@ impl Backend for Cpu {
         retried(|| self.broadcast(job))
     }
 
-    fn unary(&self, x: &Buffer, dtype: DType, function: Formula) -> Result<Buffer> {
-        retried(|| self.map_values(x, dtype, function))
-    }
-
     fn cast(&self, x: &Buffer, from: DType, to: DType) -> Result<Buffer> {
-        retried(|| Ok(self.hold(self.convert(block_of(x), from, to)?)))
+        retried(|| Ok(self.hold(self.convert_by(cast::route(from, to), block_of(x), [from.size(), to.size()])?)))
     }
 
-    fn concat(&self, job: &Concat) -> Result<Buffer> {
-        self.concat_parts(job)
+    fn arrange(&self, pieces: &[Piece], count: usize, size: usize) -> Result<Buffer> {
+        retried(|| self.arrange_pieces(pieces, count, size))
     }
 
-    fn linear(&self, job: &Linear) -> Result<Buffer> {
-        retried(|| self.multiply_rows(job))
+    fn generate(&self, sequence: Sequence, count: usize, size: usize) -> Result<Buffer> {
+        retried(|| self.write_sequence(sequence, count, size))
+    }
+
+    fn layer_norm(&self, job: &LayerNorm) -> Result<Buffer> {
+        let row = |row: Option<&Buffer>| row.map_or(Ptr::NULL, |row| Ptr::input(row, 4 * job.width));
+        let recipe = rows::Recipe::LayerNorm { weight: row(job.weight), bias: row(job.bias), eps: job.eps };
+        retried(|| self.map_rows(job.x, job.width, recipe))
+    }
+
+    fn multiply(&self, job: &Product) -> Result<Buffer> {
+        retried(|| self.multiply_lines(job))
     }
 }

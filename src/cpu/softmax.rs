@@ -3,6 +3,8 @@
 //! The quick one is for segments, whose members lie side by side. It takes a run of them at a time, so each element
 //! comes from memory once. The general one takes four passes over all the elements in input order, and needs no sort:
 //! fetching each group's scattered members would cost more than those passes do.
+//!
+//! The softmax of whole float32 rows is left to `rows`, which adds in another order.
 
 use super::lane::{Lane, Precision};
 use super::memory::Ptr;
@@ -10,7 +12,9 @@ use super::normalize::{Scores, normalize};
 use super::per_edge::{Pairs, Side};
 use super::reduce::tasks::{BLOCK, Tasks};
 use super::reduce::{Step, identity};
-use super::zip::{kernel_of, shifted, shifted_exp};
+use super::rows::Recipe;
+use super::turn::is_worth_turning;
+use super::zip::{kernel_of, log_of_sum, shifted, shifted_exp, zip};
 use super::{Cpu, task_words};
 use crate::block::Block;
 use crate::dtype::DType;
@@ -26,6 +30,26 @@ const LARGEST_GROUP: usize = 1 << 20;
 
 impl Cpu {
     pub(super) fn softmax_groups(&self, job: &Softmax) -> Result<Buffer> {
+        let Softmax { dtype, groups, outer, width, x, log } = *job;
+        let (rows, row_bytes) = (groups.elements(), width * dtype.size());
+        // One segment is the whole axis too.
+        let is_one_run = groups.count() == 1 && matches!(groups.origin(), Origin::Offsets(_));
+        if dtype == DType::Float32 && width == 1 && rows > 0 && (groups.is_whole_axis || is_one_run && outer > 1) {
+            return self.map_rows(x, rows, Recipe::Softmax { log });
+        }
+        if !is_worth_turning(groups, outer, row_bytes) {
+            return self.softmax_slices(job);
+        }
+        let out = Block::new(x.size(), 1)?;
+        self.in_turns(groups, outer, 2 * rows * row_bytes, &|turn| {
+            let (x, width) = (&turn.input(x, rows)?, turn.slices * width);
+            let turned = Softmax { x, groups: turn.groups, outer: turn.batches, width, ..*job };
+            turn.output(&out, self.softmax_slices(&turned)?, rows)
+        })?;
+        Ok(self.hold(out))
+    }
+
+    fn softmax_slices(&self, job: &Softmax) -> Result<Buffer> {
         let Softmax { dtype, groups, outer, width, .. } = *job;
         let out = self.hold(Block::new(outer * groups.elements() * width, dtype.size())?);
         if out.size() == 0 {
@@ -77,15 +101,8 @@ impl Cpu {
         // SAFETY: `each` checks its buffer, each fold has a row for every key, and nobody else has the output yet.
         unsafe {
             if job.log {
-                let mut sums = fold(job.x, Folding::Sum, Some((&largest, shifted_exp(precision))))?;
-                // A sum is at least 1, unless its group is all -Infinity, which must stay so.
-                let log = |sum: f64| if sum == 0.0 { 0.0 } else { sum.ln() };
-                match precision {
-                    Precision::Single => {
-                        sums.items_mut::<f32>().iter_mut().for_each(|sum| *sum = log((*sum).into()) as f32)
-                    }
-                    Precision::Double => sums.items_mut::<f64>().iter_mut().for_each(|sum| *sum = log(*sum)),
-                }
+                let sums = fold(job.x, Folding::Sum, Some((&largest, shifted_exp(precision))))?;
+                zip(&log_of_sum(precision), Ptr::of(&sums), Ptr::of(&sums), Ptr::of(&sums), sums.size() / size);
                 self.zip_rows(pairs, [each(job.x), by_group(&largest)], shifted(precision))?;
                 self.zip_rows(pairs, [each(out), by_group(&sums)], kernel_of(Binary::Sub, dtype))?;
             } else {

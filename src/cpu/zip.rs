@@ -1,10 +1,10 @@
-//! The pointwise loops that kernels run on pairs of values: those of the tables, and three that only the CPU needs.
+//! The pointwise loops that kernels run on pairs of values: those of the tables, and a few that only the CPU needs.
 
 use super::lane::Precision;
 use super::memory::Ptr;
 use crate::dtype::DType;
 use crate::pointwise::{Formula, Kernel, Same, kernel};
-use crate::simd::{Exp, Float, Lanes};
+use crate::simd::{Exp, Float, Lanes, functions};
 
 /// `(a - b)²` in float64.
 pub const SQUARED_GAP: Kernel = kernel!(f64, Same, (), (a, b), a.sub(b).mul(a.sub(b)));
@@ -27,6 +27,14 @@ pub fn shifted_exp(precision: Precision) -> Kernel {
     match precision {
         Precision::Single => kernel!(f32, Same, (), (a, b), shift(a, b, f32::MIN.into()).exp_below_zero()),
         Precision::Double => kernel!(f64, Same, (), (a, b), shift(a, b, f64::MIN).exp_below_zero()),
+    }
+}
+
+/// The logarithm of a sum of shifted exponentials. That is at least 1, unless its group is all -Infinity and must stay so.
+pub fn log_of_sum(precision: Precision) -> Kernel {
+    match precision {
+        Precision::Single => kernel!(f32, Same, (), (sum), functions::log(sum.greater_of(V::of(1.0)))),
+        Precision::Double => kernel!(f64, Same, (), (sum), functions::log(sum.greater_of(V::of(1.0)))),
     }
 }
 

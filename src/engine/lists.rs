@@ -3,8 +3,7 @@
 use super::{Engine, Tensor};
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{Buffer, Concat, Part, Positions};
-use crate::number::Element;
+use crate::kernel::{Buffer, Positions};
 use crate::plan::{Bounds, Layout};
 use crate::shape::Shape;
 
@@ -12,13 +11,6 @@ impl Engine {
     pub(crate) fn hold_int32(&self, list: Buffer) -> Result<Tensor> {
         let shape = Shape::new(&[list.size() / 4])?;
         Ok(self.hold(list, shape, DType::Int32))
-    }
-
-    /// The lists, end to end.
-    pub(super) fn join_int32(&self, lists: Vec<Buffer>) -> Result<Buffer> {
-        let part = |list: Buffer| Part { count: list.size() / 4, values: Some(list), repeat: 1 };
-        let parts: Vec<_> = lists.into_iter().map(part).collect();
-        self.backend().concat(&Concat { dtype: DType::Int32, parts: &parts, fill: Element::default() })
     }
 
     /// A list as positions, where an entry outside `0..limit` is skipped.

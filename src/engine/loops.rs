@@ -67,7 +67,8 @@ fn on_host(graph: &Graph, [src, dst]: [&[u32]; 2]) -> Result<(Option<Graph>, Buf
 fn on_engine(graph: &Graph) -> Result<(Option<Graph>, Buffer)> {
     let (engine, backend, nodes) = (graph.engine(), graph.engine().backend(), graph.num_dst());
     let labels = |kept, label| graph.labels(Labelling { kept, label, shift: 0 });
-    let then_loops = |label, loops: &Buffer| engine.join_int32(vec![labels(Kept::AllButLoops, label)?, loops.clone()]);
+    let then_loops =
+        |label, loops: &Buffer| engine.backend().concat(vec![labels(Kept::AllButLoops, label)?, loops.clone()]);
 
     let walk = vec![Axis { size: nodes, stride: 1 }];
     let counting = Layout { coordinates: Vec::new(), walk, limit: nodes, bounds: Bounds::Error };

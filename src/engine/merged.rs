@@ -88,5 +88,5 @@ fn each_edge(links: &[Link], rule: &dyn Fn(&Link) -> (Label, usize)) -> Result<B
         let (label, shift) = rule(link);
         lists.push(link.graph.labels(Labelling { shift, ..label.into() })?);
     }
-    links[0].graph.engine().join_int32(lists)
+    links[0].graph.engine().backend().concat(lists)
 }

@@ -108,13 +108,18 @@ impl Engine {
         checked_bytes(shape.count(), dtype.size(), self.backend().max_bytes()).map(drop)
     }
 
-    pub(crate) fn check_arithmetic(&self, dtype: DType) -> Result<()> {
+    /// Refuses the dtypes that formulas take on the CPU alone.
+    pub(crate) fn check_formula(&self, dtype: DType) -> Result<()> {
         ensure!(
-            dtype != DType::Float64 || self.0.computes_float64,
+            !matches!(dtype, DType::Float64 | DType::Int64) || self.0.computes_float64,
             UnsupportedDtype,
-            "WebGPU has no float64 arithmetic; use float32, or backend \"wasm\""
+            "WebGPU cannot do this with {dtype}, so no engine but \"wasm\" does; cast it to 32 bits, or use backend \"wasm\""
         );
         Ok(())
+    }
+
+    pub(crate) fn check_arithmetic(&self, dtype: DType) -> Result<()> {
+        if dtype == DType::Float64 { self.check_formula(dtype) } else { Ok(()) }
     }
 }
 

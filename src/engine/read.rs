@@ -3,6 +3,7 @@
 use super::Tensor;
 use crate::block::out_of_memory;
 use crate::dtype::DType;
+use crate::ensure;
 use crate::error::Result;
 use crate::kernel::Source;
 use std::cell::Cell;
@@ -76,6 +77,21 @@ impl Tensor {
             Ok(self.engine().backend().read(self.buffer(), take))
         });
         async move { reading?.await.map(|()| values.take()) }
+    }
+
+    /// As [`read`](Self::read), for the value of a real tensor that has one element.
+    pub fn item<T: Primitive>(&self) -> impl Future<Output = Result<T>> + use<T> {
+        let reading = self.engine().op("item", || {
+            ensure!(
+                self.shape.count() == 1,
+                ShapeMismatch,
+                "the tensor has shape {}, but must have one element",
+                self.shape
+            );
+            ensure!(!self.dtype.is_complex(), UnsupportedDtype, "the tensor is {}, but must be real", self.dtype);
+            Ok(self.read::<T>())
+        });
+        async move { Ok(reading?.await?[0]) }
     }
 }
 

@@ -10,7 +10,7 @@ use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{BinaryOperator, Expression, ScalarKind, Statement, front};
 
 /// The bodies of these come from the table of functions, and their results are stored or fenced by their callers.
-const FORMULAS: [&str; 2] = ["apply", "activate"];
+const FORMULAS: [&str; 2] = ["combine", "activate"];
 
 /// The number of float subtractions in a shader, all of which must be fenced.
 fn count_differences(source: &str) -> usize {

@@ -1,6 +1,6 @@
 //! Elements divided into groups, with whatever back ends have worked out about the division so far.
 
-use super::{Backend, Buffer, Gather, Lazy, Positions};
+use super::{Backend, Buffer, Gather, Lazy, Positions, Sequence};
 use crate::block::Block;
 use crate::error::Result;
 use crate::plan::{self, Integers};
@@ -20,6 +20,8 @@ pub struct Groups {
     origin: Origin,
     count: usize,
     elements: usize,
+    /// Whether there is one group, whose members may be added up in any fixed order.
+    pub(crate) is_whole_axis: bool,
     pub(crate) keys: Lazy<Positions>,
     /// Where each group starts in `order`, and then where the last ends.
     pub(crate) offsets: Lazy<Buffer>,
@@ -38,7 +40,7 @@ impl Groups {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
         let id = NEXT.fetch_add(1, Ordering::Relaxed);
         let (keys, offsets, order, schedule, longest, used) = Default::default();
-        Self { id, origin, count, elements, keys, offsets, order, schedule, longest, used }
+        Self { id, origin, count, elements, is_whole_axis: false, keys, offsets, order, schedule, longest, used }
     }
 
     pub fn by_keys(keys: Positions) -> Self {
@@ -61,6 +63,14 @@ impl Groups {
         let groups = unsafe { Self::by_offsets(backend.adopt(&checked)?, elements) };
         groups.longest.set(Some(plan::longest_group(checked.items())));
         Ok(groups)
+    }
+
+    /// One group of all the elements.
+    pub fn whole_axis(backend: &dyn Backend, elements: usize) -> Result<Self> {
+        // SAFETY: the offsets are 0 and `elements`.
+        let groups = unsafe { Self::by_offsets(backend.generate(Sequence::Steps(elements as u32), 2, 4)?, elements) };
+        groups.longest.set(Some(elements));
+        Ok(Self { is_whole_axis: true, ..groups })
     }
 
     /// No two sets of groups have the same.

@@ -3,21 +3,24 @@
 //! Descriptions come from `ops`, which has checked every shape and dtype. Counts are in elements unless they say bytes.
 
 mod buffer;
+mod dense;
 mod groups;
 mod jobs;
 mod order;
+mod walk;
 
 pub(crate) use buffer::Buffer;
 pub use buffer::{Lazy, Memory, Positions, Source};
+pub use dense::*;
 pub use groups::{Column, Groups, Origin, Sources};
 pub use jobs::*;
 pub use order::*;
+pub use walk::{Axis, Walk};
 
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::plan::{Labelling, Layout, OffsetRule, Subject};
-use crate::pointwise::Formula;
 use std::pin::Pin;
 use std::rc::Rc;
 
@@ -70,10 +73,12 @@ pub trait Backend: std::any::Any + Ordering {
     fn per_edge(&self, job: &PerEdge) -> Result<Buffer>;
 
     fn elementwise(&self, job: &Elementwise) -> Result<Buffer>;
-    /// `function` is of one value, and takes `dtype`.
-    fn unary(&self, x: &Buffer, dtype: DType, function: Formula) -> Result<Buffer>;
-    /// From a real dtype to float32, from float32 to a 16-bit float, from an integer to int64, or bytes to bool.
+    /// Between real dtypes, as `Engine::cast` says. To bool, a byte may have any value.
     fn cast(&self, x: &Buffer, from: DType, to: DType) -> Result<Buffer>;
-    fn concat(&self, job: &Concat) -> Result<Buffer>;
-    fn linear(&self, job: &Linear) -> Result<Buffer>;
+    /// `count` elements of `size` bytes, each of which is in exactly one of the pieces.
+    fn arrange(&self, pieces: &[Piece], count: usize, size: usize) -> Result<Buffer>;
+    /// As much of a sequence as fills `count` elements of `size` bytes.
+    fn generate(&self, sequence: Sequence, count: usize, size: usize) -> Result<Buffer>;
+    fn layer_norm(&self, job: &LayerNorm) -> Result<Buffer>;
+    fn multiply(&self, job: &Product) -> Result<Buffer>;
 }

@@ -12,7 +12,7 @@ use crate::cpu::block_of;
 use crate::dtype::DType;
 use crate::engine::{Engine, Tensor};
 use crate::error::Result;
-use crate::kernel::{Background, Concat, Gather, Part, Source};
+use crate::kernel::{Background, Gather, Source};
 use crate::number::Element;
 use crate::plan::{Bounds, Layout, Subject};
 use crate::{ensure, error};
@@ -150,12 +150,8 @@ impl<'a> Call<'a> {
             let sum = Reduction::sum(dtype.widened(), total.map(|total| Operand::of_tensor(total, "".into())));
             total = Some(scatter::elements(engine, &sum, &grad, &arg, 0, Bounds::SkipMinusOne, shape)?);
         }
-        let zeros = Concat {
-            dtype: dtype.widened(),
-            parts: &[Part { values: None, count: shape.count(), repeat: 1 }],
-            fill: Element::default(),
-        };
-        let total = total.map_or_else(|| engine.backend().concat(&zeros), |total| Ok(total.buffer().clone()))?;
+        let zeros = || engine.backend().fill(Element::default(), dtype.widened().size(), shape.count());
+        let total = total.map_or_else(zeros, |total| Ok(total.buffer().clone()))?;
         narrowed(engine, total, shape, dtype)
     }
 

@@ -122,3 +122,14 @@ impl EdgeOp {
         }
     }
 }
+
+named! {
+    /// What [`Engine::random`](crate::Engine::random) draws from.
+    #[non_exhaustive]
+    pub enum Distribution {
+        /// From 0 up to, but not including, 1. The bits are the same on every back end.
+        Uniform = "uniform",
+        /// The standard normal distribution.
+        Normal = "normal",
+    }
+}

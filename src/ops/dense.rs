@@ -1,13 +1,15 @@
-//! The dense ops that keep a whole pipeline on the engine.
+//! The float32 ops of a dense layer, and what other ops share with them.
 
 use super::args::{Input, Operand, share_dtype};
-use super::options::{LinearOptions, Settings, finite};
+use super::broadcast::{common_shape, spread};
+use super::options::{LayerNormOptions, LinearOptions, MatmulOptions, Settings, finite};
 use crate::dtype::DType::{self, Float32};
 use crate::engine::{Engine, Tensor};
+use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Broadcast, Buffer, Elementwise, Epilogue, Linear};
-use crate::pointwise::{Activation, Binary, Formula};
-use crate::shape::{MAX_RANK, Shape};
+use crate::kernel::{Buffer, Epilogue, LayerNorm, Lines, Product, Walk};
+use crate::pointwise::{Activation, Formula};
+use crate::shape::Shape;
 
 impl Engine {
     /// `activation(x · weightᵀ + bias)` in float32, with `weight` of shape `[out, in]` as in torch.
@@ -44,55 +46,89 @@ impl Engine {
             self.check_size(&shape, Float32)?;
 
             let (x, weight, bias) = (x.load(self)?, weight.load(self)?, finish.load(self)?);
-            let job = Linear {
-                x: x.buffer(),
-                weight: weight.buffer(),
-                bias: bias.as_ref().map(Tensor::buffer),
-                activation: options.activation,
-                rows,
-                inputs,
-                outputs,
-            };
-            Ok(self.hold(self.backend().linear(&job)?, shape, Float32))
+            let a = Lines { values: x.buffer(), count: rows, is_turned: false };
+            let b = Lines { values: weight.buffer(), count: outputs, is_turned: false };
+            let job = Product { a, b, depth: inputs, batches: &Walk::default(), epilogue: finish.epilogue(&bias) };
+            Ok(self.hold(self.backend().multiply(&job)?, shape, Float32))
         })
     }
 
-    /// `a op b` for each element, in float32, with NumPy's broadcasting.
-    pub fn elementwise<'a>(&self, a: impl Into<Input<'a>>, b: impl Into<Input<'a>>, op: Binary) -> Result<Tensor> {
-        self.op("elementwise", || {
+    /// The matrix product of the last two axes, in float32. The axes before those broadcast.
+    ///
+    /// ```
+    /// use strew::{Engine, MatmulOptions};
+    ///
+    /// let engine = Engine::cpu();
+    /// let x = engine.tensor(&[1f32, 2., 3., 4., 5., 6.], &[3, 2])?;
+    /// let gram = engine.matmul(&x, &x, MatmulOptions::default().transpose_a(true))?;
+    /// assert_eq!(pollster::block_on(gram.read::<f32>())?, [35., 44., 44., 56.]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn matmul<'a>(
+        &self,
+        a: impl Into<Input<'a>>,
+        b: impl Into<Input<'a>>,
+        MatmulOptions(options): MatmulOptions,
+    ) -> Result<Tensor> {
+        self.op("matmul", || {
             let (mut a, mut b) = (Operand::new(self, a, "a")?, Operand::new(self, b, "b")?);
             share_dtype(&mut [Some(&mut a), Some(&mut b)])?;
-            let (dtype, (shape, axes)) = (result_dtype(op.into(), &a)?, broadcast(&a, &b)?);
-            self.check_size(&shape, dtype)?;
-            let (a, b) = (a.load(self)?, b.load(self)?);
-            let job = Elementwise { op, operands: [a.buffer(), b.buffer()], axes: &axes };
-            Ok(self.hold(self.backend().elementwise(&job)?, shape, dtype))
-        })
-    }
-
-    /// Applies an activation to each element, in float32.
-    pub fn activate<'a>(&self, x: impl Into<Input<'a>>, activation: Activation) -> Result<Tensor> {
-        self.op("activate", || {
-            let (x, formula) = (Operand::new(self, x, "x")?, formula_of(activation)?);
-            let dtype = result_dtype(formula, &x)?;
-            Ok(self.hold(self.backend().unary(x.load(self)?.buffer(), Float32, formula)?, x.shape, dtype))
-        })
-    }
-
-    /// Converts from any real dtype to float32, or from float32 to a 16-bit float. It rounds to nearest even.
-    pub fn cast<'a>(&self, x: impl Into<Input<'a>>, dtype: DType) -> Result<Tensor> {
-        self.op("cast", || {
-            let x = Operand::new(self, x, "x")?;
-            let (from, to) = (x.dtype(), dtype);
-            if from.is_complex() || !(to == Float32 || from == Float32 && to.widened() == Float32) {
-                return Err(x.mistyped(format_args!(
-                    "dtype is {to}; casts go from real dtypes to float32, and from that to float16 or bfloat16"
-                )));
+            check_float32(&a)?;
+            let turns = [options.transpose_a == Some(true), options.transpose_b != Some(true)];
+            let ([rows, depth], [columns, other]) = (lines_of(&a, turns[0])?, lines_of(&b, turns[1])?);
+            if other != depth {
+                return Err(
+                    b.misshapen(format_args!("its inner size is {other}, and that of a, {}, is {depth}", a.shape))
+                );
             }
-            self.check_arithmetic(from)?;
-            self.check_size(&x.shape, to)?;
-            converted(x.load(self)?, to)
+            let leading = common_shape(&[&a, &b], 2)?;
+            let shape = Shape::join(&[&leading, &[rows, columns]])?;
+            self.check_size(&shape, Float32)?;
+
+            let (batches, a, b) = (&spread(&[&a.shape, &b.shape], 2, &leading), a.load(self)?, b.load(self)?);
+            // One line lies the same way whether it is turned or not.
+            let a = Lines { values: a.buffer(), count: rows, is_turned: turns[0] && rows > 1 };
+            let b = Lines { values: b.buffer(), count: columns, is_turned: turns[1] && columns > 1 };
+            let job = Product { a, b, depth, batches, epilogue: Epilogue::default() };
+            Ok(self.hold(self.backend().multiply(&job)?, shape, Float32))
         })
+    }
+
+    /// Gives each run along the last axis a mean of 0 and a variance of 1, and then applies a weight and a bias to each
+    /// column, as torch's `layer_norm` does. float32.
+    pub fn layer_norm<'a>(
+        &self,
+        x: impl Into<Input<'a>>,
+        LayerNormOptions(mut options): LayerNormOptions<'a>,
+    ) -> Result<Tensor> {
+        self.op("layerNorm", || {
+            let (mut x, mut finish) = (Operand::new(self, x, "x")?, Finish::new(self, &mut options)?);
+            let mut weight = Operand::option(self, &mut options.weight, "weight")?;
+            share_dtype(&mut [Some(&mut x), weight.as_mut(), finish.bias.as_mut()])?;
+            check_float32(&x)?;
+            let width = x.shape[options.axis_or(-1, &x.shape, "x")?];
+            let row = Shape::new(&[width])?;
+            finish.check(&x, &row)?;
+            weight.as_ref().map_or(Ok(()), |weight| weight.expect_shape(&row))?;
+            let eps = options.eps.map_or(Ok(1e-5), |eps| finite("eps", eps))? as f32;
+            ensure!(eps >= 0.0, BadArgument, "eps is negative");
+
+            let (x, weight, bias) = (x.load(self)?, Operand::load_optional(self, weight.as_ref())?, finish.load(self)?);
+            if x.shape.count() == 0 {
+                return Ok(x);
+            }
+            let (weight, bias) = (weight.as_ref().map(Tensor::buffer), bias.as_ref().map(Tensor::buffer));
+            let job = LayerNorm { x: x.buffer(), width, weight, bias, eps };
+            Ok(self.hold(self.backend().layer_norm(&job)?, x.shape, Float32))
+        })
+    }
+}
+
+/// How many lines each of an operand's matrices has, and their depth.
+pub fn lines_of(operand: &Operand, is_turned: bool) -> Result<[usize; 2]> {
+    match *operand.shape {
+        [.., rows, columns] => Ok(if is_turned { [columns, rows] } else { [rows, columns] }),
+        _ => Err(operand.misshapen(format_args!("needs at least two dimensions"))),
     }
 }
 
@@ -127,11 +163,13 @@ impl<'a> Finish<'a> {
     }
 }
 
-fn converted(x: Tensor, to: DType) -> Result<Tensor> {
+pub fn converted(x: Tensor, to: DType) -> Result<Tensor> {
     if x.dtype == to {
         return Ok(x);
     }
-    Ok(x.engine().hold(x.engine().backend().cast(x.buffer(), x.dtype, to)?, x.shape, to))
+    let keeps_bits = to.is_integer() && !x.dtype.is_float() && x.dtype.size() == to.size();
+    let values = if keeps_bits { x.buffer().clone() } else { x.engine().backend().cast(x.buffer(), x.dtype, to)? };
+    Ok(x.engine().hold(values, x.shape, to))
 }
 
 /// A float operand in the dtype that arithmetic on it is done in.
@@ -148,42 +186,7 @@ pub fn check_float32(x: &Operand) -> Result<()> {
     if x.dtype() == Float32 { Ok(()) } else { Err(x.mistyped(format_args!("must be float32; cast it first"))) }
 }
 
-/// The dtype that a pointwise function gives for `x`, as its row in the table says.
-fn result_dtype(formula: Formula, x: &Operand) -> Result<DType> {
-    check_float32(x)?;
-    formula.result(x.dtype()).ok_or_else(|| x.mistyped(format_args!("the function does not take that dtype")))
-}
-
-fn formula_of(activation: Activation) -> Result<Formula> {
+pub fn formula_of(activation: Activation) -> Result<Formula> {
     let formula = Formula::from(activation);
     finite("slope", formula.slope().into()).map(|_| formula)
-}
-
-/// The shape that two operands broadcast to, and how to step through both.
-///
-/// It goes from the last axis back, and joins neighbouring axes that both operands step through alike.
-fn broadcast(a: &Operand, b: &Operand) -> Result<(Shape, Vec<Broadcast>)> {
-    let (rank, mut dims, mut axes) = (a.shape.len().max(b.shape.len()), [1; MAX_RANK], Vec::<Broadcast>::new());
-    for back in 1..=rank {
-        let along = |shape: &Shape| {
-            shape.len().checked_sub(back).filter(|&axis| shape[axis] != 1).map(|axis| (shape[axis], shape.stride(axis)))
-        };
-        let (left, right) = (along(&a.shape), along(&b.shape));
-        let Some((size, _)) = left.or(right) else { continue };
-        if right.is_some_and(|(other, _)| other != size) {
-            return Err(b.misshapen(format_args!("does not broadcast with a, {}", a.shape)));
-        }
-        dims[rank - back] = size;
-        let strides = [left, right].map(|side| side.map_or(0, |(_, stride)| stride));
-        match axes.first_mut() {
-            Some(inner) if inner.strides.map(|stride| stride.wrapping_mul(inner.size)) == strides => {
-                inner.size = inner.size.wrapping_mul(size)
-            }
-            _ => axes.insert(0, Broadcast { size, strides }),
-        }
-    }
-    if axes.is_empty() {
-        axes.push(Broadcast { size: 1, strides: [1, 1] });
-    }
-    Ok((Shape::new(&dims[..rank])?, axes))
 }

@@ -7,7 +7,7 @@ use crate::dtype::DType;
 use crate::engine::{Engine, Graph, Normalize, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{self, Buffer, Concat, Grouped, Part, PerEdge, Picked, Positions};
+use crate::kernel::{self, Buffer, Grouped, PerEdge, Picked, Positions};
 use crate::number::Element;
 use crate::pointwise::{Helper, Unary};
 use crate::reduce::Reduce;
@@ -73,9 +73,7 @@ impl Engine {
             let Some(weights) = weights else {
                 let (graph, dtype) = (graph.load(self)?, DType::Float32);
                 return graph.normalized(by).get(|| {
-                    let parts = [Part { values: None, count: shape[0], repeat: 1 }];
-                    let ones =
-                        self.backend().concat(&Concat { dtype, parts: &parts, fill: Element::of(1.0, dtype) })?;
+                    let ones = self.backend().fill(Element::of(1.0, dtype), 4, shape[0])?;
                     Ok(self.hold(normalize(&graph, &ones, dtype, by)?, shape, dtype))
                 });
             };

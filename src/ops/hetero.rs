@@ -12,7 +12,7 @@ use super::results::{HeteroWinners, Winners};
 use crate::engine::{Engine, Graph, Link, Merged, Origin, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Buffer, Concat, Epilogue, Gather, Part};
+use crate::kernel::{Buffer, Epilogue, Gather, Piece, Walk};
 use crate::number::Element;
 use crate::plan::Label;
 use crate::shape::Shape;
@@ -178,15 +178,15 @@ fn stack(engine: &Engine, runs: &[(usize, Option<Tensor>)], fill: f64) -> Result
     let Some(widest) = widest.filter(|_| runs.len() > 1) else { return Ok(widest.cloned()) };
     let (dtype, width) = (widest.dtype, widest.shape.stride(0));
     let shape = Shape::new(&[runs.iter().fold(0, |total: usize, (rows, _)| total.saturating_add(*rows)), width])?;
-    let part = |(rows, values): &(usize, Option<Tensor>)| {
-        let values = values.as_ref().filter(|values| values.shape.stride(0) > 0);
-        Part {
-            values: values.map(|values| values.buffer().clone()),
-            count: rows * width,
-            repeat: values.map_or(1, |values| width / values.shape.stride(0)),
-        }
-    };
-    let parts: Vec<_> = runs.iter().map(part).collect();
-    let stacked = engine.backend().concat(&Concat { dtype, parts: &parts, fill: Element::of(fill, dtype) })?;
-    Ok(Some(engine.hold(stacked, shape, dtype)))
+    let (backend, mut pieces, mut start) = (engine.backend(), Vec::new(), 0);
+    for (rows, values) in runs {
+        let (x, distinct) = match values.as_ref().filter(|values| values.shape.stride(0) > 0) {
+            Some(values) => (values.buffer().clone(), values.shape.count().max(1)),
+            None => (backend.fill(Element::of(fill, dtype), dtype.size(), 1)?, 1),
+        };
+        let times = rows * width / distinct;
+        pieces.push(Piece { x, starts: [0, start], walk: Walk::of_copy(&[[distinct, 1, times], [times, 0, 1]]) });
+        start += rows * width;
+    }
+    Ok(Some(engine.hold(backend.arrange(&pieces, start, dtype.size())?, shape, dtype)))
 }

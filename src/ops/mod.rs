@@ -4,23 +4,29 @@
 //! An op checks every argument and every shape before it copies a value or allocates a buffer.
 
 pub mod args;
+pub mod broadcast;
 pub mod by_type;
 pub mod choices;
+pub mod dense;
 #[macro_use]
 pub mod options;
 pub mod relations;
 pub mod results;
 
 mod aggregate;
+mod along;
 mod attend;
 mod backward;
 mod count;
-mod dense;
 mod edges;
+mod formulas;
 mod gather;
 mod handles;
 mod hetero;
 mod layouts;
+mod makers;
+mod methods;
+mod moves;
 mod nearest;
 mod reduction;
 mod scan;

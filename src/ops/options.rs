@@ -5,7 +5,7 @@
 //! which ops share are written once.
 
 use super::args::Input;
-use super::choices::{Bounds, Combine, Nan};
+use super::choices::{Bounds, Combine, Distribution, Nan};
 use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::number::{Element, Number};
@@ -21,7 +21,9 @@ macro_rules! with_options {
         $then! {
             /// The function that is applied to each result. By default there is none.
             activation "activation": Activation => Activation;
-            /// The axis to work along. Unless the op says otherwise it is 0, and a negative one counts from the end.
+            /// Result axis `i` is the input's `axes[i]`. A negative one counts from the end. By default they are reversed.
+            axes "axes": &[i64] => Vec<i64>;
+            /// The axis to work along. It is 0 unless the op says otherwise, and a negative one counts from the end.
             axis "axis": i64 => i64;
             /// What the result starts from, which also sets its shape. Slots that no index names keep its value.
             base "base": impl Into<Input<'a>> => Input<'a>;
@@ -41,9 +43,17 @@ macro_rules! with_options {
             correction "correction": f64 => Number;
             /// Whether the greatest comes first. Equals stay in input order.
             descending "descending": bool => bool;
+            /// The distribution that values are drawn from. By default it is uniform.
+            distribution "distribution": Distribution => Distribution;
+            /// The dtype of the result. The default is float32.
+            dtype "dtype": DType => DTypeName;
             /// Per-edge values: `[E]`, or with the nodes' leading feature sizes and then 1s, as `[E, H, 1]` for
             /// `[N, H, D]`. In `attend`, each edge's own term of its score.
             edge "edge": impl Into<Input<'a>> => Input<'a>;
+            /// The position at which to stop, by default the length. A negative one counts from the end.
+            end "end": i64 => i64;
+            /// What is added to the variance before its root is taken. The default is 1e-5.
+            eps "eps": f64 => Number;
             /// Whether a running sum leaves each element out of its own result.
             exclusive "exclusive": bool => bool;
             /// The value of an empty group or of a skipped gather. The default is 0, but 1 for `Prod` and minus
@@ -54,6 +64,8 @@ macro_rules! with_options {
             include_self "includeSelf": bool => bool;
             /// Whether to take the largest values, as by default, or the smallest.
             largest "largest": bool => bool;
+            /// Whether the result keeps each reduced axis, with a length of 1.
+            keep_dims "keepDims": bool => bool;
             /// Whether to give the logarithm of the softmax.
             log "log": bool => bool;
             /// What `Min`, `Max` and a quantile do with NaN. By default it wins.
@@ -76,10 +88,30 @@ macro_rules! with_options {
             size "size": usize => usize;
             /// For each source node, a term of the scores of the edges that leave it.
             source "source": impl Into<Input<'a>> => Input<'a>;
+            /// The first position to take, by default 0. A negative one counts from the end.
+            start "start": i64 => i64;
+            /// How far each position that is taken lies from the one before: 1, which is the default, or more.
+            step "step": i64 => i64;
             /// For each destination node, a term of the scores of the edges that reach it.
             target "target": impl Into<Input<'a>> => Input<'a>;
+            /// Whether the last two axes of `a` are swapped first. Nothing is copied.
+            transpose_a "transposeA": bool => bool;
+            /// Whether the last two axes of `b` are swapped first.
+            transpose_b "transposeB": bool => bool;
+            /// Values in the shape of one row of the result, which multiply each row before the bias is added.
+            weight "weight": impl Into<Input<'a>> => Input<'a>;
         }
     };
+}
+
+/// A dtype as an option. A name that is unknown is not a bad option, as for other choices, but an unsupported dtype.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DTypeName(pub DType);
+
+impl From<DType> for DTypeName {
+    fn from(dtype: DType) -> Self {
+        Self(dtype)
+    }
 }
 
 macro_rules! settings {
@@ -171,6 +203,16 @@ builders! {
     AggregateHeteroArgOptions for aggregate_hetero_arg { combine, fill, nan }
     ArgBackwardOptions for arg_backward { axis }
     LinearOptions for linear { bias, activation }
+    MatmulOptions for matmul { transpose_a, transpose_b }
+    LayerNormOptions for layer_norm { weight, bias, eps }
+    ReduceOptions for reduce { axis, keep_dims, reduce, fill, nan, correction }
+    ReduceArgOptions for reduce_arg { axis, keep_dims, fill, nan }
+    SoftmaxOptions for softmax { axis, log }
+    ConcatOptions for concat { axis }
+    SliceOptions for slice { axis, start, end, step }
+    TransposeOptions for transpose { axes }
+    FullOptions for full { dtype }
+    RandomOptions for random { distribution }
 }
 
 /// Fails if an option was given. `why` ends the sentence "it has no meaning ...".
@@ -193,7 +235,12 @@ pub(crate) fn finite(name: &str, number: Number) -> Result<f64> {
 impl Settings<'_> {
     /// An axis of `shape`, which is that of the input `name`.
     pub fn axis_of(&self, shape: &Shape, name: &str) -> Result<usize> {
-        let (axis, rank) = (self.axis.unwrap_or(0), shape.len() as i64);
+        self.axis_or(0, shape, name)
+    }
+
+    /// As `axis_of`, for an op with another default.
+    pub fn axis_or(&self, default: i64, shape: &Shape, name: &str) -> Result<usize> {
+        let (axis, rank) = (self.axis.unwrap_or(default), shape.len() as i64);
         ensure!(rank > 0, ShapeMismatch, "{name} has shape [], but needs at least one dimension");
         ensure!(
             (-rank..rank).contains(&axis),

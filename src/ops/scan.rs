@@ -30,7 +30,7 @@ impl Engine {
             }
             match x.dtype() {
                 Float32 | Int32 => {}
-                Float64 | Int64 => self.check_arithmetic(Float64)?,
+                Float64 | Int64 => self.check_formula(x.dtype())?,
                 _ => return Err(x.mistyped(format_args!("must be float32, float64, int32 or int64; cast it first"))),
             }
             let Split { outer, len: length, inner: width } = x.shape.split(options.axis_of(&x.shape, "x")?);

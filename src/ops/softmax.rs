@@ -63,7 +63,7 @@ impl Engine {
     }
 }
 
-fn softmax(engine: &Engine, scores: &Operand, groups: &Groups, axis: usize, log: bool) -> Result<Tensor> {
+pub fn softmax(engine: &Engine, scores: &Operand, groups: &Groups, axis: usize, log: bool) -> Result<Tensor> {
     let (x, split) = (widened(engine, scores)?, scores.shape.split(axis));
     let job = Softmax { dtype: x.dtype, groups, outer: split.outer, width: split.inner, x: x.buffer(), log };
     narrowed(engine, engine.backend().softmax(&job)?, scores.shape, scores.dtype())

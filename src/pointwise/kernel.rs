@@ -90,8 +90,8 @@ impl Input for bool {
 
     #[inline(always)]
     unsafe fn vector(array: *const u8, number: usize) -> I32x4 {
-        // SAFETY: the caller's promise, and the array of lanes is a vector long.
-        unsafe { I32x4::load(array.cast::<[u8; 4]>().add(number).read().map(i32::from).as_ptr()) }
+        // SAFETY: the caller's promise.
+        I32x4::of_bytes(unsafe { array.cast::<u32>().add(number).read_unaligned() })
     }
 }
 
@@ -115,7 +115,6 @@ impl Same {
     }
 }
 
-#[allow(dead_code, reason = "only the rows of a test give bool")]
 impl Truth {
     pub const fn dtype(_: DType) -> DType {
         DType::Bool
@@ -125,11 +124,10 @@ impl Truth {
     /// `array` has a byte for each lane of vector number `number`.
     #[inline(always)]
     pub unsafe fn store<V: Lanes>(mask: V::Mask, array: *mut u8, number: usize) {
-        let bits = V::bits(mask);
+        // The product has copies of the bits, placed so that each byte starts with a different one.
+        let bytes = ((u32::from(V::bits(mask)) * 0x0020_4081) & 0x0101_0101).to_le_bytes();
         // SAFETY: the caller's promise.
-        unsafe {
-            unroll!(k < V::LANES => *array.add(number * V::LANES + k) = bits >> k & 1);
-        }
+        unsafe { array.add(number * V::LANES).copy_from_nonoverlapping(bytes.as_ptr(), V::LANES) }
     }
 }
 

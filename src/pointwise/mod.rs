@@ -8,4 +8,5 @@ mod table;
 pub use kernel::Kernel;
 pub(crate) use kernel::{Input, Same, kernel};
 pub use row::Formula;
+use row::Row;
 pub use table::{Activation, Binary, Helper, Unary};

@@ -3,18 +3,30 @@
 use super::Kernel;
 use crate::dtype::DType;
 
+pub(super) struct Row {
+    pub kernels: &'static [Kernel],
+    /// For floats and for integers. They are the same in a row that takes only one kind.
+    pub wgsl: [&'static str; 2],
+}
+
 /// One function from any of the tables, with its setting.
 #[derive(Clone, Copy)]
 pub struct Formula {
-    pub(super) kernels: &'static [Kernel],
-    pub(super) wgsl: &'static str,
+    pub(super) row: &'static Row,
     pub(super) slope: f32,
 }
 
 impl Formula {
     /// The CPU's loop for operands of `dtype`, or `None` if the function does not take that dtype.
+    #[inline(never)]
     pub fn kernel(self, dtype: DType) -> Option<Kernel> {
-        self.kernels.iter().find(|kernel| kernel.dtype == dtype).map(|&kernel| Kernel { slope: self.slope, ..kernel })
+        let found = self.row.kernels.iter().find(|kernel| kernel.dtype == dtype);
+        found.map(|&kernel| Kernel { slope: self.slope, ..kernel })
+    }
+
+    /// The dtypes that the function takes.
+    pub fn dtypes(self) -> impl Iterator<Item = DType> {
+        self.row.kernels.iter().map(|kernel| kernel.dtype)
     }
 
     /// The dtype of the result, or `None` if the function does not take `dtype`.
@@ -22,9 +34,14 @@ impl Formula {
         self.kernel(dtype).map(|kernel| kernel.result)
     }
 
-    /// One WGSL expression. `table.rs` says what it may use.
+    /// One WGSL expression, for floats. `table.rs` says what it may use.
     pub fn wgsl(self) -> &'static str {
-        self.wgsl
+        self.row.wgsl[0]
+    }
+
+    /// As `wgsl`, for operands of `dtype`.
+    pub fn wgsl_for(self, dtype: DType) -> &'static str {
+        self.row.wgsl[usize::from(!dtype.is_float())]
     }
 
     /// The value of `slope` in the WGSL. It is 0 for a function that has no setting.
@@ -41,7 +58,7 @@ macro_rules! functions {
         pub enum $name:ident {$(
             $(#[$doc:meta])*
             $variant:ident $(($setting:ident = $default:literal))? = $text:literal,
-            $types:tt -> $result:ident, |$($operand:ident),+| $body:expr, $wgsl:literal;
+            $types:tt -> $result:ident, |$($operand:ident),+| $body:expr, $wgsl:literal $(, $integer_wgsl:literal)?;
         )+}
     ) => {
         $(#[$meta])*
@@ -68,8 +85,12 @@ macro_rules! functions {
             fn from(function: $name) -> Self {
                 match function {$(
                     $name::$variant $(($setting))? => Self {
-                        kernels: functions!(@kernels $types, $result, ($($setting)?), ($($operand),+), $body),
-                        wgsl: $wgsl,
+                        row: &const {
+                            $crate::pointwise::Row {
+                                kernels: functions!(@kernels $types, $result, ($($setting)?), ($($operand),+), $body),
+                                wgsl: [$wgsl, [$($integer_wgsl,)? $wgsl][0]],
+                            }
+                        },
                         slope: [$($setting,)? 0.0][0],
                     },
                 )+}
@@ -84,56 +105,42 @@ macro_rules! functions {
 
 #[cfg(test)]
 mod tests {
-    use super::super::kernel::{Same, Truth, kernel};
     use super::super::{Activation, Binary, Helper, Unary};
     use super::*;
     use crate::named::Named;
-    use crate::simd::Lanes;
+    use crate::number::Element;
 
-    functions! {
-        pub enum Sample {
-            Sum = "sum", [i32, i64] -> Same, |a, b| a.add(b), "";
-            Less = "less", [f32, f64, i64, bool] -> Truth, |a, b| a.less(b), "";
+    fn each_row(check: impl Fn(&str, Formula)) {
+        fn walk<T: Named + Into<Formula>>(check: &dyn Fn(&str, Formula)) {
+            T::ALL.iter().for_each(|&function| check(function.name(), function.into()));
         }
-    }
-
-    fn apply<T: Copy, R: Copy + Default>(function: impl Into<Formula>, dtype: DType, a: &[T], b: &[T]) -> Vec<R> {
-        let (kernel, mut out) = (function.into().kernel(dtype).unwrap(), vec![R::default(); a.len()]);
-        assert_eq!((dtype.size(), kernel.result.size(), a.len()), (size_of::<T>(), size_of::<R>(), b.len()));
-        // SAFETY: all three have as many elements, of the right sizes.
-        unsafe { kernel.run(out.as_mut_ptr().cast(), a.as_ptr().cast(), b.as_ptr().cast(), a.len()) };
-        out
-    }
-
-    #[test]
-    fn rows_may_take_integers_and_bool_and_give_bool() {
-        let sums: Vec<i32> = apply(Sample::Sum, DType::Int32, &[1, 2, 3, 4, i32::MAX], &[1; 5]);
-        assert_eq!(sums, [2, 3, 4, 5, i32::MIN]);
-        assert_eq!(apply::<i64, u8>(Sample::Less, DType::Int64, &[-1, 5, 2], &[0, 5, 3]), [1, 0, 1]);
-        let floats = [0.0, f32::NAN, 2.0, -1.0, 3.0, 0.5];
-        assert_eq!(apply::<f32, u8>(Sample::Less, DType::Float32, &floats, &[1.0; 6]), [1, 0, 0, 1, 0, 1]);
-        assert_eq!(apply::<u8, u8>(Sample::Less, DType::Bool, &[0, 0, 1, 1, 0], &[0, 1, 0, 1, 1]), [0, 1, 0, 0, 1]);
-        assert_eq!(Formula::from(Sample::Less).result(DType::Float64), Some(DType::Bool));
-        assert_eq!(Formula::from(Sample::Sum).result(DType::Float32), None);
+        [walk::<Activation>, walk::<Unary>, walk::<Binary>, walk::<Helper>].iter().for_each(|walk| walk(&check));
     }
 
     /// Gives each row, in each dtype, one value at every place of a run that ends in part of a vector.
     #[test]
     fn every_row_gives_the_same_bits_in_its_body_and_its_tail() {
-        fn walk<T: Named + Into<Formula>>() {
-            for &function in T::ALL {
-                let singles: Vec<u32> = apply(function, DType::Float32, &[0.7f32; 7], &[-1.5; 7]);
-                assert!(singles.iter().all(|&bits| bits == singles[0] && bits != 0), "{}", function.name());
-                if function.into().result(DType::Float64) == Some(DType::Float64) {
-                    let doubles: Vec<f64> = apply(function, DType::Float64, &[0.7f64; 3], &[-1.5; 3]);
-                    let is_near = |value: &f64| (value - f64::from(f32::from_bits(singles[0]))).abs() < 1e-6;
-                    assert!(doubles.iter().all(is_near), "{}", function.name());
-                }
+        each_row(|name, formula| {
+            for dtype in formula.dtypes() {
+                let values = if dtype.is_float() { [0.7, -1.5] } else { [1.0, 1.0] };
+                let [a, b] = values.map(|value| [Element(Element::of(value, dtype).repeated(dtype.size())); 4]);
+                let (kernel, mut out) = (formula.kernel(dtype).unwrap(), [0xa5u8; 64]);
+                // SAFETY: each array has room for seven elements of any dtype that a row takes.
+                unsafe { kernel.run(out.as_mut_ptr(), a.as_ptr().cast(), b.as_ptr().cast(), 7) };
+                let (results, rest) = out.split_at(7 * kernel.result.size());
+                let mut results = results.chunks(kernel.result.size());
+                let first = results.next().unwrap();
+                assert!(first.iter().any(|&byte| byte != 0xa5) && results.all(|other| other == first), "{name}");
+                assert!(rest.iter().all(|&byte| byte == 0xa5), "{name} of {dtype} wrote past its end");
             }
-        }
-        walk::<Activation>();
-        walk::<Unary>();
-        walk::<Binary>();
-        walk::<Helper>();
+        });
+    }
+
+    #[test]
+    fn a_row_of_floats_and_integers_has_wgsl_for_each() {
+        each_row(|name, formula| {
+            let takes_both = [DType::Float32, DType::Int32].iter().all(|&dtype| formula.result(dtype).is_some());
+            assert_eq!(formula.wgsl() != formula.wgsl_for(DType::Int32), takes_both, "{name}");
+        });
     }
 }

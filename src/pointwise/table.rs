@@ -1,30 +1,28 @@
 //! The tables of pointwise functions. A new function is a new row here. The build passes its name on to TypeScript.
 //!
-//! A row is `Variant = "name", [element types] -> result, |operands| SIMD body, "WGSL body";`
+//! A row is `Variant = "name", [element types] -> result, |operands| SIMD body, "WGSL body", "WGSL body for integers";`
 //!
 //! - The element types are any of `f32`, `f64`, `i32`, `i64` and `bool`. The CPU gets a loop for each.
 //! - The result is `Same`, for the operands' dtype, or `Truth`, for bool. A `Truth` body gives a mask.
 //! - The SIMD body works on vectors of type `V`, with the methods of `crate::simd`.
-//! - The WGSL body is one expression of type `F`, which is `f32` or `vec4f`. A function of one value has `x: F`, its
-//!   `bits: U` and `slope: f32`, and NaN is passed through for it. A function of two has `a: F` and `b: F`. WGSL may
-//!   assume that there is no NaN or infinity, so signs and zeros are told from the bits.
+//! - A WGSL body is one expression of 32-bit lanes. The second is needed only by a row that takes floats and integers.
+//!   `shaders/shared/activation.wgsl` says what an activation may use, and `shaders/shared/binary.wgsl` what the others
+//!   may. WGSL may assume that there is no NaN or infinity, so those, signs and zeros are told from the bits.
 
-use super::kernel::{Same, kernel};
-use crate::simd::{Float, Lanes, exp, exp_minus_one};
+use super::kernel::{Same, Truth, kernel};
+use crate::simd::{Float, Lanes, Mask, Real, Vector, Whole, exp, exp_minus_one, functions};
 
 functions! {
     /// The function that a layer applies to each of its results. Each takes float32, and NaN stays NaN.
     pub enum Activation {
         /// `max(x, 0)`.
-        Relu = "relu", [f32] -> Same,
-            |x| x.greater_of(V::of(0.0)),
-            "float(select(bits, ZERO, bits > SIGN))";
+        Relu = "relu", [f32] -> Same, |x| x.greater_of(V::of(0.0)), "ramp";
 
         /// `x` from zero up, and `exp(x) - 1` below.
         Elu = "elu", [f32] -> Same,
             |x| V::select(is_negative(x), exp_minus_one(minus_abs(x)), x),
             // Near zero the subtraction would leave no digits, so a series is used there.
-            "select(x, select(exp(max(-abs(x), F(-200.0))) - 1.0, \
+            "select(x, select(decay(x) - 1.0, \
              x * (1.0 + x * (0.5 + x * (1.0 / 6.0 + x / 24.0))), abs(x) < F(0.05)), bits > SIGN)";
 
         /// `x` from zero up, and `x` times the given slope below. PyTorch's default slope is 0.01.
@@ -33,12 +31,7 @@ functions! {
             "select(x, x * slope, bits > SIGN)";
 
         /// `1 / (1 + exp(-x))`.
-        Sigmoid = "sigmoid", [f32] -> Same,
-            |x| {
-                let small = exp(minus_abs(x));
-                V::select(is_negative(x), small, V::of(1.0)).div(V::of(1.0).add(small))
-            },
-            "select(F(1.0), exp(max(-abs(x), F(-200.0))), bits > SIGN) / (1.0 + exp(max(-abs(x), F(-200.0))))";
+        Sigmoid = "sigmoid", [f32] -> Same, |x| sigmoid(x), "sigmoid(x)";
 
         /// The hyperbolic tangent.
         Tanh = "tanh", [f32] -> Same,
@@ -46,30 +39,109 @@ functions! {
                 let gap = exp_minus_one(minus_abs(x).add(minus_abs(x)));
                 V::select(is_negative(x), gap, V::of(0.0).sub(gap)).div(gap.add(V::of(2.0)))
             },
-            "select(tanh(clamp(x, F(-15.0), F(15.0))), x * (1.0 + x * x * (x * x / 7.5 - 1.0 / 3.0)), \
-             abs(x) < F(0.05))";
+            "select(sign(x) * (1.0 - decay(x) * decay(x)) / (1.0 + decay(x) * decay(x)), \
+             x * (1.0 + x * x * (x * x / 7.5 - 1.0 / 3.0)), abs(x) < F(0.1))";
+
+        /// `x` times the share of a normal distribution that lies below it. This is the exact form, PyTorch's default.
+        Gelu = "gelu", [f32] -> Same, |x| functions::gelu(x), "ramp - gelu_gap(min(abs(x), F(15.0)))";
+
+        /// `x * sigmoid(x)`.
+        Silu = "silu", [f32] -> Same, |x| x.mul(sigmoid(x)), "x * sigmoid(x)";
+
+        /// `log(1 + exp(x))`.
+        Softplus = "softplus", [f32] -> Same,
+            |x| x.greater_of(V::of(0.0)).add(functions::log1p(functions::exp(minus_abs(x)))),
+            "ramp + log_of_one_plus(decay(x))";
     }
 }
 
 functions! {
-    /// A function of one value.
+    /// A function of one value, with PyTorch's meaning. A GPU takes no float64 or int64.
     pub enum Unary {
+        /// `-x`, of floats or integers.
+        Neg = "neg", [f32, f64, i32, i64] -> Same, |a| a.neg(), "left ^ SIGN", "-i";
+        /// The magnitude of floats or integers.
+        Abs = "abs", [f32, f64, i32, i64] -> Same, |a| a.abs(), "left & ~SIGN", "abs(i)";
+        /// -1, 0 or 1, of floats or integers. NaN gives 0.
+        Sign = "sign", [f32, f64, i32, i64] -> Same,
+            |a| V::select(V::of(0.0).less(a), V::of(1.0), V::select(a.less(V::of(0.0)), V::of(-1.0), V::of(0.0))),
+            "select((left & SIGN) | ONE, ZERO, is_nan(left) | is_zero(left))", "sign(i)";
+        /// Rounds a float down.
+        Floor = "floor", [f32, f64] -> Same, |a| a.floor(), "floor(a)";
+        /// Rounds a float up.
+        Ceil = "ceil", [f32, f64] -> Same, |a| a.ceil(), "ceil(a)";
+        /// Rounds a float to the nearest integer, and a half to the even one.
+        Round = "round", [f32, f64] -> Same, |a| a.round(), "round(a)";
         /// The square root.
-        Sqrt = "sqrt", [f32, f64] -> Same, |x| x.sqrt(), "select(sqrt(x), F(0.0), (bits & ~SIGN) == ZERO)";
+        Sqrt = "sqrt", [f32, f64] -> Same, |a| a.sqrt(), "of_positive(left, sqrt(a), left, INFINITY)";
+        /// `1 / sqrt(x)`.
+        Rsqrt = "rsqrt", [f32, f64] -> Same,
+            |a| V::of(1.0).div(a.sqrt()), "of_positive(left, inverseSqrt(a), left | INFINITY, ZERO)";
+        /// The exponential.
+        Exp = "exp", [f32, f64] -> Same, |a| functions::exp(a), "select(exp_of(tame(left), F()), left, is_nan(left))";
+        /// The natural logarithm.
+        Log = "log", [f32, f64] -> Same, |a| functions::log(a), "log1p_of(left, F())";
+        /// `log(1 + x)`, which stays accurate near zero.
+        Log1p = "log1p", [f32, f64] -> Same,
+            |a| functions::log1p(a), "log1p_of(bitcast<U>(a + 1.0), difference(a, difference(a + 1.0, F(1.0))))";
+        /// The sine of an angle in radians.
+        Sin = "sin", [f32, f64] -> Same, |a| functions::sine(a, 0.0), "sine(left, 0)";
+        /// The cosine of an angle in radians.
+        Cos = "cos", [f32, f64] -> Same, |a| functions::sine(a, 0.5), "sine(left, 1)";
+        /// Whether a float is NaN.
+        IsNan = "isNaN", [f32, f64] -> Truth, |a| a.is_nan(), "U(is_nan(left))";
+        /// Whether a float is neither NaN nor an infinity.
+        IsFinite = "isFinite", [f32, f64] -> Truth, |a| a.abs().less(V::of(f64::INFINITY)), "U(is_finite(left))";
+        /// The opposite of a bool.
+        Not = "not", [bool] -> Truth, |a| a.equals(V::of(0.0)), "1 - i";
     }
 }
 
 functions! {
-    /// A function of two values.
+    /// A function of two values, with PyTorch's meaning. Integers wrap. A GPU takes no float64 or int64.
     pub enum Binary {
         /// `a + b`.
-        Add = "add", [f32, f64] -> Same, |a, b| a.add(b), "a + b";
+        Add = "add", [f32, f64, i32, i64] -> Same, |a, b| a.add(b), "a + b", "i + j";
         /// `a - b`.
-        Sub = "sub", [f32, f64] -> Same, |a, b| a.sub(b), "a - b";
+        Sub = "sub", [f32, f64, i32, i64] -> Same, |a, b| a.sub(b), "a - b", "i - j";
         /// `a * b`.
-        Mul = "mul", [f32, f64] -> Same, |a, b| a.mul(b), "a * b";
-        /// `a / b`.
+        Mul = "mul", [f32, f64, i32, i64] -> Same, |a, b| a.mul(b), "a * b", "i * j";
+        /// `a / b`, of floats.
         Div = "div", [f32, f64] -> Same, |a, b| a.div(b), "a / b";
+        /// The lesser of the two. NaN wins.
+        Minimum = "minimum", [f32, f64, i32, i64] -> Same,
+            |a, b| V::select(b.is_nan(), b, a.lesser_of(b)),
+            "select(left, right, is_nan(right) | is_below(right, left))", "min(i, j)";
+        /// The greater of the two. NaN wins.
+        Maximum = "maximum", [f32, f64, i32, i64] -> Same,
+            |a, b| V::select(b.is_nan(), b, a.greater_of(b)),
+            "select(left, right, is_nan(right) | is_below(left, right))", "max(i, j)";
+        /// `a` to the power `b`, of floats. A negative base takes whole exponents, and 0⁰ is 1.
+        Pow = "pow", [f32, f64] -> Same, |a, b| functions::pow(a, b), "power(left, right)";
+        /// `a / b` rounded down, of integers. A divisor of 0 gives 0.
+        FloorDiv = "floorDiv", [i32, i64] -> Same,
+            |a, b| a.each(b, |a, b| divide(a as _, b as _).0 as _), "select(floor_div(i, j), I(), j == I())";
+        /// The remainder of `FloorDiv`, which has the sign of `b`. A divisor of 0 gives 0.
+        Mod = "mod", [i32, i64] -> Same,
+            |a, b| a.each(b, |a, b| divide(a as _, b as _).1 as _), "select(i - j * floor_div(i, j), I(), j == I())";
+        /// `a == b`, of floats, integers or bool.
+        Eq = "eq", [f32, f64, i32, i64, bool] -> Truth, |a, b| a.equals(b), "U(is_same(left, right))", "U(i == j)";
+        /// `a != b`.
+        Ne = "ne", [f32, f64, i32, i64, bool] -> Truth, |a, b| a.differs(b), "U(!is_same(left, right))", "U(i != j)";
+        /// `a < b`.
+        Lt = "lt", [f32, f64, i32, i64, bool] -> Truth, |a, b| a.less(b), "U(is_below(left, right))", "U(i < j)";
+        /// `a <= b`.
+        Le = "le", [f32, f64, i32, i64, bool] -> Truth,
+            |a, b| a.at_most(b), "U(is_below(left, right) | is_same(left, right))", "U(i <= j)";
+        /// `a > b`.
+        Gt = "gt", [f32, f64, i32, i64, bool] -> Truth, |a, b| b.less(a), "U(is_below(right, left))", "U(i > j)";
+        /// `a >= b`.
+        Ge = "ge", [f32, f64, i32, i64, bool] -> Truth,
+            |a, b| b.at_most(a), "U(is_below(right, left) | is_same(left, right))", "U(i >= j)";
+        /// Whether two bools are both true.
+        And = "and", [bool] -> Truth, |a, b| V::of(0.0).less(a.and(b)), "i & j";
+        /// Whether either of two bools is true.
+        Or = "or", [bool] -> Truth, |a, b| V::of(0.0).less(a).or(V::of(0.0).less(b)), "i | j";
     }
 }
 
@@ -79,7 +151,7 @@ functions! {
         /// `a / b`, or 0 where `b` is 0.
         DivOrZero = "divOrZero", [f32, f64] -> Same,
             |a, b| V::select(b.equals(V::of(0.0)), V::of(0.0), a.div(b)),
-            "select(a / select(b, F(1.0), (bitcast<U>(b) & ~SIGN) == ZERO), F(0.0), (bitcast<U>(b) & ~SIGN) == ZERO)";
+            "select(a / select(b, F(1.0), is_zero(right)), F(), is_zero(right))";
     }
 }
 
@@ -89,7 +161,23 @@ inline! {
     }
 
     /// Exponentials are taken of this, so that none overflows.
-    fn minus_abs<V: Float>(x: V) -> V {
-        V::select(is_negative(x), x, V::of(0.0).sub(x))
+    fn minus_abs<V: Real>(x: V) -> V {
+        x.abs().neg()
     }
+
+    fn sigmoid(x: crate::simd::F32x4) -> crate::simd::F32x4 {
+        let (small, one) = (exp(minus_abs(x)), Float::of(1.0));
+        Lanes::select(is_negative(x), small, one).div(small.add(one))
+    }
+}
+
+/// The quotient and the remainder, as Python gives them, or zeros for a divisor of 0.
+#[inline(always)]
+fn divide(a: i64, b: i64) -> (i64, i64) {
+    if b == 0 {
+        return (0, 0);
+    }
+    let quotient = a.wrapping_div(b);
+    let quotient = quotient - i64::from((quotient.wrapping_mul(b) != a) & (a ^ b < 0));
+    (quotient, a.wrapping_sub(quotient.wrapping_mul(b)))
 }

@@ -1,6 +1,7 @@
-//! The exponential, in vectors. Softmax and every activation need it only at or below zero.
+//! The exponential at or below zero, which is all that softmax and most activations need. It is quicker than the one in
+//! `functions`, and is inlined into their loops.
 
-use super::{F32x4, F64x2, Float, Lanes, Single};
+use super::{F32x4, F64x2, Float, Single};
 
 pub trait Exp: Float {
     /// For `self` ≤ 0, or NaN.
@@ -56,13 +57,6 @@ pub fn exp<V: Single>(x: V) -> V {
     scale.mul(p.add(constant!(1.0)))
 }
 
-impl Exp for f32 {
-    #[inline(always)]
-    fn exp_below_zero(self) -> Self {
-        exp(self)
-    }
-}
-
 impl Exp for F32x4 {
     #[inline(always)]
     fn exp_below_zero(self) -> Self {
@@ -70,19 +64,9 @@ impl Exp for F32x4 {
     }
 }
 
-impl Exp for f64 {
-    fn exp_below_zero(self) -> Self {
-        self.exp()
-    }
-}
-
 impl Exp for F64x2 {
+    #[inline(always)]
     fn exp_below_zero(self) -> Self {
-        let mut lanes = [0.0; 2];
-        // SAFETY: the array has a value for each lane.
-        unsafe {
-            self.store(lanes.as_mut_ptr());
-            Self::load(lanes.map(f64::exp).as_ptr())
-        }
+        super::functions::exp(self)
     }
 }

@@ -6,15 +6,18 @@
 #[macro_use]
 mod macros;
 
+pub mod functions;
 mod math;
 #[cfg(not(target_feature = "simd128"))]
 mod portable;
+mod vector;
 #[cfg(target_feature = "simd128")]
 mod wasm;
 
 pub use math::{Exp, exp, exp_minus_one};
 #[cfg(not(target_feature = "simd128"))]
 pub use portable::*;
+pub use vector::{Real, Vector, Whole};
 #[cfg(target_feature = "simd128")]
 pub use wasm::*;
 

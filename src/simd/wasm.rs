@@ -1,6 +1,6 @@
 //! Vectors as v128. Nothing here is relaxed or fused, so every machine gives the same bits.
 
-use super::{Float, Lanes, Mask, Single};
+use super::{Float, Lanes, Mask, Real, Single, Vector, Whole};
 use std::arch::wasm32::*;
 
 impl Mask for v128 {
@@ -76,5 +76,90 @@ impl Single for F32x4 {
     #[inline(always)]
     fn low_bits_as_exponent(self) -> Self {
         Self(i32x4_shl(self.0, 23))
+    }
+}
+
+macro_rules! whole_vector {
+    ($name:ident, [$le:ident, $ne:ident, $neg:ident, $abs:ident, $shl:ident, $shr:ident]) => {
+        impl Vector for $name {
+            inline! {
+                fn at_most(self, other: Self) -> v128 { $le(self.0, other.0) }
+                fn differs(self, other: Self) -> v128 { $ne(self.0, other.0) }
+                fn neg(self) -> Self { Self($neg(self.0)) }
+                fn abs(self) -> Self { Self($abs(self.0)) }
+                fn and(self, other: Self) -> Self { Self(v128_and(self.0, other.0)) }
+                fn xor(self, other: Self) -> Self { Self(v128_xor(self.0, other.0)) }
+                fn up(self, bits: u32) -> Self { Self($shl(self.0, bits)) }
+                fn down(self, bits: u32) -> Self { Self($shr(self.0, bits)) }
+            }
+        }
+    };
+}
+
+whole_vector!(F32x4, [f32x4_le, f32x4_ne, f32x4_neg, f32x4_abs, u32x4_shl, u32x4_shr]);
+whole_vector!(F64x2, [f64x2_le, f64x2_ne, f64x2_neg, f64x2_abs, u64x2_shl, u64x2_shr]);
+whole_vector!(I32x4, [i32x4_le, i32x4_ne, i32x4_neg, i32x4_abs, u32x4_shl, u32x4_shr]);
+whole_vector!(I64x2, [i64x2_le, i64x2_ne, i64x2_neg, i64x2_abs, u64x2_shl, u64x2_shr]);
+
+impl Whole for I32x4 {
+    inline! {
+        fn of(value: f64) -> Self { Self::splat(value as i32) }
+        fn sub(self, other: Self) -> Self { Self(i32x4_sub(self.0, other.0)) }
+        fn equals(self, other: Self) -> v128 { i32x4_eq(self.0, other.0) }
+    }
+}
+
+impl Whole for I64x2 {
+    inline! {
+        fn of(value: f64) -> Self { Self::splat(value as i64) }
+        fn sub(self, other: Self) -> Self { Self(i64x2_sub(self.0, other.0)) }
+        fn equals(self, other: Self) -> v128 { i64x2_eq(self.0, other.0) }
+    }
+}
+
+impl Real for F32x4 {
+    inline! {
+        fn floor(self) -> Self { Self(f32x4_floor(self.0)) }
+        fn ceil(self) -> Self { Self(f32x4_ceil(self.0)) }
+        fn round(self) -> Self { Self(f32x4_nearest(self.0)) }
+        fn widened(self) -> [F64x2; 2] {
+            let high = i64x2_shuffle::<1, 1>(self.0, self.0);
+            [F64x2(f64x2_promote_low_f32x4(self.0)), F64x2(f64x2_promote_low_f32x4(high))]
+        }
+        fn narrowed([low, high]: [F64x2; 2]) -> Self {
+            Self(i64x2_shuffle::<0, 2>(f32x4_demote_f64x2_zero(low.0), f32x4_demote_f64x2_zero(high.0)))
+        }
+    }
+}
+
+impl Real for F64x2 {
+    inline! {
+        fn floor(self) -> Self { Self(f64x2_floor(self.0)) }
+        fn ceil(self) -> Self { Self(f64x2_ceil(self.0)) }
+        fn round(self) -> Self { Self(f64x2_nearest(self.0)) }
+        fn widened(self) -> [Self; 2] { [self, self] }
+        fn narrowed([low, _]: [Self; 2]) -> Self { low }
+    }
+}
+
+impl F32x4 {
+    /// The greatest lane, in every lane. None is NaN.
+    #[inline(always)]
+    pub fn greatest(self) -> Self {
+        let pairs = f32x4_pmax(self.0, i32x4_shuffle::<2, 3, 0, 1>(self.0, self.0));
+        Self(f32x4_pmax(pairs, i32x4_shuffle::<1, 0, 3, 2>(pairs, pairs)))
+    }
+}
+
+impl I32x4 {
+    inline! {
+        /// A lane for each byte.
+        pub fn of_bytes(bytes: u32) -> Self {
+            Self(u32x4_extend_low_u16x8(u16x8_extend_low_u8x16(u32x4_splat(bytes))))
+        }
+
+        /// Its own bytes, in the places that the bytes of `order` name. Those are below 16.
+        pub fn swizzle(self, order: Self) -> Self { Self(u8x16_swizzle(self.0, order.0)) }
+        pub fn to_floats(self) -> F32x4 { F32x4(f32x4_convert_i32x4(self.0)) }
     }
 }

@@ -11,6 +11,7 @@ use super::value::Value;
 use crate::dtype::DType;
 use crate::engine::Tensor;
 use crate::error::Result;
+use crate::number::Number;
 use crate::ops::args::{GraphInput, Input};
 use crate::ops::by_type::ByType;
 use crate::ops::options::Builder;
@@ -67,6 +68,27 @@ impl<'a> Call<'a> {
 
     pub fn dtype(&mut self, name: &str) -> Result<DType> {
         self.next().dtype(name)
+    }
+
+    pub fn inputs(&mut self, name: &str) -> Result<Vec<Input<'static>>> {
+        let (value, mut inputs) = (self.next(), Vec::new());
+        let (list, count) = value.list(name)?;
+        for at in 0..count {
+            inputs.push(Input::from_value(list.item(at), &format!("{name}[{at}]"))?);
+        }
+        Ok(inputs)
+    }
+
+    pub fn number(&mut self, name: &str) -> Result<Number> {
+        Number::from_value(self.next(), name)
+    }
+
+    pub fn size(&mut self, name: &str) -> Result<usize> {
+        self.next().size(name)
+    }
+
+    pub fn shape(&mut self, name: &str) -> Result<Shape> {
+        self.next().shape(name, None)
     }
 
     /// A shape for the elements of `tensor`, in which one length may be -1.

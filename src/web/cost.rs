@@ -4,7 +4,9 @@ use super::call::Call;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::ops::args::{GraphOperand, Operand};
-use crate::ops::options::AggregateOptions;
+use crate::ops::broadcast::common_shape;
+use crate::ops::dense::lines_of;
+use crate::ops::options::{AggregateOptions, MatmulOptions};
 
 pub struct Cost {
     /// Whether the work is a matrix product, and not a walk over edges.
@@ -25,6 +27,14 @@ pub fn cost(engine: &Engine, op: &str, call: &mut Call) -> Result<Option<Cost>> 
             let work = size(&x) * outputs as f64;
             (work, size(&x) + size(&weight) + work / inputs.max(1) as f64)
         }
+        "matmul" => {
+            let (a, b, MatmulOptions(options)) = (operand(call)?, operand(call)?, call.options("")?);
+            let pairs = common_shape(&[&a, &b], 2)?.count() as f64;
+            let ([rows, depth], [columns, _]) =
+                (lines_of(&a, options.transpose_a == Some(true))?, lines_of(&b, options.transpose_b != Some(true))?);
+            let results = pairs * rows as f64 * columns as f64;
+            (results * depth as f64, size(&a) + size(&b) + results)
+        }
         "aggregate" | "aggregateArg" | "attend" => {
             let (graph, x) = (GraphOperand::new(engine, call.graph("")?, "")?, operand(call)?);
             let (edges, width) = (graph.num_edges as f64, x.rows(graph.num_src, "")?.count() as f64);
@@ -35,5 +45,5 @@ pub fn cost(engine: &Engine, op: &str, call: &mut Call) -> Result<Option<Cost>> 
         }
         _ => return Ok(None),
     };
-    Ok(Some(Cost { is_dense: op == "linear", work, bytes: 4.0 * elements }))
+    Ok(Some(Cost { is_dense: matches!(op, "linear" | "matmul"), work, bytes: 4.0 * elements }))
 }

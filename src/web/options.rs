@@ -7,8 +7,9 @@ use crate::error::Result;
 use crate::named::Named;
 use crate::number::Number;
 use crate::ops::args::Input;
-use crate::ops::options::{Key, Settings, refuse};
+use crate::ops::options::{DTypeName, Key, Settings, refuse};
 use crate::pointwise::Activation;
+use crate::shape::MAX_RANK;
 
 /// The fields of an object that have not been taken. `undefined` and `null` count as absent.
 pub struct Fields(Vec<(String, Value)>);
@@ -84,6 +85,30 @@ impl FromValue for bool {
 impl FromValue for i64 {
     fn from_value(value: Value, name: &str) -> Result<Self> {
         value.integer().ok_or_else(|| value.unexpected(name, "an integer"))
+    }
+}
+
+impl FromValue for u32 {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        let word = value.integer().and_then(|integer| integer.try_into().ok());
+        word.ok_or_else(|| value.unexpected(name, "an integer from 0 to 4294967295"))
+    }
+}
+
+impl FromValue for DTypeName {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        value.dtype(name).map(Self)
+    }
+}
+
+/// Axes. One more than any shape has is enough for the op to refuse them.
+impl FromValue for Vec<i64> {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        let ((list, count), mut axes) = (value.list(name)?, Vec::new());
+        for at in 0..count.min(MAX_RANK + 1) {
+            axes.push(i64::from_value(list.item(at), &format!("{name}[{at}]"))?);
+        }
+        Ok(axes)
     }
 }
 

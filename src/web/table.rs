@@ -13,6 +13,16 @@ use crate::error::Result;
 /// The outer error is in reading the arguments. The inner one is the op's own, and has its name already.
 type Run = fn(&Engine, &mut Call) -> Result<Result<Output>>;
 
+/// A shape is lent to its op, and every other argument is given.
+macro_rules! passed {
+    (shape $value:ident) => {
+        &$value
+    };
+    ($reader:ident $value:ident) => {
+        $value
+    };
+}
+
 macro_rules! table {
     (
         ops { $($ops:tt)+ }
@@ -29,7 +39,7 @@ macro_rules! table {
             $(($name, |engine, call| {
                 $(let $parameter = call.$reader(stringify!($parameter))?;)*
                 call.finish()?;
-                Ok(engine.$method($($parameter),*).map(Output::from))
+                Ok(engine.$method($(passed!($reader $parameter)),*).map(Output::from))
             }),)+
             $(($own_name, |_, call| {
                 let this = call.next().$this("this")?;
@@ -81,10 +91,24 @@ table! {
         "elementwise" => elementwise(a: input, b: input, op: required),
         "activate" => activate(x: input, activation: activation),
         "cast" => cast(x: input, dtype: dtype),
+        "unary" => unary(x: input, op: required),
+        "where" => choose(mask: input, a: input, b: input),
+        "matmul" => matmul(a: input, b: input, options: options),
+        "layerNorm" => layer_norm(x: input, options: options),
+        "reduce" => reduce(x: input, options: options),
+        "reduceArg" => reduce_arg(x: input, reduce: required, options: options),
+        "softmax" => softmax(x: input, options: options),
+        "concat" => concat(xs: inputs, options: options),
+        "slice" => slice(x: input, options: options),
+        "transpose" => transpose(x: input, options: options),
+        "broadcastTo" => broadcast_to(x: input, shape: shape),
     }
     makers {
         "tensor" => upload(input: described),
         "index" => index(input: input),
+        "full" => full(shape: shape, value: number, options: options),
+        "arange" => arange(count: size),
+        "random" => random(shape: shape, seed: required, options: options),
         "graph" => upload_graph(spec: graph),
     }
     handles {

@@ -1,5 +1,6 @@
 // Arrays, in JavaScript memory and on an engine.
 import type { DTypeName } from "../generated/names.js";
+import type { Methods } from "./methods.js";
 import type { Float16Values, Usable, WebGpuBuffer } from "./platform.js";
 
 /** The typed array that holds each dtype. */
@@ -45,6 +46,8 @@ export interface ResultArray<D extends DType = DType> extends NDArray<D> {
   data: Extract<Unshared[D], TypedArray<D>>;
 }
 
+type Items = { [D in DType]: D extends "int64" ? bigint : number };
+
 type InputArray = TypedArray | Uint8ClampedArray | Float16Values;
 
 /**
@@ -71,13 +74,15 @@ export type Input = HostInput | Tensor;
  * order) stays with it, so uploading an index once makes every later op on it cheaper.
  * Each handle is disposed on its own; storage goes when its last handle does, or after garbage collection.
  */
-export interface Tensor<D extends DType = DType> extends Usable {
+export interface Tensor<D extends DType = DType> extends Methods<D>, Usable {
   readonly shape: readonly number[];
   readonly dtype: D;
   /** Copies the values out. */
   read(out?: undefined): Promise<ResultArray<D>>;
   /** Copies the values into `out`, which must have the right class and length. */
   read(out?: TypedArray<D>): Promise<NDArray<D>>;
+  /** The value of a real tensor of one element: a bigint for int64, and 0 or 1 for bool. */
+  item(): Promise<Items[D]>;
   /** WebGPU only. Submits a copy of the packed bytes, padded to 4, into a COPY_DST buffer made on the engine's device. */
   copyTo(buffer: WebGpuBuffer, at?: number | Layout): void;
   /** A second handle on the same storage; one dimension may be -1. */

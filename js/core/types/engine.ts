@@ -1,5 +1,5 @@
 // Engines, and the codes of the errors that they raise.
-import type { CodeName } from "../generated/names.js";
+import type { CodeName, DistributionName } from "../generated/names.js";
 import type { DType, DTypeOf, HostInput, Layout, Tensor } from "./data.js";
 import type { Graph, GraphSource } from "./graph.js";
 import type { Ops } from "./ops.js";
@@ -8,8 +8,9 @@ import type { Url, Usable, WebGpu, WebGpuBuffer, WebGpuDevice } from "./platform
 export interface EngineOptions {
   /**
    * "auto" (default) takes WebGPU on a hardware adapter, else wasm. "webgpu" takes a software adapter too.
-   * WebGPU has no float64: only a "wasm" engine does more with it than gather, expand and replace. An "auto" engine
-   * refuses on every machine, so that code does not pass its tests and then fail on a user's GPU.
+   * WebGPU has no float64: only a "wasm" engine does more with it than gather, expand, replace, `where`, the moves and a
+   * cast to float32, or takes int64 in a formula. An "auto" engine refuses on every machine, so that code does not pass
+   * its tests and then fail on a user's GPU.
    */
   backend?: "auto" | "webgpu" | "wasm";
   /** wasm threads, counting the caller's. "auto" (default) uses the cores. Without shared memory there is 1, whatever is asked. */
@@ -48,6 +49,16 @@ export interface Engine extends Ops, Usable {
     buffer: WebGpuBuffer,
     options: { shape: readonly number[]; dtype: D } & Layout,
   ): Tensor<D>;
+  /** `value` in every place, with no upload. The default dtype is float32. */
+  full<D extends DType = "float32">(
+    shape: readonly number[],
+    value: number | bigint,
+    options?: { dtype?: D },
+  ): Tensor<D>;
+  /** 0 to count - 1, with no upload. */
+  arange(count: number): Tensor<"int32">;
+  /** A function of `seed` (0 to 2³² - 1) and position. "uniform", the default, is in [0, 1), with the same bits on both back ends. */
+  random(shape: readonly number[], options: { seed: number; distribution?: DistributionName }): Tensor<"float32">;
   /** Checks the edges and copies them in. They are sorted once, when an op first needs that. */
   graph(spec: GraphSource): Graph;
   /**

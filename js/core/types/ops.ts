@@ -1,27 +1,35 @@
 // The ops. Each is declared once, for both ways of calling it.
-import type { BinaryName, EdgeOpName, NormalizeName } from "../generated/names.js";
-import type { DType, DTypeOf, HostInput, Input, ResultArray, Tensor } from "./data.js";
+import type { EdgeOpName, NormalizeName } from "../generated/names.js";
+import type { DType, DTypeOf, HostInput, Input, ResultArray, Tensor, TypedArray } from "./data.js";
 import type { GraphInput, GraphSource } from "./graph.js";
+import type { Test } from "./methods.js";
 import type {
   Activation,
   ActivationOptions,
   AggregateOptions,
+  AlongOptions,
   ArgOptions,
   AttendOptions,
   AxisOptions,
   BaseOptions,
   BiasOptions,
+  Binary,
   BoundsOptions,
   EdgeOptions,
   EdgeWinners,
   FillOptions,
   HeteroWinners,
+  MatmulOptions,
   MessageOptions,
   Reduce,
   ReduceOptions,
   Relation,
   ScatterOptions,
   SizeOptions,
+  SliceOptions,
+  SoftmaxOptions,
+  TransposeOptions,
+  Unary,
   Winners,
 } from "./options.js";
 import type {
@@ -42,6 +50,13 @@ type Given<W extends Way, Result> = W extends "engine" ? Result : Promise<Result
 /** A result that is one array, of the dtype of the inputs `I`. */
 type Like<W extends Way, I> = Given<W, Held<W, DTypeOf<I>>>;
 type Int32<W extends Way> = Held<W, "int32">;
+/** The functions of two floats that give a float. */
+type Arithmetic = Exclude<Binary, Test | "floorDiv" | "mod">;
+type Others = "int32" | "int64" | "float64";
+/** An input that is known to have one of the dtypes, other than float32, that arithmetic takes. */
+type NotFloat32 = TypedArray<Others> | { data: TypedArray<Others> } | { dtype: Others };
+/** The dtype of such an input. One of type `any` is taken for float32, as all others are. */
+type OtherDType<I> = 0 extends 1 & I ? "float32" : DTypeOf<I>;
 type ValueOf<N> = N extends object ? N[keyof N] : never;
 /** The edge values of the relations `R`. */
 type EdgeOf<R> = R extends unknown ? R[keyof R & "edge"] : never;
@@ -208,12 +223,62 @@ interface Signatures<W extends Way, In, G> {
 
   /** activation(x · weightᵀ + bias), with weight [out, in] as in torch. float32 only. */
   linear(x: In, weight: In, options?: ActivationOptions & { bias?: In }): Given<W, Held<W, "float32">>;
-  /** With NumPy broadcasting. float32 only. */
-  elementwise(a: In, b: In, options: { op: BinaryName }): Given<W, Held<W, "float32">>;
+  /** Of rank 2 and up; the leading axes broadcast. float32 only. */
+  matmul(a: In, b: In, options?: MatmulOptions): Given<W, Held<W, "float32">>;
+  /** Over the last axis, as torch's. `eps` defaults to 1e-5. float32 only. */
+  layerNorm(x: In, options?: { weight?: In; bias?: In; eps?: number }): Given<W, Held<W, "float32">>;
   /** float32 only. */
   activate(x: In, options: ActivationOptions & { activation: Activation }): Given<W, Held<W, "float32">>;
-  /** From any real dtype to float32, and from float32 to float16 or bfloat16. */
+
+  /** A function of each element. */
+  unary<X extends In, Op extends Unary>(
+    x: X,
+    options: { op: Op },
+  ): Given<W, Held<W, Op extends Test ? "bool" : DTypeOf<X>>>;
+  /** Arithmetic on int32, int64 or float64, with NumPy broadcasting. A plain number costs no upload. */
+  elementwise<A extends In & NotFloat32>(
+    a: A,
+    b: In,
+    options: { op: Exclude<Binary, Test> },
+  ): Given<W, Held<W, OtherDType<A>>>;
+  /** The same, where only `b` is known to have such a dtype. */
+  elementwise<B extends In & NotFloat32>(
+    a: In,
+    b: B,
+    options: { op: Exclude<Binary, Test> },
+  ): Given<W, Held<W, OtherDType<B>>>;
+  /** Arithmetic with NumPy broadcasting. Where no input's type says otherwise, the result's says float32. */
+  elementwise(a: In, b: In, options: { op: Arithmetic }): Given<W, Held<W, "float32">>;
+  /** A comparison, or any other function of two values, with NumPy broadcasting. */
+  elementwise<A extends In, B extends In, Op extends Binary>(
+    a: A,
+    b: B,
+    options: { op: Op },
+  ): Given<W, Held<W, Op extends Test ? "bool" : DTypeOf<A | B>>>;
+  /** `a` where the bool `mask` is true and `b` elsewhere, of any dtype, with NumPy broadcasting. */
+  where<A extends In, B extends In>(mask: In, a: A, b: B): Like<W, A | B>;
+  /**
+   * Between any real dtypes. To a float rounds to nearest even, through float32 for the 16-bit ones. Float to integer
+   * truncates and saturates, with NaN as 0. Integer to integer wraps. To bool is "not zero". WebGPU takes float64 only
+   * to float32.
+   */
   cast<D extends DType>(x: In, dtype: D): Given<W, Held<W, D>>;
+
+  /** One group for each place on the other axes, with `Reduce`'s rules ("replace" aside) and dtypes, but in any fixed order. */
+  reduce<X extends In>(x: X, options?: AlongOptions & ReduceOptions): Like<W, X>;
+  /** A min or max `reduce`. `arg` counts along the axis, or with none through the flat array. */
+  reduceArg<X extends In>(x: X, options: AlongOptions & ArgOptions): Given<W, Winners<Held<W, DTypeOf<X>>, Int32<W>>>;
+  /** Along one axis, with `segmentSoftmax`'s rules and dtypes. */
+  softmax<X extends In>(x: X, options?: SoftmaxOptions): Like<W, X>;
+
+  /** Lays arrays of any one dtype end to end along `axis`. */
+  concat<Xs extends readonly In[]>(xs: Xs, options?: AxisOptions): Like<W, Xs[number]>;
+  /** As Python's x[start:end:step] along `axis`. */
+  slice<X extends In>(x: X, options: SliceOptions): Like<W, X>;
+  /** Puts the axes in another order. */
+  transpose<X extends In>(x: X, options?: TransposeOptions): Like<W, X>;
+  /** Repeats axes of length 1, and new ones in front, until x has this shape. */
+  broadcastTo<X extends In>(x: X, shape: readonly number[]): Like<W, X>;
 }
 
 /** The ops of an engine: synchronous calls whose results stay in wasm or GPU memory. */

@@ -1,6 +1,15 @@
 // The options and results of the ops. An option that is `undefined` or `null` is absent; one that is unknown,
 // or has no meaning in the call, is BAD_ARGUMENT.
-import type { ActivationName, BoundsName, CombineName, ExtremeName, NanName, ReduceName } from "../generated/names.js";
+import type {
+  ActivationName,
+  BinaryName,
+  BoundsName,
+  CombineName,
+  ExtremeName,
+  NanName,
+  ReduceName,
+  UnaryName,
+} from "../generated/names.js";
 import type { Input } from "./data.js";
 import type { GraphInput } from "./graph.js";
 
@@ -113,6 +122,57 @@ export interface Relation<Edge = Input, Edges = GraphInput> extends EdgeOptions<
   dstType: string;
 }
 
+/**
+ * Pointwise functions, with torch's meaning. "Floats" are float32 and "integers" int32; a "wasm" engine also takes float64
+ * and int64. Integers wrap. Rounded results are within 1e-5 relative or 1e-6 absolute of the true value on both back ends,
+ * sin and cos for |x| ≤ 10,000. Tests, comparisons, minimum and maximum are exact, NaN and infinity included.
+ * - neg, abs and sign take floats and integers, and `not` takes bool. The others take floats.
+ * - round takes a half to the even neighbour. isNaN and isFinite give bool.
+ */
+export type Unary = UnaryName;
+
+/**
+ * As `Unary`, for two values.
+ * - add, sub, mul, minimum and maximum take floats and integers. NaN wins.
+ * - div and pow take floats. A negative base takes whole exponents, and 0⁰ is 1.
+ * - floorDiv and mod take integers, as in Python, but a divisor of 0 gives 0.
+ * - eq, ne, lt, le, gt and ge take floats, integers and bool, and give bool. `and` and `or` take bool.
+ */
+export type Binary = BinaryName;
+
+export interface AlongOptions {
+  /** With no axis, the whole array is reduced. */
+  axis?: number;
+  /** Keeps each reduced axis, with a length of 1. */
+  keepDims?: boolean;
+}
+
+export interface SoftmaxOptions {
+  /** Default -1. */
+  axis?: number;
+  log?: boolean;
+}
+
+/** Each swaps the last two axes of its operand, and copies nothing. */
+export interface MatmulOptions {
+  transposeA?: boolean;
+  transposeB?: boolean;
+}
+
+/** As Python's x[start:end:step]: a negative end counts back, and ends are clamped. */
+export interface SliceOptions extends AxisOptions {
+  start?: number;
+  end?: number;
+  /** 1 or more. */
+  step?: number;
+}
+
+export interface TransposeOptions {
+  /** Result axis i is x's axes[i]. By default the axes are reversed. */
+  axes?: readonly number[];
+}
+
+/** gelu is the exact one, torch's default. Each is as accurate as `Unary`. */
 export type Activation = ActivationName;
 
 export interface ActivationOptions {

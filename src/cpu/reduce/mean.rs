@@ -66,7 +66,7 @@ impl Cpu {
     /// The upper halves of the base, if it counts as a member.
     fn high_base(&self, job: &Grouped) -> Result<Option<Buffer>> {
         let (Background::Base(base), true) = (job.background, job.include_self) else { return Ok(None) };
-        Ok(Some(self.hold(self.convert_by(HIGH_HALVES, block_of(base), [8, 8])?)))
+        Ok(Some(self.hold(self.convert_by((HIGH_HALVES, None), block_of(base), [8, 8])?)))
     }
 }
 

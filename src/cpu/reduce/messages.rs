@@ -4,10 +4,12 @@
 //! stays in the first-level cache, so no array of all the messages ever exists.
 
 use crate::cpu::cast::{Convert, converter};
-use crate::cpu::copy::{gather_rows, repeat_each};
+use crate::cpu::copy::gather_rows;
 use crate::cpu::memory::Ptr;
+use crate::cpu::strided::copy_strided;
 use crate::cpu::zip::zip;
 use crate::dtype::DType;
+use crate::kernel::Walk;
 use crate::pointwise::Kernel;
 
 /// The most rows in a batch.
@@ -128,7 +130,9 @@ impl Messages {
             let Some(Partner { operand, kernel, .. }) = &self.partner else { return (x, None) };
             let mut partner = operand.stage(partners, count, other, spare);
             if operand.width < self.x.width {
-                repeat_each(spare, partner, self.lane_size, count * operand.width, self.x.width / operand.width);
+                let times = self.x.width / operand.width;
+                let walk = Walk::of_copy(&[[count * operand.width, 1, times], [times, 0, 1]]);
+                copy_strided(spare, partner, &walk, self.lane_size);
                 partner = spare;
             }
             zip(kernel, out, x, partner, count * self.x.width);

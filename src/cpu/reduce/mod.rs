@@ -4,7 +4,8 @@
 //! - directly, streaming the elements into the output with no sort;
 //! - over sorted groups, by the register kernel for plain float32 and the streaming kernel otherwise.
 //!
-//! Every way does the same additions in the same order, so the choice never shows in a result.
+//! Every way does the same additions in the same order, so the choice never shows in a result. Only the sum of a whole
+//! axis is taken in another order, which its shape fixes.
 
 mod direct;
 mod fold;
@@ -16,6 +17,7 @@ mod run;
 mod statistics;
 mod stream;
 pub(super) mod tasks;
+mod whole;
 mod winners;
 
 pub(super) use fold::identity;
@@ -24,6 +26,7 @@ pub(super) use run::Step;
 use super::Cpu;
 use super::cast::converter;
 use super::memory::{Ptr, block_of};
+use super::turn::is_worth_turning;
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::{Code, Result};
@@ -34,10 +37,29 @@ use crate::reduce::{Folding, Recipe};
 impl Cpu {
     /// Some working arrays only make a reduction faster. If it does not fit with them, it is run again without.
     pub(super) fn reduce_groups(&self, job: &Grouped) -> Result<Reduced> {
-        let outcome = self.attempt(job, false);
+        let turns = is_worth_turning(job.groups, job.outer, job.width * job.dtype.size());
+        let outcome = if turns { self.reduce_turned(job) } else { self.attempt(job, false) };
         let did_not_fit =
             outcome.as_ref().is_err_and(|error| matches!(error.code(), Code::TooLarge | Code::OutOfMemory));
         if did_not_fit { self.attempt(job, true) } else { outcome }
+    }
+
+    fn reduce_turned(&self, job: &Grouped) -> Result<Reduced> {
+        let (elements, groups, size) = (job.groups.elements(), job.groups.count(), job.dtype.size());
+        let (values, winners) =
+            (Block::new(job.count(), size)?, Block::new(job.count(), 4 * usize::from(job.winners))?);
+        self.in_turns(job.groups, job.outer, (elements + groups) * job.width * size, &|turn| {
+            let (x, base) = (
+                turn.input(job.x, elements)?,
+                if let Background::Base(base) = job.background { Some(turn.input(base, groups)?) } else { None },
+            );
+            let (background, width) = (base.as_ref().map_or(job.background, Background::Base), turn.slices * job.width);
+            let wide = Grouped { x: &x, groups: turn.groups, background, outer: turn.batches, width, ..*job };
+            let turned = self.attempt(&wide, false)?;
+            turn.output(&values, turned.values, groups)?;
+            turned.winners.map_or(Ok(()), |turned| turn.output(&winners, turned, groups))
+        })?;
+        Ok(Reduced { values: self.hold(values), winners: job.winners.then(|| self.hold(winners)) })
     }
 
     fn attempt(&self, job: &Grouped, is_frugal: bool) -> Result<Reduced> {

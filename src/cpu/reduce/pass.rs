@@ -58,6 +58,8 @@ pub struct Pass<'a> {
     pub identity: Element,
     /// Whether each sum is divided by its count.
     pub divides: bool,
+    /// Whether batches are folded as `whole` does it.
+    pub is_whole_axis: bool,
     pub epilogue: Finisher,
     pub batch: usize,
     /// Whether scattered rows of `x`, and of the output, are fetched ahead.
@@ -147,6 +149,9 @@ impl Pass<'_> {
             }
             let (x, rows) = self.messages.make(rows, partners, count, scratch);
             let stream = Stream { out: self.out, targets, x, rows, width: self.width() };
+            if let Some(met_nan) = self.is_whole_axis.then(|| self.fold_wide(&stream)).flatten() {
+                return met_nan;
+            }
             if self.winners.is_null() {
                 return streamer(self.lane, self.folding)(&stream);
             }
@@ -218,7 +223,9 @@ impl Pass<'_> {
         let (mut targets, mut ended, mut met_nan) = ([0; BATCH], 0, false);
         while first < end {
             let targets = &mut targets[..self.batch.min(end - first)];
-            ended += label_members(targets, first, &offsets[ended + 1..], (group + ended) as u32);
+            if !self.is_whole_axis {
+                ended += label_members(targets, first, &offsets[ended + 1..], (group + ended) as u32);
+            }
             // SAFETY: the caller's promise, as listed on `Pass`.
             met_nan |= unsafe { self.stream(self.route, first, targets, scratch) };
             first += targets.len();

@@ -28,6 +28,8 @@ const TASK_BYTES: usize = 64 << 10;
 const SCHEDULED_TASK: usize = 4096;
 /// The most that a task costs.
 const LONG_TASK: usize = 16_384;
+/// The bytes in a row that the register kernel would need many passes for.
+const WIDE_ROW: usize = 2048;
 
 /// How one fold over a job's groups is done. The job's fill or base has been converted to `lane` already.
 #[derive(Clone, Copy)]
@@ -108,7 +110,9 @@ impl Cpu {
 
         let order = self.order(groups)?;
         let (mut rows, mut weights) = (None, None);
-        let uses_registers = suits_registers(job, step) && winners.is_none() && !step.is_frugal;
+        // The streaming kernel is the quicker for very wide rows that lie in order, and for a whole axis of narrow ones.
+        let streams = order.is_none() && row_bytes >= WIDE_ROW || pass.is_whole_axis;
+        let uses_registers = suits_registers(job, step) && winners.is_none() && !step.is_frugal && !streams;
         if let Some(order) = &order {
             rows = job.sources.map(|sources| sources.in_order(self, groups, order)).transpose()?;
             weights = job
@@ -124,17 +128,21 @@ impl Cpu {
 
         // Visiting groups in order of length saves a mispredicted branch on each. That shows only where rows are
         // narrower than a vector and side by side; elsewhere memory sets the pace.
-        let is_scheduled = uses_registers && order.is_none() && row_bytes < VECTOR && !is_new;
+        let is_scheduled = uses_registers && order.is_none() && row_bytes < VECTOR && !is_new && groups.count() > 1;
         // Rows that are read once, by one thread, need not be cut to fit a cache.
         let is_read_once = team.size() == 1 && !pass.touches[0] && row_bytes <= LINE && uses_registers && !step.divides;
-        let cost = if is_scheduled {
+        let cost = if groups.is_whole_axis {
+            (TASK_BYTES / row_bytes).clamp(64, LONG_TASK)
+        } else if is_scheduled {
             SCHEDULED_TASK
         } else if is_read_once {
             LONG_TASK
         } else {
             (TASK_BYTES / row_bytes).clamp(16, LONG_TASK)
         };
-        let tasks = Tasks::new(words(&offsets), cost, (winners.is_none() && is_long()?).then_some(BLOCK));
+        // A whole axis is cut into short pieces, which suit threads and caches, and lose fewer digits than long ones.
+        let piece = if groups.is_whole_axis { Some(cost) } else { is_long()?.then_some(BLOCK) };
+        let tasks = Tasks::new(words(&offsets), cost, piece.filter(|_| winners.is_none()));
         let schedule = is_scheduled.then(|| groups.schedule.get(|| Ok(self.hold(tasks.schedule()?)))).transpose()?;
         pass.route = Route {
             elements: order.as_ref().map(|order| words(order.buffer())),
@@ -195,6 +203,7 @@ fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>)
         fill,
         identity,
         divides: step.divides,
+        is_whole_axis: job.groups.is_whole_axis && super::whole::suits(job.groups.elements(), job.width * lane.size()),
         epilogue: Finisher::new(job.epilogue, job.width),
         batch: batch_rows(job.width * lane.size()),
         touches: [is_worth_touching(job.rows_in(), job.width * x_dtype.size()), false],

@@ -5,7 +5,7 @@ use super::strided::Strided;
 use crate::block::checked_bytes;
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Backend, Broadcast, Buffer};
+use crate::kernel::{Backend, Buffer, Walk};
 use wgpu::BufferUsages;
 
 /// A shader can be given part of a buffer only from a multiple of this.
@@ -40,8 +40,8 @@ impl Gpu {
         let Some(stride) = place.stride else { return self.driver.copy(from, to, place.rows * place.row_bytes) };
         let (mut starts, mut strides) = ([0; 2], [place.row_bytes; 2]);
         (starts[theirs], strides[theirs]) = (start, stride as usize);
-        let axes = &[Broadcast { size: place.rows, strides }];
-        self.copy_strided(&Strided { x: Some(from), fill: 0, out: to, starts, axes, run: place.row_bytes });
+        let walk = Walk::of_copy(&[[place.rows, strides[0], strides[1]], [place.row_bytes, 1, 1]]);
+        self.copy_strided(&Strided { x: Some(from), out: to, starts, walk, size: 1 });
     }
 
     /// Checks the caller's buffer. Gives the part of it that the rows lie in, and where in that they start.

@@ -19,7 +19,7 @@ const _: () =
 const NARROW: usize = 4;
 /// Every window starts at a multiple of this, and those members' groups are kept in a table.
 const GRAIN: usize = NARROW_WINDOW;
-/// The most columns that a workgroup takes of a window.
+/// The most columns that a workgroup takes of a window, unless it would run out of windows.
 const ACROSS: usize = 16;
 /// Longer windows need fewer partial results, so they grow when those would not fit in a buffer, up to this.
 const LONGEST_WINDOW: usize = 4096;
@@ -109,15 +109,18 @@ impl Gpu {
         [outer, width]: [usize; 2],
         state_bytes: usize,
     ) -> Result<Cuts> {
-        let tiles = width.div_ceil(ACROSS).max(1);
-        let across = width.div_ceil(tiles).max(1);
+        let window = if width < NARROW { NARROW_WINDOW } else { WINDOW };
+        // Where all the members make only a few windows, a workgroup takes more columns, and so several outer slices.
+        let room = WORKGROUP / groups.elements().div_ceil(window).clamp(2, WORKGROUP);
+        let across = width.div_ceil(width.div_ceil(ACROSS).max(1)).max(room.min(outer * width)).max(1);
+        let tiles = (outer * width).div_ceil(across);
         let mut shape = shaders::Groups {
             grain: GRAIN,
             groups: groups.count(),
             width,
             columns: outer * width,
             short: SHORT,
-            window: if width < NARROW { NARROW_WINDOW } else { WINDOW },
+            window,
             windows: WORKGROUP / across,
             across,
             ..Default::default()
@@ -131,7 +134,7 @@ impl Gpu {
             while most > shape.short && slot_bytes > 0 && groups.count() > 0 {
                 let (windows, blocks) = (items.div_ceil(shape.window), items.div_ceil(block));
                 shape.levels[grids.len()] = [slots, span, items, 0].map(|number| number as u32);
-                grids.push(Grid { size: WORKGROUP, count: blocks.saturating_mul(outer * tiles) });
+                grids.push(Grid { size: WORKGROUP, count: blocks.saturating_mul(tiles) });
                 (items, most, span) = (blocks, most.div_ceil(block), span.saturating_mul(block));
                 slots += windows;
             }

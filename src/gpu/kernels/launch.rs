@@ -5,7 +5,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::gpu::runtime::Grid;
 use crate::gpu::shaders::{Activation, Axes, Map, Read};
-use crate::kernel::{Broadcast, Buffer};
+use crate::kernel::{Buffer, Walk};
 use crate::pointwise::{self, Formula};
 
 pub const WORKGROUP: usize = 256;
@@ -41,15 +41,16 @@ pub fn activating(activation: Option<pointwise::Activation>) -> Activation {
     activation.map_or(Activation { function: "x", slope: 0.0 }, |activation| Formula::from(activation).into())
 }
 
-/// `axes` are outermost first. Counts along the last are divided by `lanes`, and each side's strides by its `units`.
-pub fn walking(axes: &[Broadcast], lanes: usize, units: [usize; 2]) -> Axes {
-    let mut walk = Axes { rank: axes.len(), ..Axes::default() };
-    for (k, (step, axis)) in walk.steps.iter_mut().zip(axes.iter().rev()).enumerate() {
-        let (lanes, units) = if k == 0 { (lanes, [1; 2]) } else { (1, units) };
-        *step =
-            [(axis.size / lanes) as u32, (axis.strides[0] / units[0]) as u32, (axis.strides[1] / units[1]) as u32, 0];
+/// Counts along the last axis are divided by `lanes`, and each array's strides along the others by its `units`.
+pub fn walking(walk: &Walk, lanes: usize, units: [usize; 3]) -> Axes {
+    let mut axes = Axes { rank: walk.len().max(1), ..Axes::default() };
+    for (k, (step, axis)) in axes.steps.iter_mut().zip(walk.iter().rev()).enumerate() {
+        step[0] = (axis.size / if k == 0 { lanes } else { 1 }) as u32;
+        for side in 0..3 {
+            step[side + 1] = (axis.strides[side] / if k == 0 { 1 } else { units[side] }) as u32;
+        }
     }
-    walk
+    axes
 }
 
 /// A new buffer, and how a shader that imports `map` fills it.

@@ -1,12 +1,12 @@
 //! `shaders/linear.wgsl` and `shaders/linear_sums.wgsl`
 
 use super::Gpu;
-use super::launch::{LONGEST_SUM, WORKGROUP, activating, lanes_for};
+use super::launch::{LONGEST_SUM, WORKGROUP, activating, lanes_for, walking};
 use crate::dtype::DType::Float32;
 use crate::error::Result;
 use crate::gpu::runtime::Grid;
 use crate::gpu::shaders;
-use crate::kernel::{Backend, Buffer, Linear};
+use crate::kernel::{Backend, Buffer, Lines, Product};
 
 /// The shape of a tile: its invocations, how many lie across, and whether each has a second row and a second column of
 /// blocks.
@@ -46,23 +46,44 @@ const SMALL_TILE: Tile = Tile::new(256, 16, false, false);
 const BUSY: usize = 256;
 /// The fewest inputs that repay a stretch of their own.
 const SHORTEST_STRETCH: usize = 64;
-/// A layer with at most this many products, and this many for each result, ends sooner without tiles.
+/// A job with at most this many products, and this many for each result, ends sooner without tiles.
 const FEW_PRODUCTS: usize = 1 << 21;
 const FEW_INPUTS: usize = 128;
+/// So does one whose matrices have so few results that a tile would be mostly empty, unless their sums are long.
+const FEW_RESULTS: usize = 256;
 /// `DEPTH` in the shader.
 const DEPTH: usize = 16;
 
 impl Gpu {
-    pub(super) fn multiply_rows(&self, job: &Linear) -> Result<Buffer> {
-        let Linear { rows, inputs, outputs, x, weight, bias, .. } = *job;
-        let (count, activation) = (rows * outputs, activating(job.activation));
-        let is_small = inputs <= FEW_INPUTS && count.saturating_mul(inputs) <= FEW_PRODUCTS;
+    pub(super) fn multiply_rows(&self, job: &Product) -> Result<Buffer> {
+        let Product { a, b, depth: inputs, batches, epilogue } = *job;
+        let (x, weight, rows, outputs, bias) = (a.values, b.values, a.count, b.count, epilogue.bias);
+        let (count, pairs, activation) = (job.count(), batches.count(), activating(epilogue.activation));
+        let is_small = inputs <= FEW_INPUTS && count.saturating_mul(inputs) <= FEW_PRODUCTS
+            || rows * outputs <= FEW_RESULTS && inputs <= FEW_INPUTS.max(count.min(LONGEST_SUM) / 4);
         let lanes = if is_small { 1 } else { lanes_for(Float32, outputs) };
         let out = self.output(Float32, count, lanes)?.spread(WORKGROUP, 1);
+        let ([x_line, x_step], [weight_line, weight_step]) = (a.strides(inputs), b.strides(inputs));
+        let mut results = *batches;
+        results.push(rows, [x_line, 0, 0]);
+        results.push(outputs, [0, weight_line, 0]);
         let sum = |x, weight, terms| {
-            let (map, width) = (out.map, outputs / lanes);
-            shaders::LinearSums { lanes, map, activation, terms, width, x, weight, bias, out: &out.buffer }
-                .launch(&self.driver, out.grid);
+            let (map, width, axes) = (out.map, outputs / lanes, walking(&results, 1, [1; 3]));
+            shaders::LinearSums {
+                lanes,
+                map,
+                axes,
+                activation,
+                terms,
+                width,
+                x_step,
+                weight_step,
+                x,
+                weight,
+                bias,
+                out: &out.buffer,
+            }
+            .launch(&self.driver, out.grid);
         };
         if is_small {
             sum(x, Some(weight), inputs);
@@ -71,25 +92,32 @@ impl Gpu {
 
         let tiles_of = |tile: Tile| rows.div_ceil(tile.rows()) * outputs.div_ceil(tile.columns());
         let mut tile = TILES.into_iter().find(|tile| tile.columns() >= outputs).unwrap_or(TILES[TILES.len() - 1]);
-        if tile.is_wide && tiles_of(tile) < BUSY {
+        if tile.is_wide && pairs * tiles_of(tile) < BUSY {
             tile = SMALL_TILE;
         }
         let tiles = tiles_of(tile);
         let room = self.max_bytes() / (4 * count).max(1);
-        let wanted = (BUSY / tiles.max(1)).min(inputs / SHORTEST_STRETCH).min(room).max(1);
+        let wanted = (BUSY / (pairs * tiles).max(1)).min(inputs / SHORTEST_STRETCH).min(room).max(1);
         // A stretch is longer than usual if the parts would not fit. The sizes of x and weight keep that under 41,000.
         let longest = LONGEST_SUM.max(inputs.div_ceil(room.max(1)));
         let stretch = inputs.div_ceil(wanted).clamp(1, longest).next_multiple_of(DEPTH);
         let stretches = inputs.div_ceil(stretch).max(1);
 
         let parts = (stretches > 1).then(|| self.allocate(stretches, 4 * count)).transpose()?;
+        let reading = |Lines { count, is_turned, .. }| shaders::FourRows {
+            turned: is_turned,
+            in_fours: if is_turned { count } else { inputs }.is_multiple_of(4),
+        };
         shaders::Linear {
             lanes,
             activation: if parts.is_some() { activating(None) } else { activation },
             across: tile.across,
             tall: tile.is_tall,
             wide: tile.is_wide,
-            in_fours: inputs.is_multiple_of(4),
+            four_rows_x: reading(a),
+            four_rows_weight: reading(b),
+            axes: walking(batches, 1, [1; 3]),
+            pairs,
             rows,
             inputs,
             outputs,
@@ -102,7 +130,7 @@ impl Gpu {
             bias: bias.filter(|_| parts.is_none()),
             out: parts.as_ref().unwrap_or(&out.buffer),
         }
-        .launch(&self.driver, Grid { size: tile.invocations, count: tiles * stretches });
+        .launch(&self.driver, Grid { size: tile.invocations, count: tiles * pairs * stretches });
         if let Some(parts) = &parts {
             sum(parts, None, stretches);
         }

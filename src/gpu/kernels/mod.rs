@@ -24,7 +24,6 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::*;
 use crate::plan::{self, Labelling, Layout, OffsetRule, Subject};
-use crate::pointwise::Formula;
 use std::rc::Rc;
 
 pub struct Gpu {
@@ -139,19 +138,23 @@ impl Backend for Gpu {
         self.broadcast(job)
     }
 
-    fn unary(&self, x: &Buffer, _: DType, function: Formula) -> Result<Buffer> {
-        self.map_values(x, function)
-    }
-
     fn cast(&self, x: &Buffer, from: DType, to: DType) -> Result<Buffer> {
         self.convert(x, from, to)
     }
 
-    fn concat(&self, job: &Concat) -> Result<Buffer> {
-        self.concat_parts(job)
+    fn arrange(&self, pieces: &[Piece], count: usize, size: usize) -> Result<Buffer> {
+        self.arrange_pieces(pieces, count, size)
     }
 
-    fn linear(&self, job: &Linear) -> Result<Buffer> {
+    fn generate(&self, sequence: Sequence, count: usize, size: usize) -> Result<Buffer> {
+        self.write_sequence(sequence, count, size)
+    }
+
+    fn layer_norm(&self, job: &LayerNorm) -> Result<Buffer> {
+        self.normalize_rows(job)
+    }
+
+    fn multiply(&self, job: &Product) -> Result<Buffer> {
         self.multiply_rows(job)
     }
 }

@@ -8,7 +8,6 @@ use crate::error::Result;
 use crate::gpu::runtime::Grid;
 use crate::gpu::shaders;
 use crate::kernel::*;
-use crate::number::Element;
 use crate::reduce::Reduce;
 
 /// Up to this many words in a row, comparing every pair in it is quicker than a radix sort of all the rows.
@@ -136,8 +135,7 @@ impl Gpu {
     }
 
     fn zeros(&self, count: usize) -> Result<Buffer> {
-        let parts = &[Part { values: None, count, repeat: 1 }];
-        self.concat(&Concat { dtype: DType::Float32, parts, fill: Element::default() })
+        self.write_sequence(Sequence::Steps(0), count, 4)
     }
 
     /// `keys` has `count` rows of `columns`. With `runs`, each key starts with the number of its run.

@@ -1,18 +1,19 @@
-//! `shaders/reduce.wgsl` and `shaders/softmax.wgsl`
+//! `shaders/reduce.wgsl`, `shaders/softmax.wgsl` and `shaders/layer_norm.wgsl`
 
 use super::Gpu;
 use super::groups::{LAST_WORKGROUP, Ordered};
 use super::launch::{activating, lanes_for, reading};
+use crate::dtype::DType::Float32;
 use crate::error::Result;
 use crate::gpu::shaders::{self, Fold};
-use crate::kernel::{Background, Buffer, Grouped, Positions, Reduced, Softmax};
+use crate::kernel::{Background, Buffer, Grouped, Groups, LayerNorm, Positions, Reduced, Softmax};
 use crate::number::Element;
 use crate::pointwise::{Binary, Formula};
-use crate::reduce::{GpuFold, Reduce};
+use crate::reduce::{GpuFold, Reduce, Reducer};
 
 impl Gpu {
     /// With `has_second`, a min or max also gives its winners. A logsumexp then gives each group's largest value, and
-    /// its sum in place of winners.
+    /// its sum in place of winners. A variance gives its mean there.
     pub(super) fn reduce_groups(&self, job: &Grouped, has_second: bool) -> Result<Reduced> {
         let Grouped { dtype, groups, outer, width, edge, epilogue, .. } = *job;
         let reduce = job.reducer.reduce;
@@ -98,7 +99,8 @@ impl Gpu {
         let Softmax { dtype, groups, outer, width, x, log } = *job;
         let statistics = Grouped { outer, ..Grouped::rows(x, dtype, Reduce::Logsumexp.into(), groups, width) };
         let Reduced { values: largest, winners: sums } = self.reduce_groups(&statistics, true)?;
-        let (keys, lanes) = (self.keys_of(groups)?, lanes_for(dtype, width));
+        let (keys, lanes) =
+            ((!groups.is_whole_axis).then(|| self.keys_of(groups)).transpose()?, lanes_for(dtype, width));
         let out = self.output(dtype, outer * groups.elements() * width, lanes)?;
         shaders::Softmax {
             lanes,
@@ -109,9 +111,32 @@ impl Gpu {
             elements: groups.elements(),
             groups: groups.count(),
             x,
-            keys: keys.buffer(),
+            keys: keys.as_ref().map(Positions::buffer),
             largest: &largest,
             sums: &sums.expect("they were asked for"),
+            out: &out.buffer,
+        }
+        .launch(&self.driver, out.grid);
+        Ok(out.buffer)
+    }
+
+    pub(super) fn normalize_rows(&self, job: &LayerNorm) -> Result<Buffer> {
+        let LayerNorm { x, width, weight, bias, eps } = *job;
+        let (count, lanes, row) = (x.size() / 4, lanes_for(Float32, width), &Groups::whole_axis(self, width)?);
+        let variance = Reducer { correction: 0.0, ..Reduce::Var.into() };
+        let moments = Grouped { outer: count / width, ..Grouped::rows(x, Float32, variance, row, 1) };
+        let Reduced { values: variances, winners: means } = self.reduce_groups(&moments, true)?;
+        let out = self.output(Float32, count, lanes)?;
+        shaders::LayerNorm {
+            lanes,
+            map: out.map,
+            width: width / lanes,
+            eps,
+            x,
+            means: &means.expect("they were asked for"),
+            variances: &variances,
+            weight,
+            bias,
             out: &out.buffer,
         }
         .launch(&self.driver, out.grid);

@@ -10,7 +10,7 @@ pub const PARAMETER_WORDS: usize = 64;
 #[derive(Clone, Copy)]
 pub enum Step {
     Text {
-        start: u16,
+        start: u32,
         length: u16,
     },
     Number(u8),
@@ -82,7 +82,8 @@ impl Launch<'_> {
             let mut skip_unless = |holds: bool, skip: u8| at += if holds { 0 } else { usize::from(skip) };
             match step {
                 Step::Text { start, length } => {
-                    source += self.shader.text.get(start.into()..usize::from(start + length)).unwrap_or_default();
+                    source +=
+                        self.shader.text.get(start as usize..(start + u32::from(length)) as usize).unwrap_or_default();
                 }
                 Step::Number(number) => _ = write!(source, "({})", self.numbers[usize::from(number)]),
                 Step::Expression(number) => _ = write!(source, "({})", self.expressions[usize::from(number)]),

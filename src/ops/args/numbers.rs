@@ -2,10 +2,10 @@
 
 use crate::block::Block;
 use crate::dtype::DType;
-use crate::error;
 use crate::error::{Error, Result};
-use crate::number::Number;
+use crate::number::{Element, Number};
 use crate::shape::Shape;
+use crate::{ensure, error};
 use std::fmt::Write;
 
 #[derive(Clone)]
@@ -27,23 +27,23 @@ impl Numbers {
         place
     }
 
-    /// `is_default` says that nobody chose the dtype.
-    pub fn convert(&self, name: &str, dtype: DType, is_default: bool) -> Result<Block> {
-        let place = |at: usize| self.place(name, at, self.shape.len());
-        if let Some(at) = self.first_truth.filter(|_| dtype != DType::Bool) {
-            return Err(error!(BadArgument, "{} is true or false, which only dtype \"bool\" takes", place(at)));
+    /// The number at `at` in `dtype`. `is_default` says that nobody chose the dtype.
+    pub fn element(&self, at: usize, name: &str, dtype: DType, is_default: bool) -> Result<Element> {
+        let (number, place) = (self.values[at], || self.place(name, at, self.shape.len()));
+        let is_stray = self.first_truth == Some(at) && dtype != DType::Bool;
+        ensure!(!is_stray, BadArgument, "{} is true or false, which only dtype \"bool\" takes", place());
+        let refusal = |why: &str| -> Error { error!(BadArgument, "{} is {number}, which {dtype} {why}", place()) };
+        if is_default && number.is_lost_in_float32() {
+            return Err(refusal("would round; give a dtype, or pass a typed array"));
         }
+        number.to_element(dtype).ok_or_else(|| refusal("cannot hold"))
+    }
+
+    /// Each number, as `element` gives it.
+    pub fn convert(&self, name: &str, dtype: DType, is_default: bool) -> Result<Block> {
         let mut block = Block::new(self.values.len(), dtype.size())?;
-        for (at, (number, slot)) in
-            self.values.iter().zip(block.items_mut::<u8>().chunks_exact_mut(dtype.size())).enumerate()
-        {
-            let refusal =
-                |why: &str| -> Error { error!(BadArgument, "{} is {number}, which {dtype} {why}", place(at)) };
-            if is_default && number.is_lost_in_float32() {
-                return Err(refusal("would round; give a dtype, or pass a typed array"));
-            }
-            let element = number.to_element(dtype).ok_or_else(|| refusal("cannot hold"))?;
-            slot.copy_from_slice(&element.0[..slot.len()]);
+        for (at, slot) in block.items_mut::<u8>().chunks_exact_mut(dtype.size()).enumerate() {
+            slot.copy_from_slice(&self.element(at, name, dtype, is_default)?.0[..slot.len()]);
         }
         Ok(block)
     }

@@ -5,6 +5,8 @@ use crate::block::Block;
 use crate::dtype::DType;
 use crate::engine::{Engine, Tensor};
 use crate::error::{Error, Result};
+use crate::kernel::Term;
+use crate::number::Element;
 use crate::shape::Shape;
 use crate::{ensure, error};
 use std::borrow::Cow;
@@ -166,6 +168,20 @@ impl<'a> Operand<'a> {
     /// The values on the engine.
     pub fn load(&self, engine: &Engine) -> Result<Tensor> {
         self.tensor().map_or_else(|| self.upload(engine), |tensor| Ok(tensor.with_shape(self.shape)))
+    }
+
+    /// The values as a term of a formula. One plain number is not uploaded.
+    pub fn term(&self, engine: &Engine) -> Result<Term> {
+        if !matches!(self.data, Data::Numbers(_)) || self.shape.count() != 1 {
+            return Ok(Term::Array(self.load(engine)?.buffer().clone()));
+        }
+        self.element().map(Term::Number)
+    }
+
+    /// The value of one plain number.
+    pub fn element(&self) -> Result<Element> {
+        let Data::Numbers(numbers) = &self.data else { unreachable!() };
+        numbers.element(0, &self.name, self.dtype(), self.dtype.is_none())
     }
 
     pub fn load_optional(engine: &Engine, operand: Option<&Self>) -> Result<Option<Tensor>> {

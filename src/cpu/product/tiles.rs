@@ -1,0 +1,181 @@
+//! The main kernel of a matrix product. Each result is its bias plus its products, added in order.
+//!
+//! The lines of `b`, the weights, are copied into panels of eight, value by value. A tile of four rows by one panel
+//! then keeps its 32 sums in eight registers, and each step loads two vectors of weights and one value from each row.
+//! Large weights are taken a slab at a time, so the copy stays small. Rows of `a` are copied only if they are turned.
+
+use super::{Side, Sums};
+use crate::cpu::memory::Ptr;
+use crate::cpu::strided::copy_strided;
+use crate::kernel::Walk;
+use crate::simd::{F32x4, Lanes};
+
+const ROWS: usize = 4;
+const PANEL: usize = 8;
+/// The most values in a band of rows. It is read once for each panel, so it should stay in the second-level cache.
+const BAND: usize = 32 << 10;
+/// The most weights in a slab.
+const SLAB: usize = 128 << 10;
+
+/// Some of the values of some of the lines of `b`. Each panel is its biases and then its weights, and lines past the
+/// last are zeros.
+struct Slab {
+    depth: usize,
+    /// Whether sums start from the biases. Otherwise they go on from what earlier slabs left in the output.
+    is_first: bool,
+    /// How far apart the rows of the band lie, and those of the output.
+    inputs: usize,
+    outputs: usize,
+}
+
+/// The depth and the lines of a full slab, and the rows of a band. Rows that are read in place come fastest when whole.
+fn sizes(a: &Side, columns: usize, depth: usize) -> [usize; 3] {
+    let deepest = depth.clamp(1, if a.along == 1 { 2048 } else { 248 });
+    let widest = (SLAB / deepest).min(columns).next_multiple_of(PANEL);
+    [deepest, widest, (BAND / deepest.max(widest)).min(256).min(a.count).next_multiple_of(ROWS)]
+}
+
+/// The size of each area of scratch space, for blocks of at most `columns`.
+pub fn scratch_bytes(a: &Side, columns: usize, depth: usize) -> usize {
+    let [deepest, widest, _] = sizes(a, columns, depth);
+    4 * (widest * (deepest + 1)).max(if a.along == 1 { 0 } else { (a.count * deepest).min(BAND + ROWS * deepest) })
+}
+
+/// Copies `depth` values of each line into its panel, from step `first` of the panels on. Those have `steps` in all.
+///
+/// # Safety
+/// The lines have the values, and `panels` has room.
+unsafe fn pack(panels: Ptr, lines: &Side, [first, depth, steps]: [usize; 3]) {
+    let (full, to) = (lines.count / PANEL, panels.at(4 * PANEL * first));
+    for (panel, count, width) in [(0, full, PANEL), (full, 1, lines.count % PANEL)] {
+        let axes =
+            [[count, PANEL * lines.across, PANEL * steps], [depth, lines.along, PANEL], [width, lines.across, 1]];
+        let (to, from) = (to.at(4 * panel * PANEL * steps), lines.values.at(4 * panel * PANEL * lines.across));
+        if count * depth * width > 0 {
+            // SAFETY: the caller's promise.
+            unsafe { copy_strided(to, from, &Walk::of_copy(&axes), 4) };
+        }
+    }
+}
+
+/// # Safety
+/// The pointers cover the block, and each area of scratch space has `scratch_bytes`.
+pub unsafe fn multiply(sums: &Sums, [panels, turned, _]: [Ptr; 3]) {
+    let Sums { out, pitch, a, b, depth, bias } = *sums;
+    let [deepest, widest, tallest] = sizes(&a, b.count, depth);
+    for skipped in (0..depth.max(1)).step_by(deepest) {
+        for column in (0..b.count).step_by(widest) {
+            let (lines, depth) = (b.part(column, widest, skipped), deepest.min(depth - skipped));
+            let inputs = if a.along == 1 { a.across } else { depth };
+            let (slab, steps) = (Slab { depth, is_first: skipped == 0, inputs, outputs: pitch }, depth + 1);
+            // SAFETY: the caller's promise, and the slab and each band lie within the block.
+            unsafe {
+                for first in (0..lines.count).step_by(PANEL) {
+                    let zeros = if first + PANEL > lines.count { steps } else { 1 };
+                    panels.at(4 * first * steps).cast::<[f32; PANEL]>().write_bytes(0, zeros);
+                }
+                if !bias.is_null() {
+                    pack(panels, &Side { values: bias.at(4 * column), across: 1, ..lines }, [0, 1, steps]);
+                }
+                pack(panels, &lines, [1, depth, steps]);
+
+                for top in (0..a.count).step_by(tallest) {
+                    let mut band = a.part(top, tallest, skipped);
+                    if a.along != 1 && depth > 0 {
+                        let walk = Walk::of_copy(&[[band.count, a.across, depth], [depth, a.along, 1]]);
+                        copy_strided(turned, std::mem::replace(&mut band.values, turned), &walk, 4);
+                    }
+                    for first in (0..lines.count).step_by(PANEL) {
+                        for row in (0..band.count).step_by(ROWS) {
+                            let (out, x) =
+                                (out.at(4 * ((top + row) * pitch + column + first)), band.values.at(4 * row * inputs));
+                            multiply_tile(
+                                out,
+                                x,
+                                panels.at(4 * first * steps),
+                                band.count - row,
+                                lines.count - first,
+                                &slab,
+                            );
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Adds `depth` products to each of `sums`, which is two vectors for each row.
+///
+/// The loop is shaped for the code that V8 makes of it. Testing for the end after every step stops LLVM from merging
+/// steps, which takes more registers than x86 has. Rounding a pointer changes nothing, but lets the constant offsets of
+/// the weights be folded into their loads.
+///
+/// # Safety
+/// Each row has `depth` values, and `weights` has a panel's worth for each.
+#[inline(always)]
+unsafe fn tile(sums: &mut [F32x4; 2 * ROWS], mut rows: [*mut f32; ROWS], weights: Ptr, depth: usize) {
+    const STEPS: usize = 4;
+    let (mut weights, mut left) = (weights.cast::<f32>(), depth);
+    let rounded = |pointer: *mut f32| pointer.map_addr(|address| address & !3);
+    loop {
+        // SAFETY: the caller's promise, and `left` counts the steps that remain.
+        unsafe {
+            unroll!(step < STEPS => {
+                if left <= step {
+                    return;
+                }
+                let pair = [F32x4::load(weights.add(step * PANEL)), F32x4::load(weights.add(step * PANEL + 4))];
+                unroll!(row < ROWS => {
+                    let value = F32x4::splat(*rows[row].add(step));
+                    unroll!(half < 2 => sums[2 * row + half] = sums[2 * row + half].add(value.mul(pair[half])));
+                });
+            });
+            unroll!(row < ROWS => rows[row] = rounded(rows[row].add(STEPS)));
+            (weights, left) = (rounded(weights.add(STEPS * PANEL)), left - STEPS);
+        }
+    }
+}
+
+/// Copies the columns of a panel that is not full. `memory.copy` would be a call out of wasm.
+///
+/// # Safety
+/// Both have `count` values, and that is less than a panel.
+#[inline(never)]
+unsafe fn copy_columns(to: *mut f32, from: *const f32, count: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        unroll!(k < PANEL - 1 => if k < count { *to.add(k) = *from.add(k) });
+    }
+}
+
+/// Multiplies up to `ROWS` rows by one panel, of which `columns` exist. A short tile repeats its last row.
+///
+/// # Safety
+/// `x` and `out` are at the slab's first input and the panel's first output, and have `rows` rows, at least one.
+#[inline(never)]
+unsafe fn multiply_tile(out: Ptr, x: Ptr, panel: Ptr, rows: usize, columns: usize, slab: &Slab) {
+    let place = |row: usize| out.cast::<f32>().wrapping_add(row.min(rows - 1) * slab.outputs);
+    let (mut sums, mut starts, mut spare) = (F32x4::zeros(), [std::ptr::null_mut(); ROWS], [0.0; PANEL]);
+    let spare = spare.as_mut_ptr();
+    // SAFETY: the caller's promise. A panel that is not full passes through `spare`.
+    unsafe {
+        unroll!(row < ROWS => {
+            let mut start = if slab.is_first { panel.cast() } else { place(row) };
+            if !slab.is_first && columns < PANEL {
+                copy_columns(spare, start, columns);
+                start = spare;
+            }
+            unroll!(half < 2 => sums[2 * row + half] = F32x4::load(start.add(4 * half)));
+            starts[row] = x.cast::<f32>().add(row.min(rows - 1) * slab.inputs);
+        });
+        tile(&mut sums, starts, panel.at(4 * PANEL), slab.depth);
+        unroll!(row < ROWS => {
+            let to = if columns < PANEL { spare } else { place(row) };
+            unroll!(half < 2 => sums[2 * row + half].store(to.add(4 * half)));
+            if columns < PANEL {
+                copy_columns(place(row), spare, columns);
+            }
+        });
+    }
+}

@@ -1,0 +1,169 @@
+//! Copies between strided layouts: the moves, and the staging that broadcasts, products and narrow rows need.
+//!
+//! A copy is a box with a side for each axis. Its longest side is halved until the box fits in the first-level cache,
+//! where the order of the loads and stores matters little. It is then copied in lines along its longest side, so the
+//! inner loop is long even where the rows are short.
+
+use super::Cpu;
+use super::copy::{Bulk, Ends, Exact, LONG_ROW, Mover, Steps};
+use super::memory::Ptr;
+use crate::block::Block;
+use crate::error::Result;
+use crate::kernel::{Axis, Buffer, Piece, Walk};
+use crate::simd::{I32x4, Lanes};
+
+/// The bytes in a box that is not halved.
+const BOX_BYTES: usize = 8 << 10;
+/// About how many bytes a task copies.
+const TASK_BYTES: usize = 256 << 10;
+
+/// Four or more copies of one word.
+struct Splat;
+
+impl Mover for Splat {
+    #[inline(always)]
+    unsafe fn copy(out: *mut u8, from: *const u8, bytes: usize) {
+        // SAFETY: the source is one word, and no store starts after `last`.
+        unsafe {
+            let (words, last, mut to) = (I32x4::splat(from.cast::<i32>().read_unaligned()), out.add(bytes - 16), out);
+            while to < last {
+                words.store(to.cast());
+                to = to.add(16);
+            }
+            words.store(last.cast());
+        }
+    }
+}
+
+/// `line(out, x, count, from, to, bytes)` copies `count` runs of `bytes`, which lie `from` apart and go `to` apart.
+pub type Line = unsafe fn(Ptr, Ptr, usize, usize, usize, usize);
+
+/// # Safety
+/// Both arrays have the runs, and do not overlap.
+#[inline(never)]
+unsafe fn line<M: Mover, const UNROLLED: usize>(
+    mut out: Ptr,
+    mut x: Ptr,
+    mut count: usize,
+    from: usize,
+    to: usize,
+    bytes: usize,
+) {
+    let mut step = || {
+        // SAFETY: the caller's promise.
+        unsafe { M::copy(out.cast(), x.cast(), bytes) };
+        (out, x) = (out.at(to), x.at(from));
+    };
+    while UNROLLED > 1 && count >= UNROLLED {
+        unroll!(_k < UNROLLED => step());
+        count -= UNROLLED;
+    }
+    (0..count).for_each(|_| step());
+}
+
+pub fn line_for(bytes: usize) -> Line {
+    match bytes {
+        0 | LONG_ROW.. => line::<Bulk, 1>,
+        1 => line::<Exact<u8, 1>, 4>,
+        2 | 3 => line::<Ends<u16>, 1>,
+        4 => line::<Exact<u32, 1>, 4>,
+        5..8 => line::<Ends<u32>, 1>,
+        8..16 => line::<Ends<u64>, 1>,
+        16..=32 => line::<Ends<I32x4>, 1>,
+        33..LONG_ROW => line::<Steps<2>, 1>,
+    }
+}
+
+struct Copier {
+    line: Line,
+    /// The bytes in a run, and in an element.
+    run: usize,
+    size: usize,
+}
+
+impl Copier {
+    /// There is at least one axis. The calls nest no deeper than the box can be halved, which is fewer than 32 times.
+    unsafe fn halve(&self, out: Ptr, x: Ptr, axes: &mut [Axis]) {
+        let (mut longest, mut bytes, last) = (0, self.run, axes.len() - 1);
+        for (k, axis) in axes.iter().enumerate() {
+            bytes *= axis.size;
+            longest = if axis.size >= axes[longest].size { k } else { longest };
+        }
+        axes.swap(longest, last);
+        let Axis { size, strides: [from, to, _] } = axes[last];
+        // SAFETY: the promise that `copy_strided` was given. The halves make up the box.
+        unsafe {
+            if bytes <= BOX_BYTES || last == 0 || size < 16 {
+                self.lines(out, x, axes);
+            } else {
+                let half = (size / 2).next_multiple_of(8);
+                axes[last].size = half;
+                self.halve(out, x, axes);
+                axes[last].size = size - half;
+                self.halve(out.at(half * to * self.size), x.at(half * from * self.size), axes);
+                axes[last].size = size;
+            }
+        }
+        axes.swap(longest, last);
+    }
+
+    unsafe fn lines(&self, out: Ptr, x: Ptr, axes: &[Axis]) {
+        let (Axis { size, strides: [from, to, _] }, inner) = (axes[0], &axes[1..]);
+        let (from, to) = (from * self.size, to * self.size);
+        // SAFETY: the promise that `copy_strided` was given.
+        unsafe {
+            if inner.is_empty() {
+                return (self.line)(out, x, size, from, to, self.run);
+            }
+            (0..size).for_each(|step| self.lines(out.at(step * to), x.at(step * from), inner));
+        }
+    }
+}
+
+/// Copies an element of `size` bytes for each place of a walk, whose strides are in `x` and then in `out`.
+///
+/// # Safety
+/// Both arrays have every place, and do not overlap.
+#[inline(never)]
+pub unsafe fn copy_strided(out: Ptr, x: Ptr, walk: &Walk, size: usize) {
+    let mut walk = *walk;
+    let repeats = if size == 4 && walk.last().is_some_and(|last| last.size >= 4) { walk.pop(0, 1) } else { None };
+    let run = size * repeats.or_else(|| walk.pop(1, 1)).unwrap_or(1);
+    let copier = Copier { line: if repeats.is_some() { line::<Splat, 1> } else { line_for(run) }, run, size };
+    // SAFETY: the caller's promise.
+    unsafe { if walk.is_empty() { (copier.line)(out, x, 1, 0, 0, run) } else { copier.halve(out, x, &mut walk) } }
+}
+
+impl Cpu {
+    /// Checks that both arrays have every place of the piece, and copies it.
+    pub(super) fn copy_piece(&self, out: &Block, piece: &Piece, size: usize) -> Result<()> {
+        let (Piece { x, starts, walk }, count) = (piece, piece.walk.count());
+        if count == 0 {
+            return Ok(());
+        }
+        let (walk, farthest) = (*walk, walk.farthest());
+        assert!((starts[1] + farthest[1] + 1) * size <= out.size());
+        let x = Ptr::input(x, (starts[0] + farthest[0] + 1) * size).at(starts[0] * size);
+        let out = Ptr::of(out).at(starts[1] * size);
+        // Tasks share the first axis that is long, or else the longest.
+        let cut = (0..walk.len()).rev().max_by_key(|&k| walk[k].size.min(256)).unwrap_or(0);
+        let Axis { size: steps, strides: [from, to, _] } =
+            walk.get(cut).map_or(Axis { size: 1, strides: [0; 3] }, |a| *a);
+        self.team(count, 2 * size).each(steps, (TASK_BYTES / (count / steps * size)).max(16), move |steps, _| {
+            let mut part = walk;
+            if let Some(axis) = part.get_mut(cut) {
+                axis.size = steps.len();
+            }
+            // SAFETY: the arrays were checked above, and these steps are this task's.
+            unsafe { copy_strided(out.at(steps.start * to * size), x.at(steps.start * from * size), &part, size) }
+        })
+    }
+
+    pub(super) fn arrange_pieces(&self, pieces: &[Piece], count: usize, size: usize) -> Result<Buffer> {
+        let out = Block::new(count, size)?;
+        for piece in pieces {
+            self.copy_piece(&out, piece, size)?;
+        }
+        Ok(self.hold(out))
+    }
+}

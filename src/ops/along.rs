@@ -1,0 +1,75 @@
+//! Reductions and softmax along a whole axis. Each is the grouped op with one group.
+
+use super::args::{Input, Operand};
+use super::choices::Extreme;
+use super::options::{ReduceArgOptions, ReduceOptions, Settings, SoftmaxOptions};
+use super::reduction::{Goal, Reduced, Reduction};
+use super::results::Winners;
+use super::softmax::softmax;
+use crate::engine::{Engine, Tensor};
+use crate::ensure;
+use crate::error::Result;
+use crate::kernel::Groups;
+use crate::reduce::Reduce;
+use crate::shape::{MAX_RANK, Shape, Split};
+
+impl Engine {
+    /// Reduces along an axis, or without one the whole array. It takes every [`Reduce`] but `Replace`.
+    ///
+    /// Floats are added in an order that the shape fixes, which need not be that of the input.
+    ///
+    /// ```
+    /// use strew::{Engine, Reduce, ReduceOptions};
+    ///
+    /// let engine = Engine::cpu();
+    /// let x = engine.tensor(&[1f32, 2., 3., 6.], &[2, 2])?;
+    /// let means = engine.reduce(&x, ReduceOptions::default().reduce(Reduce::Mean).axis(0))?;
+    /// assert_eq!(pollster::block_on(means.read::<f32>())?, [2., 4.]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn reduce<'a>(&self, x: impl Into<Input<'a>>, ReduceOptions(options): ReduceOptions) -> Result<Tensor> {
+        self.op("reduce", || {
+            let goal = Goal::values(options.reduce);
+            ensure!(goal.reduce != Reduce::Replace, BadArgument, "reduce is \"replace\", which needs groups");
+            Ok(along(self, x.into(), goal, &options)?.values)
+        })
+    }
+
+    /// A minimum or maximum [`reduce`](Self::reduce), with each winner's position along the axis or in the flat array.
+    pub fn reduce_arg<'a>(
+        &self,
+        x: impl Into<Input<'a>>,
+        reduce: Extreme,
+        ReduceArgOptions(options): ReduceArgOptions,
+    ) -> Result<Winners> {
+        self.op("reduceArg", || Ok(along(self, x.into(), Goal::winners(reduce), &options)?.with_winners()))
+    }
+
+    /// Softmax of floats along an axis, by default the last, with the rules of [`scatter_softmax`](Self::scatter_softmax).
+    pub fn softmax<'a>(&self, x: impl Into<Input<'a>>, SoftmaxOptions(options): SoftmaxOptions) -> Result<Tensor> {
+        self.op("softmax", || {
+            let x = Operand::new(self, x, "x")?;
+            let (axis, dtype) = (options.axis_or(-1, &x.shape, "x")?, x.float(self)?);
+            self.check_size(&x.shape, dtype.widened())?;
+            if x.shape.count() == 0 {
+                return x.load(self);
+            }
+            softmax(self, &x, &Groups::whole_axis(self.backend(), x.shape[axis])?, axis, options.log == Some(true))
+        })
+    }
+}
+
+fn along(engine: &Engine, x: Input, goal: Goal, options: &Settings) -> Result<Reduced> {
+    let x = Operand::new(engine, x, "x")?;
+    let reduction = Reduction::new(engine, goal, options, &x, None)?;
+    let ones = |axes: usize| &[1; MAX_RANK][..if options.keep_dims == Some(true) { axes } else { 0 }];
+    let (split, shape) = if options.axis.is_some() {
+        let axis = options.axis_of(&x.shape, "x")?;
+        (x.shape.split(axis), x.shape.replace(axis, ones(1))?)
+    } else {
+        (Split { outer: 1, len: x.shape.count(), inner: 1 }, Shape::new(ones(x.shape.len()))?)
+    };
+    engine.check_size(&shape, reduction.dtype)?;
+    let (x, groups) = (x.load(engine)?, Groups::whole_axis(engine.backend(), split.len)?);
+    reduction.run(engine, reduction.rows(&x, &groups, split.outer, split.inner), shape)
+}

@@ -1,0 +1,101 @@
+//! Ops as methods of their first argument, so that a formula reads from left to right.
+
+use super::args::Input;
+use super::choices::Extreme;
+use super::options::*;
+use crate::dtype::DType;
+use crate::engine::Tensor;
+use crate::error::Result;
+use crate::pointwise::{Activation, Binary, Unary};
+use crate::reduce::Reduce;
+
+macro_rules! methods {
+    (
+        unary { $($unary:ident $one:ident),+ }
+        binary { $($binary:ident $two:ident),+ }
+        activations { $($activation:ident $curve:ident),+ }
+        reductions { $($reduction:ident $how:ident),+ }
+        ops { $($op:ident($($parameter:ident: $type:ty),+);)+ }
+    ) => {
+        /// Each is the op of that name with this tensor first.
+        ///
+        /// ```
+        /// let x = strew::Engine::cpu().upload(&[1f32, 2., 6.])?;
+        /// let spread = x.sub(x.mean(Default::default())?)?.pow(2)?.sum(Default::default())?;
+        /// assert_eq!(pollster::block_on(spread.item::<f32>())?, 14.);
+        /// # strew::Result::Ok(())
+        /// ```
+        impl Tensor {
+            $(
+                #[doc = concat!("[`Unary::", stringify!($one), "`] of each element.")]
+                pub fn $unary(&self) -> Result<Tensor> {
+                    self.engine().unary(self, Unary::$one)
+                }
+            )+
+            $(
+                #[doc = concat!("[`Binary::", stringify!($two), "`] of each pair of elements.")]
+                pub fn $binary<'a>(&self, other: impl Into<Input<'a>>) -> Result<Tensor> {
+                    self.engine().elementwise(self, other, Binary::$two)
+                }
+            )+
+            $(
+                #[doc = concat!("[`Activation::", stringify!($curve), "`] of each element.")]
+                pub fn $activation(&self) -> Result<Tensor> {
+                    self.engine().activate(self, Activation::$curve)
+                }
+            )+
+            $(
+                #[doc = concat!("[`Reduce::", stringify!($how), "`] along an axis, whatever `reduce` the options have.")]
+                pub fn $reduction(&self, options: ReduceOptions) -> Result<Tensor> {
+                    self.engine().reduce(self, options.reduce(Reduce::$how))
+                }
+            )+
+            $(
+                #[doc = concat!("See [`Engine::", stringify!($op), "`](crate::Engine::", stringify!($op), ").")]
+                #[allow(clippy::extra_unused_lifetimes, reason = "some of the ops borrow an input")]
+                pub fn $op<'a>(&self, $($parameter: $type),+) -> Result<Tensor> {
+                    self.engine().$op(self, $($parameter),+)
+                }
+            )+
+
+            /// [`Activation::LeakyRelu`] of each element.
+            pub fn leaky_relu(&self, slope: f32) -> Result<Tensor> {
+                self.engine().activate(self, Activation::LeakyRelu(slope))
+            }
+
+            /// The positions of the least elements, as [`Engine::reduce_arg`](crate::Engine::reduce_arg) gives them.
+            pub fn argmin(&self, options: ReduceArgOptions) -> Result<Tensor> {
+                Ok(self.engine().reduce_arg(self, Extreme::Min, options)?.arg)
+            }
+
+            /// The positions of the greatest elements.
+            pub fn argmax(&self, options: ReduceArgOptions) -> Result<Tensor> {
+                Ok(self.engine().reduce_arg(self, Extreme::Max, options)?.arg)
+            }
+        }
+    };
+}
+
+methods! {
+    unary {
+        neg Neg, abs Abs, sign Sign, floor Floor, ceil Ceil, round Round, sqrt Sqrt, rsqrt Rsqrt, exp Exp, log Log,
+        log1p Log1p, sin Sin, cos Cos, is_nan IsNan, is_finite IsFinite, not Not
+    }
+    binary {
+        add Add, sub Sub, mul Mul, div Div, minimum Minimum, maximum Maximum, pow Pow, floor_div FloorDiv, modulo Mod,
+        eq Eq, ne Ne, lt Lt, le Le, gt Gt, ge Ge, and And, or Or
+    }
+    activations { relu Relu, elu Elu, sigmoid Sigmoid, tanh Tanh, gelu Gelu, silu Silu, softplus Softplus }
+    reductions { sum Sum, mean Mean, prod Prod, min Min, max Max, var Var, std Std, logsumexp Logsumexp }
+    ops {
+        gather(index: impl Into<Input<'a>>, options: GatherOptions);
+        scatter(index: impl Into<Input<'a>>, options: ScatterOptions<'a>);
+        linear(weight: impl Into<Input<'a>>, options: LinearOptions<'a>);
+        matmul(other: impl Into<Input<'a>>, options: MatmulOptions);
+        softmax(options: SoftmaxOptions);
+        cast(dtype: DType);
+        slice(options: SliceOptions);
+        transpose(options: TransposeOptions);
+        broadcast_to(shape: &[usize]);
+    }
+}

@@ -1,0 +1,121 @@
+//! The ops that put the elements of any dtype in another order or shape. Each is a strided copy.
+
+use super::args::{Input, Operand, share_dtype};
+use super::broadcast::spread;
+use super::options::{ConcatOptions, SliceOptions, TransposeOptions};
+use crate::engine::{Engine, Tensor};
+use crate::ensure;
+use crate::error::Result;
+use crate::kernel::{Piece, Walk};
+use crate::shape::{MAX_RANK, Shape, Split};
+
+impl Engine {
+    /// Lays arrays end to end along an axis. Their other axes have the same lengths.
+    ///
+    /// ```
+    /// let engine = strew::Engine::cpu();
+    /// let joined = engine.concat([&engine.arange(2)?, &engine.arange(3)?], Default::default())?;
+    /// assert_eq!(pollster::block_on(joined.read::<i32>())?, [0, 1, 0, 1, 2]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn concat<'a>(
+        &self,
+        xs: impl IntoIterator<Item: Into<Input<'a>>>,
+        ConcatOptions(options): ConcatOptions,
+    ) -> Result<Tensor> {
+        self.op("concat", || {
+            let mut parts = Vec::new();
+            for x in xs {
+                parts.push(Operand::named(self, x.into(), format!("xs[{}]", parts.len()).into())?);
+            }
+            ensure!(!parts.is_empty(), BadArgument, "xs is empty, but must have at least one array");
+            share_dtype(&mut parts.iter_mut().map(Some).collect::<Vec<_>>())?;
+            let (first, dtype) = (&parts[0].shape, parts[0].dtype());
+            let (axis, mut length) = (options.axis_of(first, "xs[0]")?, 0usize);
+            for part in &parts {
+                let own = &part.shape;
+                if own.len() != first.len() || (0..own.len()).any(|k| k != axis && own[k] != first[k]) {
+                    return Err(part.misshapen(format_args!("may differ from xs[0], {first}, only along axis {axis}")));
+                }
+                length = length.saturating_add(own[axis]);
+            }
+            let shape = first.replace(axis, &[length])?;
+            self.check_size(&shape, dtype)?;
+
+            let (Split { outer, inner, .. }, mut pieces, mut start) = (shape.split(axis), Vec::new(), 0);
+            for part in &parts {
+                let (x, run) = (part.load(self)?.buffer().clone(), part.shape[axis] * inner);
+                let walk = Walk::of_copy(&[[outer, run, length * inner], [run, 1, 1]]);
+                pieces.push(Piece { x, starts: [0, start], walk });
+                start += run;
+            }
+            Ok(self.hold(self.backend().arrange(&pieces, shape.count(), dtype.size())?, shape, dtype))
+        })
+    }
+
+    /// Python's `x[start:end:step]` along an axis. Both ends are clamped to it.
+    pub fn slice<'a>(&self, x: impl Into<Input<'a>>, SliceOptions(options): SliceOptions) -> Result<Tensor> {
+        self.op("slice", || {
+            let x = Operand::new(self, x, "x")?;
+            let (axis, step) = (options.axis_of(&x.shape, "x")?, options.step.unwrap_or(1));
+            ensure!(step >= 1, BadArgument, "step is {step}, but must be 1 or more");
+            let Split { outer, len, inner } = x.shape.split(axis);
+            let place = |at: i64| (if at < 0 { (at + len as i64).max(0) } else { at.min(len as i64) }) as usize;
+            let (start, end) = (options.start.map_or(0, place), options.end.map_or(len, place));
+            let step = place(step).max(1);
+            let count = end.saturating_sub(start).div_ceil(step);
+            let walk =
+                Walk::of_copy(&[[outer, len * inner, count * inner], [count, step * inner, inner], [inner, 1, 1]]);
+            moved(self, &x, start * inner, walk, x.shape.replace(axis, &[count])?)
+        })
+    }
+
+    /// Puts the axes in another order, by default the reverse.
+    pub fn transpose<'a>(
+        &self,
+        x: impl Into<Input<'a>>,
+        TransposeOptions(options): TransposeOptions,
+    ) -> Result<Tensor> {
+        self.op("transpose", || {
+            let x = Operand::new(self, x, "x")?;
+            let (rank, mut dims, mut strides, mut named) = (x.shape.len(), [0; MAX_RANK], [0; MAX_RANK], 0u32);
+            let is_complete = options.axes.as_ref().is_none_or(|axes| axes.len() == rank);
+            ensure!(is_complete, BadArgument, "axes must have one entry for each axis of x, {}", x.shape);
+            for k in 0..rank {
+                let given = options.axes.as_ref().map_or(!(k as i64), |axes| axes[k]);
+                let axis = if given < 0 { given + rank as i64 } else { given };
+                let is_new = (0..rank as i64).contains(&axis) && named & 1 << axis == 0;
+                ensure!(is_new, BadArgument, "axes[{k}] is {given}, which is repeated or no axis of x, {}", x.shape);
+                (dims[k], strides[k]) = (x.shape[axis as usize], x.shape.stride(axis as usize));
+                named |= 1 << axis;
+            }
+            let (shape, mut walk) = (Shape::new(&dims[..rank])?, Walk::default());
+            (0..rank).for_each(|k| walk.push(dims[k], [strides[k], shape.stride(k), 0]));
+            moved(self, &x, 0, walk, shape)
+        })
+    }
+
+    /// Repeats `x` along its axes of length 1, and along new ones in front, until it has this shape.
+    pub fn broadcast_to<'a>(&self, x: impl Into<Input<'a>>, shape: &[usize]) -> Result<Tensor> {
+        self.op("broadcastTo", || {
+            let (x, shape) = (Operand::new(self, x, "x")?, Shape::new(shape)?);
+            let mut pairs = x.shape.iter().rev().zip(shape.iter().rev());
+            if x.shape.len() > shape.len() || pairs.any(|(&own, &wanted)| own != 1 && own != wanted) {
+                return Err(x.misshapen(format_args!("does not broadcast to {shape}")));
+            }
+            moved(self, &x, 0, spread(&[&x.shape, &shape], 0, &shape), shape)
+        })
+    }
+}
+
+/// The elements of `x` that a walk from `start` visits. If those are all of them in order, the storage is shared.
+fn moved(engine: &Engine, x: &Operand, start: usize, walk: Walk, shape: Shape) -> Result<Tensor> {
+    let dtype = x.dtype();
+    engine.check_size(&shape, dtype)?;
+    let x = x.load(engine)?;
+    if shape.count() == x.shape.count() && walk.iter().all(|axis| axis.strides[0] == axis.strides[1]) {
+        return Ok(x.with_shape(shape));
+    }
+    let piece = Piece { x: x.buffer().clone(), starts: [start, 0], walk };
+    Ok(engine.hold(engine.backend().arrange(&[piece], shape.count(), dtype.size())?, shape, dtype))
+}
