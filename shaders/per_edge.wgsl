@@ -18,5 +18,5 @@ fn compute(i: u32) -> Value {
   let edge = i / p.width;
   let rows = rows_of(edge);
   let at = (rows - edge) * p.width + i;
-  return of_bits(select(ZERO, bitcast<U>(apply(of_bits(a[at.x]), of_bits(b[at.y]))), is_real(rows)));
+  return of_bits(select(ZERO, combine(a[at.x], b[at.y]), is_real(rows)));
 }

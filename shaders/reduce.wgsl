@@ -106,11 +106,12 @@ fn message(j: u32, place: member_Place) -> Value {
 #endif
 #if edge
 #if EDGE_SORTED
-  let combined = apply(value, read_edge(j));
+  let combined = combine(value.low, read_edge(j).low);
 #else
-  let combined = apply(value, read_edge(element_at(j) * p.edge_width + place.edge_column));
+  let combined = combine(value.low, read_edge(element_at(j) * p.edge_width + place.edge_column).low);
 #endif
-  return of_float(select(combined, fenced(combined), EDGE_FENCED));
+  if !IS_FLOAT { return widen(combined, KIND_SIGNED, 32u); }
+  return of_float(select(float(combined), fenced(float(combined)), EDGE_FENCED));
 #else
   return value;
 #endif

@@ -14,5 +14,3 @@ fn combine(left: U, right: U) -> U {
 #insert OPERATION
   );
 }
-
-fn apply(left: Value, right: Value) -> F { return float(combine(left.low, right.low)); }

@@ -7,6 +7,7 @@ use super::gather::look_up;
 use super::options::{AggregateArgOptions, AggregateOptions, Settings, refuse};
 use super::reduction::{Goal, Reduced, Reduction};
 use super::results::{EdgeWinners, Winners};
+use crate::dtype::DType;
 use crate::engine::{Engine, Graph, Tensor};
 use crate::error::{Error, Result};
 use crate::kernel::{Edge, Epilogue, Grouped};
@@ -17,7 +18,7 @@ use crate::{ensure, error};
 impl Engine {
     /// Reduces, for each node `v`, the message `x[u] combine edge[e]` of each edge `e` from `u` to `v`.
     ///
-    /// It takes floats, and `Sum`, `Mean`, `Min` or `Max`. A mean divides by the number of edges, whatever their
+    /// It takes floats or int32, whose messages wrap, and `Sum`, `Mean`, `Min` or `Max`. A mean divides by the number of edges, whatever their
     /// weights. With [`Input::none`] for `x`, the edge values are sent alone. No array of messages is made.
     /// With float32, a bias and an activation can be applied to each row of the result, empty ones too.
     ///
@@ -92,7 +93,11 @@ impl Aggregation {
         if !has_both {
             refuse("combine", options.combine, "with one operand")?;
         }
-        values.float(engine)?;
+        if values.dtype() != DType::Int32 {
+            values.float(engine)?;
+        } else if options.combine == Some(Combine::Div) {
+            return Err(values.mistyped(format_args!("combine \"div\" takes floats")));
+        }
         ensure!(
             matches!(goal.reduce, Reduce::Sum | Reduce::Mean | Reduce::Min | Reduce::Max),
             BadArgument,

@@ -99,6 +99,7 @@ fn each_type<'a>(
     // With no relations there is no result, but the options are still checked.
     let stand_in = Operand::new(engine, 0, "")?;
     let values = x.or(edge).or(relations.is_empty().then_some(&stand_in)).ok_or_else(nothing_to_send)?;
+    values.float(engine)?;
     let aggregation = Aggregation::new(engine, goal, options, values, x.and(edge).is_some())?;
 
     let mut targets = Vec::new();

@@ -50,11 +50,8 @@ export interface Engine extends Ops, Usable {
     options: { shape: readonly number[]; dtype: D } & Layout,
   ): Tensor<D>;
   /** `value` in every place, with no upload. The default dtype is float32. */
-  full<D extends DType = "float32">(
-    shape: readonly number[],
-    value: number | bigint,
-    options?: { dtype?: D },
-  ): Tensor<D>;
+  full(shape: readonly number[], value: number | bigint, options?: { dtype?: "float32" }): Tensor<"float32">;
+  full<D extends DType>(shape: readonly number[], value: number | bigint, options?: { dtype?: D }): Tensor<D>;
   /** 0 to count - 1, with no upload. */
   arange(count: number): Tensor<"int32">;
   /** A function of `seed` (0 to 2³² - 1) and position. "uniform", the default, is in [0, 1), with the same bits on both back ends. */

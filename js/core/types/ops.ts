@@ -161,7 +161,7 @@ interface Signatures<W extends Way, In, G> {
 
   /**
    * out[v] = reduce over edges u → v of x[u] `combine` edge[e], with no per-edge tensor. x = null sends edge alone.
-   * A mean divides by the number of edges, whatever their weights. Floats only, as for every graph op.
+   * A mean divides by the number of edges, whatever their weights. Floats, or int32 whose messages wrap (no "div").
    * A bias or an activation needs float32.
    */
   aggregate<X extends In | null, E extends In = never>(

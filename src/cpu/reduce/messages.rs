@@ -88,6 +88,8 @@ pub struct Partner {
     pub kernel: Kernel,
     /// Whether it has a row for each group, and not for each element.
     pub by_group: bool,
+    /// Whether messages are int32 in int64 lanes, and so must be made to wrap.
+    pub wraps: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -127,7 +129,7 @@ impl Messages {
         // SAFETY: the caller's promise. A partner's row is no wider than a message.
         unsafe {
             let x = self.x.stage(rows, count, out, spare);
-            let Some(Partner { operand, kernel, .. }) = &self.partner else { return (x, None) };
+            let Some(Partner { operand, kernel, wraps, .. }) = &self.partner else { return (x, None) };
             let mut partner = operand.stage(partners, count, other, spare);
             if operand.width < self.x.width {
                 let times = self.x.width / operand.width;
@@ -136,6 +138,9 @@ impl Messages {
                 partner = spare;
             }
             zip(kernel, out, x, partner, count * self.x.width);
+            for message in (0..if *wraps { count * self.x.width } else { 0 }).map(|at| out.cast::<i64>().add(at)) {
+                *message = i64::from(*message as i32);
+            }
         }
         (out, None)
     }

@@ -165,7 +165,8 @@ fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>)
         (Some(edge), None) => {
             assert!(job.outer == 1 && job.width.is_multiple_of(edge.width));
             let operand = operand(edge.values.buffer(), job.groups.elements(), edge.width, job.dtype);
-            Some(Partner { operand, kernel: kernel_of(edge.combine, lane.dtype()), by_group: false })
+            let wraps = (job.dtype, lane.dtype()) == (DType::Int32, DType::Int64);
+            Some(Partner { operand, kernel: kernel_of(edge.combine, lane.dtype()), by_group: false, wraps })
         }
         (None, Some((center, kernel))) => {
             assert!(center.size() == out.size());
@@ -173,6 +174,7 @@ fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>)
                 operand: Operand::new(Ptr::of(center), job.width, lane.dtype(), lane.dtype()),
                 kernel,
                 by_group: true,
+                wraps: false,
             })
         }
         (None, None) => None,

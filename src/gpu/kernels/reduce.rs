@@ -58,7 +58,7 @@ impl Gpu {
                 read_x: reading(dtype, lanes),
                 read_edge: reading(dtype, edge_lanes),
                 read_base: reading(dtype, lanes),
-                operation: Formula::from(combine).wgsl(),
+                operation: edge.map_or("a", |_| Formula::from(combine).wgsl_for(dtype.widened())),
                 activation: activating(epilogue.activation.filter(|_| is_last)),
                 fold,
                 is_float: dtype.is_float(),
