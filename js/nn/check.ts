@@ -1,8 +1,8 @@
 // Checks on what a JavaScript caller passes.
-import { keysOf } from "../core/fields.js";
-import { StrewError } from "../core/index.js";
+import { type Engine, type HostInput, type Input, StrewError, type Tensor } from "../core/index.js";
 import { isRecord, show } from "../core/show.js";
 
+export type Floats = Tensor<"float32">;
 export type Fail = (code: StrewError["code"], message: string) => never;
 
 /** Makes the function that throws for `op`. */
@@ -26,47 +26,51 @@ export function reading<T>(fail: Fail, read: () => T): T {
   }
 }
 
-export const hasMethod = (value: unknown, name: string): boolean =>
-  isRecord(value) && typeof value[name] === "function";
-
-/** What an option may be: a type, or a list of strings. */
-type Rule = "boolean" | "number" | "function" | readonly string[];
-
-/** Returns the options that are present, having checked each against its rule. */
-export function checkOptions<T extends object>(
-  fail: Fail,
-  options: T | undefined,
-  rules: Record<keyof T, Rule>,
-): Partial<T> {
-  return options == null ? {} : reading(fail, () => checkPresent(fail, options, rules));
-}
-
-function checkPresent<T extends object>(fail: Fail, options: T, rules: Record<keyof T, Rule>): Partial<T> {
-  if (!isRecord(options)) fail("BAD_ARGUMENT", `options is ${show(options)}, expected an object`);
-  const present = keysOf(options)
-    .map((name) => [name, options[name]] as const)
-    .filter(([, value]) => value != null);
-  for (const [name, value] of present) {
-    if (!Object.hasOwn(rules, name)) {
-      fail("BAD_ARGUMENT", `unknown option ${show(name)}, expected one of ${Object.keys(rules).join(", ")}`);
-    }
-    const rule = rules[name as keyof T];
-    const fits =
-      typeof rule === "string" ? typeof value === rule && !Number.isNaN(value) : rule.includes(value as string);
-    const expected = typeof rule === "string" ? `a ${rule}` : `one of ${show(rule)}`;
-    if (!fits) fail("BAD_ARGUMENT", `${name} is ${show(value)}, expected ${expected}`);
+export function hasMethod(value: unknown, name: string): boolean {
+  try {
+    return isRecord(value) && typeof value[name] === "function";
+  } catch {
+    return false;
   }
-  return Object.fromEntries(present) as Partial<T>;
 }
 
-/** `expected` has a number for a size that is fixed, and a name for one that is free. */
-export function checkShape(
-  fail: Fail,
-  name: string,
-  shape: readonly number[],
-  expected: readonly (number | string)[],
-): void {
+export const isTensor = (value: unknown): value is Tensor => hasMethod(value, "read");
+
+/** Fails with a message that names the argument, its value and what was `expected`. */
+export const unexpected = (fail: Fail, name: string, value: unknown, expected: string): never =>
+  fail("BAD_ARGUMENT", `${name} is ${show(value)}, expected ${expected}`);
+
+export function checkEngine(fail: Fail, engine: Engine): void {
+  if (!hasMethod(engine, "scope")) unexpected(fail, "engine", engine, "an Engine");
+}
+
+/** A number for a size that is fixed, and a name for one that is free. */
+export type Sizes = readonly (number | string)[];
+
+export function checkShape(fail: Fail, name: string, shape: readonly number[], expected: Sizes): void {
   if (shape.length === expected.length && expected.every((size, i) => typeof size === "string" || size === shape[i]))
     return;
   fail("SHAPE_MISMATCH", `${name} has shape ${show(shape)}, expected [${expected.join(", ")}]`);
 }
+
+/** Where an argument is checked. */
+export interface Checker {
+  readonly engine: Engine;
+  readonly fail: Fail;
+}
+
+/** An argument as a float32 Tensor: itself, or an upload. */
+export function floats({ engine, fail }: Checker, name: string, input: unknown, shape?: Sizes): Floats {
+  if (input == null) fail("BAD_ARGUMENT", `${name} is missing`);
+  const tensor: Tensor = isTensor(input) ? input : engine.tensor(input as HostInput);
+  if (tensor.dtype !== "float32")
+    fail("UNSUPPORTED_DTYPE", `${name} has dtype ${show(tensor.dtype)}, expected float32`);
+  if (shape) checkShape(fail, name, tensor.shape, shape);
+  return tensor as Floats;
+}
+
+/** An index as a Tensor: itself, or an upload. */
+export const indices = (engine: Engine, input: Input): Tensor => (isTensor(input) ? input : engine.index(input));
+
+/** A second handle on a tensor. */
+export const another = <T extends Tensor>(tensor: T): T => tensor.reshape(tensor.shape) as T;

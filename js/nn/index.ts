@@ -1,8 +1,30 @@
-// strew/nn: PyTorch Geometric layers and checkpoints, written over strew's public API.
-
+// strew/nn: PyTorch Geometric's layers, their parameters and their files, written over strew's public API.
 export * from "./files/index.js";
-export { gatConv } from "./gat.js";
-export { gcnConv } from "./gcn.js";
-export { ginConv } from "./gin.js";
-export type { Layer } from "./layer.js";
-export { sageConv } from "./sage.js";
+export type { Layer, Source } from "./layer.js";
+export { appnp } from "./layers/appnp.js";
+export { basicGnn } from "./layers/basic-gnn.js";
+export { batchNorm } from "./layers/batch-norm.js";
+export { dynamicEdgeConv } from "./layers/dynamic-edge-conv.js";
+export { edgeConv } from "./layers/edge-conv.js";
+export { embedding } from "./layers/embedding.js";
+export { gatConv } from "./layers/gat.js";
+export { gatv2Conv } from "./layers/gatv2.js";
+export { gcnConv } from "./layers/gcn.js";
+export { ginConv } from "./layers/gin.js";
+export { gineConv } from "./layers/gine.js";
+export { globalPool } from "./layers/global-pool.js";
+export { graphConv } from "./layers/graph-conv.js";
+export { graphNorm } from "./layers/graph-norm.js";
+export { heteroConv } from "./layers/hetero.js";
+export { layerNormLayer } from "./layers/layer-norm.js";
+export { lgConv } from "./layers/lg.js";
+export { linearLayer } from "./layers/linear.js";
+export { mlp } from "./layers/mlp.js";
+export { nnConv } from "./layers/nn-conv.js";
+export { rgcnConv } from "./layers/rgcn.js";
+export { sageConv } from "./layers/sage.js";
+export { schNet } from "./layers/schnet.js";
+export { sequential } from "./layers/sequential.js";
+export { sgConv } from "./layers/sg.js";
+export { transformerConv } from "./layers/transformer.js";
+export { type ParameterStore, parameters } from "./parameters.js";

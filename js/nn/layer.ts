@@ -1,124 +1,113 @@
-// What every layer does alike: own its weights, check its inputs, and leave nothing behind but its result.
+// What every layer does alike: find its source, own its weights, and leave nothing behind but its result.
 import { DISPOSE } from "../core/dispose.js";
-import type { Engine, Graph, HostInput, Input, Tensor } from "../core/index.js";
-import { show } from "../core/show.js";
+import type { Engine, Graph, Input, Tensor } from "../core/index.js";
 import type { Usable } from "../core/types/platform.js";
-import { checkShape, type Fail, hasMethod, reading } from "./check.js";
-import { type Floats, Parameters } from "./parameters.js";
-import type { Weights } from "./safetensors.js";
+import { another, checkEngine, type Fail, type Floats, failing, reading, unexpected } from "./check.js";
+import { type Entries, fixedEntries, liveEntriesOf, type Parameter } from "./entries.js";
+import type { Weights } from "./files/index.js";
+import { type Build, checkAllUsed, Module } from "./module.js";
+import type { ParameterStore } from "./parameters.js";
 
 /**
- * A PyG layer in eval mode, built from the state_dict entries under `prefix` ("conv1"). Defaults are PyG's.
- * A state_dict does not record constructor options, so the caller repeats those; a bias or root weight that it lacks
- * is left out. Any other missing entry, or one under `prefix` that the layer would not use, is BAD_ARGUMENT.
- * A layer owns its weights and outlives any scope. `forward` leaves behind only its result.
+ * A PyG layer, built as `name(engine, source, prefix, options)` from the entries under `prefix` ("conv1", or "").
+ * On plain Weights it is fixed, in eval mode, and owns a copy. On a ParameterStore it follows the store.
+ *
+ * Options are PyG's constructor arguments in camelCase, with its defaults. What the entries' names and shapes show need
+ * not be given, and must agree if it is. A missing entry, or one that the layer would not use, is BAD_ARGUMENT.
+ * A layer outlives any scope, and `forward` leaves behind only its result. Graphs may have padding edges.
  */
-export interface Layer extends Usable {
-  /** x is float32 [nodes, inputs]. */
-  forward(x: Input, graph: Graph): Tensor<"float32">;
+export interface Layer<Args extends unknown[] = [x: Input, graph: Graph]> extends Usable {
+  forward(...args: Args): Tensor<"float32">;
   dispose(): void;
 }
 
-export interface WeightedLayer extends Layer {
-  /** x is float32 [nodes, inputs], and edgeWeight float32 [edges]. */
-  forward(x: Input, graph: Graph, edgeWeight?: Input): Tensor<"float32">;
-}
+export type Source = Weights | ParameterStore;
 
-/** The features of a bipartite graph's source nodes, and of its destination nodes. */
-type Pair = readonly [Tensor, Tensor];
+/** Features [nodes, inputs], or for a bipartite graph a pair of Tensors: [source nodes, destination nodes]. */
+export type Nodes = Input | readonly [Tensor, Tensor];
 
-export interface BipartiteLayer extends Layer {
-  /** x is float32 [nodes, inputs]. For a bipartite graph it is a pair of Tensors, [sources, destinations]. */
-  forward(x: Input | Pair, graph: Graph): Tensor<"float32">;
-}
+/** Which graph of a batch each node is in, and how many graphs there are. A host `batch` implies `size`. */
+export type Batch = [batch?: Input, size?: number];
 
-interface Design {
-  /** The width of x, where the weights fix it. */
+/** A layer as its own file builds it. Larger layers are made of these too. */
+export interface Design<Args extends unknown[]> {
+  /** It runs inside a scope. Its `length` is the most arguments that it takes. */
+  forward(...args: Args): Floats;
+  /** The widths of x and of the result, where the entries fix them. */
   inputs?: number;
-  /** The width of the destinations' features, if that is not `inputs`. */
-  destinationInputs?: number | string;
-  /** Whether a node's result depends on its own features or degree, and not only on its neighbours'. */
-  usesDestinations: boolean;
-  takesPair?: boolean;
-  takesEdgeWeight?: boolean;
-  /** The tensors that `forward` needs. */
-  owns: (Tensor | undefined)[];
-  /** Without a pair, `x` is given twice. */
-  forward(x: [sources: Floats, destinations: Floats], graph: Graph, edgeWeight?: Floats): Floats;
+  outputs?: number;
 }
 
-export function makeLayer(
+/** A layer's source, and the entries there that are the layer's: those under `prefix`, but not under its `inner` part. */
+export function openSource(
   fail: Fail,
   engine: Engine,
-  weights: Weights,
+  source: Source,
   prefix: string,
-  design: (parameters: Parameters) => Design,
-): WeightedLayer & BipartiteLayer {
-  const parameters = reading(fail, () => {
-    if (!hasMethod(engine, "scope")) fail("BAD_ARGUMENT", `engine is ${show(engine)}, expected an Engine`);
-    return new Parameters(engine, weights, prefix, fail);
-  });
-  const {
-    inputs = "inputs",
-    destinationInputs = inputs,
-    usesDestinations,
-    takesPair,
-    takesEdgeWeight,
-    owns,
-    forward,
-  } = engine.scope(() => {
-    const made = reading(fail, () => design(parameters));
-    parameters.checkAllUsed();
-    for (const tensor of made.owns) if (tensor) engine.keep(tensor);
-    return made;
-  });
-  let disposed = false;
-
-  function floats(name: string, input: Input, shape: (number | string)[]): Floats {
-    const tensor = reading(fail, () => hasMethod(input, "read"))
-      ? (input as Tensor)
-      : engine.tensor(input as HostInput);
-    if (tensor.dtype !== "float32")
-      fail("UNSUPPORTED_DTYPE", `${name} has dtype ${show(tensor.dtype)}, expected float32`);
-    checkShape(fail, name, tensor.shape, shape);
-    return tensor as Floats;
+  inner?: string,
+): [Build, () => void] {
+  checkEngine(fail, engine);
+  if (typeof prefix !== "string") unexpected(fail, "prefix", prefix, "a string");
+  const [owned, live] = [[] as Floats[], liveEntriesOf(source)];
+  const store = live && (source as ParameterStore);
+  if (store && store.engine !== engine) fail("BAD_ARGUMENT", "the parameters belong to another engine");
+  function own(tensor: Floats): Parameter {
+    owned.push(engine.keep(tensor));
+    return () => tensor;
   }
-
-  /** The features of the sources and of the destinations. One array serves as both only if they are the same nodes. */
-  function sides(x: Input | Pair, { numSrc, numDst, isBipartite }: Graph): [Floats, Floats] {
-    const pair = reading(fail, () => Array.isArray(x) && x.length === 2 && hasMethod(x[0], "read") && [x[0], x[1]]);
-    if (pair) {
-      if (!takesPair) fail("BAD_ARGUMENT", "this layer takes no pair of source and destination features");
-      return [floats("x[0]", pair[0], [numSrc, inputs]), floats("x[1]", pair[1], [numDst, destinationInputs])];
-    }
-    const remedy = takesPair ? "give x as a pair of Tensors, [sources, destinations]" : "expected one set of nodes";
-    if (numSrc !== numDst) fail("SHAPE_MISMATCH", `graph has ${numSrc} sources and ${numDst} destinations; ${remedy}`);
-    if (isBipartite && usesDestinations) fail("BAD_ARGUMENT", `graph is bipartite; ${remedy}`);
-    const both = floats("x", x as Input, [numSrc, inputs]);
-    checkShape(fail, "x", both.shape, [numDst, destinationInputs]);
-    return [both, both];
-  }
-
-  function dispose(): void {
-    disposed = true;
-    for (const tensor of owns) tensor?.dispose();
-  }
-
-  const layer = {
-    forward(x: Input | Pair, graph: Graph, edgeWeight?: Input): Floats {
-      if (disposed) fail("DISPOSED", "the layer has been disposed");
-      if (!reading(fail, () => hasMethod(graph, "withSelfLoops")))
-        fail("BAD_ARGUMENT", `graph is ${show(graph)}, expected what engine.graph returns`);
-      if (edgeWeight != null && !takesEdgeWeight) fail("BAD_ARGUMENT", "this layer takes no edge weights");
-      return engine.scope(() =>
-        forward(
-          sides(x, graph),
-          graph,
-          edgeWeight == null ? undefined : floats("edgeWeight", edgeWeight, [graph.numEdges]),
-        ),
-      );
-    },
-    dispose,
+  const entries: Entries = live ?? fixedEntries(engine, fail, source as Weights, own);
+  const start = prefix && `${prefix}.`;
+  const isOwn = (name: string): boolean => name.startsWith(start) && !(inner && name.startsWith(`${start}${inner}.`));
+  const unused = new Set(entries.names().filter(isOwn));
+  const release = (): void => {
+    for (const tensor of owned) tensor.dispose();
   };
-  return Object.assign(layer, { [DISPOSE]: dispose }) as unknown as WeightedLayer & BipartiteLayer;
+  return [{ engine, fail, entries, store, live, start, unused, isNew: !!live && unused.size === 0, own }, release];
+}
+
+/** The first four arguments of every layer. */
+type Made<Options> = [engine: Engine, source: Source, prefix: string, options: Options | undefined];
+
+/** Builds a layer. If the design has `attention`, so has the layer. `inner` is as for `openSource`. */
+export function makeLayer<Options extends object, Args extends unknown[], Result = Layer<Args>>(
+  name: string,
+  design: (m: Module<Options>) => Design<Args> & { attention?(...args: Args): unknown },
+  [engine, source, prefix, options]: Made<Options>,
+  inner?: string,
+): Result {
+  const fail = failing(name);
+  const [build, release] = reading(fail, () => openSource(fail, engine, source, prefix, inner));
+  const make = (): ReturnType<typeof design> => {
+    const made = reading(fail, () => design(new Module(build, "", options)));
+    checkAllUsed(build);
+    return made;
+  };
+  let made: ReturnType<typeof design> | undefined;
+  try {
+    engine.scope(() => {
+      made = build.live ? build.live.transaction(make) : make();
+    });
+  } catch (error) {
+    release();
+    throw error;
+  }
+
+  function run(method: "forward" | "attention", args: Args): unknown {
+    if (!made) return fail("DISPOSED", "the layer has been disposed");
+    const { forward, attention } = made;
+    const extra = args.findIndex((arg, i) => i >= forward.length && arg != null);
+    if (extra >= 0) fail("BAD_ARGUMENT", `argument ${extra + 1} of ${method} has no meaning in this layer`);
+    // A design may return its own input.
+    return engine.scope(() => (method === "forward" ? another(forward(...args)) : attention?.(...args)));
+  }
+  function dispose(): void {
+    made = undefined;
+    release();
+  }
+  return {
+    forward: (...args: Args) => run("forward", args),
+    ...(made?.attention && { attention: (...args: Args) => run("attention", args) }),
+    dispose,
+    [DISPOSE]: dispose,
+  } as Result;
 }

@@ -1,94 +1,170 @@
-// The entries of a state_dict under one prefix, as a layer takes them.
-import type { Engine, NDArray, Tensor } from "../core/index.js";
+// A store of named tensors that may change: what layers are built on when they are new or are to be trained.
+import { DISPOSE } from "../core/dispose.js";
+import type { Engine, Input, NDArray, Tensor } from "../core/index.js";
+import { insideOf } from "../core/inside.js";
 import { isRecord, show } from "../core/show.js";
-import { checkShape, type Fail } from "./check.js";
-import type { Weights } from "./safetensors.js";
+import type { Usable } from "../core/types/platform.js";
+import { another, checkEngine, checkShape, type Floats, failing, isTensor, reading, unexpected } from "./check.js";
+import { type Description, describeArray, isFloat, type LiveEntries, uploadFloats } from "./entries.js";
+import type { Weights } from "./files/index.js";
+import { FLAG, numberThat, readOptions } from "./options.js";
 
-export type Floats = Tensor<"float32">;
-type Shape = readonly (number | string)[];
-
-const FLOAT_DTYPES = ["float32", "float64", "float16", "bfloat16"];
-const MAX_LISTED = 40;
-
-const list = (names: string[]) =>
-  names.slice(0, MAX_LISTED).map(show).join(", ") + (names.length > MAX_LISTED ? ", …" : "");
-
-/** "a.b.weight" gives "a" and "a.b". */
-function prefixesOf(name: string): string[] {
-  const parts = name.split(".", MAX_LISTED);
-  return parts.slice(1).map((_, i) => parts.slice(0, i + 1).join("."));
+/** Named tensors that may change. Layers built on it use its present values in every `forward`. It outlives any scope. */
+export interface ParameterStore extends Usable {
+  readonly engine: Engine;
+  /** While true, dropout drops and batch norm uses and tracks the batch's statistics. Starts false. */
+  training: boolean;
+  /** With `trainable`, only those that an optimizer changes: no buffers, such as running means. */
+  names(options?: { trainable?: boolean }): string[];
+  /** A new handle on the present value. For a gradient, call it inside the loss. */
+  get(name: string): Tensor<"float32">;
+  /** Replaces a value with one of the same shape, or adds a trainable one of the caller's own. */
+  set(name: string, value: Input): void;
+  /** With PyG's keys, shapes and dtypes (floats as float32), so that `load_state_dict` takes it strictly. */
+  stateDict(): Promise<Weights>;
+  dispose(): void;
 }
 
-export class Parameters {
-  readonly #engine: Engine;
-  readonly #weights: Weights;
-  readonly #fail: Fail;
-  readonly #start: string;
-  readonly #unused: Set<string>;
-  readonly #uploaded = new Map<NDArray, Floats>();
-  readonly #prefixes: () => string;
+interface Entry {
+  readonly tensor: Tensor;
+  readonly isTrainable: boolean;
+  readonly sample?: Description["sample"];
+}
 
-  constructor(engine: Engine, weights: Weights, prefix: string, fail: Fail) {
-    if (!isRecord(weights)) fail("BAD_ARGUMENT", `weights is ${show(weights)}, expected what readSafetensors returns`);
-    if (typeof prefix !== "string") fail("BAD_ARGUMENT", `prefix is ${show(prefix)}, expected a string`);
-    const names = Object.keys(weights);
-    this.#engine = engine;
-    this.#weights = weights;
-    this.#fail = fail;
-    this.#start = prefix && `${prefix}.`;
-    this.#unused = new Set(names.filter((name) => name.startsWith(this.#start)));
-    this.#prefixes = () => `The prefixes are ${list([...new Set(names.flatMap(prefixesOf))].sort()) || 'only ""'}`;
-    if (this.#unused.size === 0) fail("BAD_ARGUMENT", `no entry has the prefix ${show(prefix)}. ${this.#prefixes()}`);
+/** Mixes each character of `text` into a 32-bit seed. */
+function seedFor(seed: number, text: string): number {
+  let hash = seed;
+  for (const character of `..${text}..`) {
+    hash = Math.imul(hash ^ (character.codePointAt(0) as number), 0x85ebca6b);
+    hash ^= hash >>> 15;
+  }
+  return hash >>> 0;
+}
+
+/**
+ * With `from`, layers take their entries from it. A layer that has none there at all is made new, as PyG initialises
+ * it, from `seed` (default 0): that needs PyG's size options. `seed` also drives dropout.
+ * Entries that no layer takes stay, trainable if float.
+ */
+export function parameters(engine: Engine, options?: { from?: Weights; seed?: number }): ParameterStore {
+  const fail = failing("parameters");
+  checkEngine(fail, engine);
+  const { from = {}, seed = 0 } = readOptions(fail, options, {
+    from: ["what readSafetensors returns", (value) => (isRecord(value) ? (value as Weights) : undefined)],
+    seed: ["a whole number below 2^32", (value) => numberThat(value, (n) => n >>> 0 === n)],
+  });
+
+  /** A further name of a tied entry holds its first name. */
+  let entries = new Map<string, Entry | string>();
+  /** Each tensor that is an entry's value, or was one when a transaction that is still open began. */
+  const held = new Set<Tensor>();
+  let [draws, depth, isDisposed] = [0, 0, false];
+
+  function open(): Map<string, Entry | string> {
+    return isDisposed ? fail("DISPOSED", "the store has been disposed") : entries;
   }
 
-  has(suffix: string): boolean {
-    return this.#unused.has(this.#start + suffix);
+  function firstName(name: string): string {
+    const found = open().get(name);
+    return typeof found === "string" ? found : name;
   }
 
-  /** Uploads an entry as float32, if it is there. Tied entries, which are one array, give one tensor. */
-  optional(suffix: string, shape: Shape): Floats | undefined {
-    const name = this.#start + suffix;
-    if (!this.#unused.delete(name)) return undefined;
-    const entry = this.#weights[name] as NDArray;
-    if (!isRecord(entry) || !Array.isArray(entry.shape) || !ArrayBuffer.isView(entry.data)) {
-      this.#fail("BAD_ARGUMENT", `${name} is ${show(entry)}, expected {data, shape, dtype}`);
+  const find = (name: string): Entry | undefined => open().get(firstName(name)) as Entry | undefined;
+
+  function releaseUnused(): void {
+    const used = new Set([...entries.values()].map((entry) => (entry as Entry).tensor));
+    for (const tensor of held) if (!used.has(tensor) && held.delete(tensor)) tensor.dispose();
+  }
+
+  function transaction<T>(body: () => T): T {
+    const before = [new Map(open()), draws] as const;
+    depth++;
+    try {
+      return body();
+    } catch (error) {
+      if (!isDisposed) [entries, draws] = before;
+      throw error;
+    } finally {
+      if (--depth === 0) releaseUnused();
     }
-    checkShape(this.#fail, name, entry.shape, shape);
-    if (!FLOAT_DTYPES.includes(entry.dtype)) {
-      this.#fail("UNSUPPORTED_DTYPE", `${name} has dtype ${show(entry.dtype)}, expected a float`);
-    }
-    const tensor = this.#uploaded.get(entry) ?? this.#upload(entry);
-    this.#uploaded.set(entry, tensor);
-    return tensor;
   }
 
-  #upload(entry: NDArray): Floats {
-    // Only a wasm engine could cast float64.
-    if (entry.data instanceof Float64Array)
-      return this.#engine.tensor(new Float32Array(entry.data), { shape: entry.shape });
-    const uploaded = this.#engine.tensor(entry);
-    return uploaded.dtype === "float32" ? (uploaded as Floats) : this.#engine.cast(uploaded, "float32");
+  /** `make` gives a new handle. */
+  function put(name: string, make: () => Tensor, sample?: Entry["sample"]): void {
+    const [tensor, old] = [engine.keep(engine.scope(make)), find(name)];
+    held.add(tensor);
+    entries.set(firstName(name), { tensor, isTrainable: old?.isTrainable ?? tensor.dtype === "float32", sample });
+    if (old && depth === 0 && held.delete(old.tensor)) old.tensor.dispose();
   }
 
-  required(suffix: string, shape: Shape): Floats {
-    const found = this.optional(suffix, shape);
-    if (found) return found;
-    const others = list(Object.keys(this.#weights).filter((name) => name.startsWith(this.#start)));
-    const missing = show(this.#start + suffix);
-    return this.#fail("BAD_ARGUMENT", `there is no entry ${missing}, only ${others}. ${this.#prefixes()}`);
+  function get(name: string): Floats {
+    const { tensor, isTrainable } = find(name) ?? fail("BAD_ARGUMENT", `there is no entry ${show(name)}`);
+    const handle = another(tensor) as Floats;
+    if (isTrainable) insideOf(engine).observer?.("parameter", [store, firstName(name)], handle);
+    return handle;
   }
 
-  /** Passes over the entries of a submodule that the caller runs. */
-  leave(submodule: string): void {
-    for (const name of this.#unused) if (name.startsWith(`${this.#start}${submodule}.`)) this.#unused.delete(name);
+  function set(name: string, value: Input): void {
+    if (typeof name !== "string") unexpected(fail, "name", name, "a string");
+    const old = find(name)?.tensor;
+    put(name, () => {
+      const given: Tensor = isTensor(value) ? value : engine.tensor(value);
+      if (old) checkShape(fail, name, given.shape, old.shape);
+      const dtype = old?.dtype ?? (isFloat(given.dtype) ? "float32" : given.dtype);
+      if (dtype === "float32" && !isFloat(given.dtype))
+        fail("UNSUPPORTED_DTYPE", `${name} takes floats, not ${given.dtype}`);
+      return engine.cast(given, dtype);
+    });
   }
 
-  /** An entry left over means a constructor option that the layer lacks, and so a wrong answer. */
-  checkAllUsed(): void {
-    if (this.#unused.size === 0) return;
-    this.#fail(
-      "BAD_ARGUMENT",
-      `this layer would not use ${list([...this.#unused])}; was it trained with an unsupported option?`,
-    );
+  function dispose(): void {
+    [entries, isDisposed] = [new Map(), true];
+    releaseUnused();
   }
+
+  const live: LiveEntries = {
+    names: () => [...open().keys()],
+    describe(name) {
+      const entry = find(name);
+      return entry && { shape: entry.tensor.shape, dtype: entry.tensor.dtype, sample: entry.sample };
+    },
+    take(name, isBuffer) {
+      entries.set(firstName(name), { ...(find(name) as Entry), isTrainable: !isBuffer });
+      return () => get(name);
+    },
+    create: (name, shape, start) => put(name, () => start(engine, shape, seedFor(seed, name))),
+    tie: (name, first) => void entries.set(name, first),
+    nextSeed: () => seedFor(~seed, String(draws++)),
+    transaction,
+  };
+  const store = {
+    engine,
+    training: false,
+    names(options?: object): string[] {
+      const { trainable } = readOptions(fail, options, { trainable: FLAG });
+      return live.names().filter((name) => !trainable || (entries.get(name) as Entry).isTrainable);
+    },
+    get,
+    set,
+    async stateDict(): Promise<Weights> {
+      const read = async (name: string): Promise<[string, NDArray]> => [
+        name,
+        await (find(name) as Entry).tensor.read(),
+      ];
+      return Object.fromEntries(await Promise.all(live.names().map(read)));
+    },
+    dispose,
+    [DISPOSE]: dispose,
+    [Symbol.for("strew.entries")]: live,
+  };
+
+  reading(fail, () =>
+    transaction(() => {
+      for (const [name, entry] of Object.entries(from)) {
+        const { dtype, sample } = describeArray(fail, name, entry);
+        put(name, () => (isFloat(dtype) ? uploadFloats(engine, entry) : engine.tensor(entry)), sample);
+      }
+    }),
+  );
+  return store as unknown as ParameterStore;
 }

@@ -1,0 +1,77 @@
+// Where a layer's entries come from: what a layer needs of its source, and the source that plain Weights make.
+import type { Engine, NDArray } from "../core/index.js";
+import { isRecord } from "../core/show.js";
+import { type Fail, type Floats, unexpected } from "./check.js";
+import type { Weights } from "./files/index.js";
+
+/** Gives an entry's present value. The caller does not dispose of it, and is inside a scope. */
+export type Parameter = () => Floats;
+/** Makes the first value of a new entry. */
+export type Start = (engine: Engine, shape: number[], seed: number) => Floats;
+
+export interface Description {
+  readonly shape: readonly number[];
+  readonly dtype: string;
+  /** The first few values, if they came from the host and have not changed. */
+  readonly sample?: ArrayLike<number | bigint>;
+}
+
+export interface Entries {
+  names(): string[];
+  describe(name: string): Description | undefined;
+  /** A buffer is an entry that is not trained. */
+  take(name: string, isBuffer: boolean): Parameter;
+}
+
+/** The entries of a ParameterStore, which may change. */
+export interface LiveEntries extends Entries {
+  create(name: string, shape: number[], start: Start): void;
+  /** Makes `name` another name of `first`. */
+  tie(name: string, first: string): void;
+  /** A seed for dropout, which is new each time. */
+  nextSeed(): number;
+  /** If `body` throws, the store is put back as it was. */
+  transaction<T>(body: () => T): T;
+}
+
+/** The key of a store's `LiveEntries`. It is registered, because strew/train has its own copy of this file. */
+export const liveEntriesOf = (store: unknown): LiveEntries | undefined =>
+  (store as Record<symbol, LiveEntries> | null | undefined)?.[Symbol.for("strew.entries")];
+
+export const isFloat = (dtype: string): boolean => /^b?float/.test(dtype);
+
+export function describeArray(fail: Fail, name: string, entry: NDArray | undefined): Description {
+  if (!isRecord(entry) || !Array.isArray(entry.shape) || !ArrayBuffer.isView(entry.data)) {
+    return unexpected(fail, name, entry, "{data, shape, dtype}");
+  }
+  return { shape: entry.shape, dtype: entry.dtype, sample: entry.data.slice(0, 32) };
+}
+
+/** Uploads a float entry as float32. */
+export function uploadFloats(engine: Engine, entry: NDArray): Floats {
+  // This rounds as a cast would, and halves the upload.
+  if (entry.data instanceof Float64Array) return engine.tensor(new Float32Array(entry.data), { shape: entry.shape });
+  const uploaded = engine.tensor(entry);
+  return uploaded.dtype === "float32" ? (uploaded as Floats) : engine.cast(uploaded, "float32");
+}
+
+/** Uploads each entry that is taken, and gives it to `own`. Tied entries, which are one array, give one tensor. */
+export function fixedEntries(
+  engine: Engine,
+  fail: Fail,
+  weights: Weights,
+  own: (tensor: Floats) => Parameter,
+): Entries {
+  if (!isRecord(weights)) unexpected(fail, "weights", weights, "what readSafetensors or parameters returns");
+  const [names, uploaded] = [Object.keys(weights), new Map<NDArray, Parameter>()];
+  return {
+    names: () => names,
+    describe: (name) => (Object.hasOwn(weights, name) ? describeArray(fail, name, weights[name]) : undefined),
+    take(name) {
+      const entry = weights[name] as NDArray;
+      const parameter = uploaded.get(entry) ?? own(uploadFloats(engine, entry));
+      uploaded.set(entry, parameter);
+      return parameter;
+    },
+  };
+}

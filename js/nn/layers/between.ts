@@ -1,0 +1,95 @@
+// What PyG's MLP and its whole models put between two layers: a norm, an activation and dropout.
+import type { Activation, ActivationOptions, Input } from "../../core/index.js";
+import { isRecord } from "../../core/show.js";
+import type { Floats } from "../check.js";
+import type { Batch, Design } from "../layer.js";
+import type { Module } from "../module.js";
+import { FLAG, NUMBER, nameAmong, type Read, type Rule, readOptions } from "../options.js";
+import { dropout, repeat } from "../parts/steps.js";
+import { type BatchNormOptions, batchNormDesign } from "./batch-norm.js";
+import { graphNormDesign } from "./graph-norm.js";
+import { type LayerNormOptions, layerNormLayerDesign } from "./layer-norm.js";
+
+type NormName = "batchNorm" | "layerNorm" | "graphNorm";
+/** null is PyG's None. */
+export type Act = Activation | "leaky_relu" | "swish" | null;
+/** null is PyG's None. "layerNorm" is PyG's, whose mode is "graph". */
+export type Norm = NormName | "batch_norm" | "layer_norm" | "graph_norm" | null;
+
+export interface BetweenOptions {
+  /** "relu" by default. */
+  act?: Act;
+  /** Whether the activation comes before the norm. */
+  actFirst?: boolean;
+  actKwargs?: { negativeSlope?: number };
+  norm?: Norm;
+  normKwargs?: BatchNormOptions & Partial<LayerNormOptions>;
+}
+
+export const activationNamed = (value: unknown): Activation | undefined =>
+  nameAmong(value, ["relu", "elu", "leakyRelu", "sigmoid", "tanh", "gelu", "silu", "softplus"], { swish: "silu" });
+
+/** An activation with its options, as ops take it. */
+type Activating = ActivationOptions & { activation: Activation };
+
+export function activating(m: Module, activation: Activation, options: unknown): Activating {
+  const rules: { negativeSlope?: Rule<number> } = activation === "leakyRelu" ? { negativeSlope: NUMBER } : {};
+  return { activation, slope: readOptions(m.fail, options, rules as Required<typeof rules>).negativeSlope };
+}
+
+export function betweenRules() {
+  const kwargs: Rule<object> = ["an object", (value) => (isRecord(value) ? value : undefined)];
+  const act: Rule<Activation | null> = [
+    "an activation or null",
+    (value) => (value === null ? null : activationNamed(value)),
+  ];
+  const shorter = { batch: "batchNorm", layer: "layerNorm", graph: "graphNorm" } as const;
+  const norm: Rule<NormName | null> = [
+    'one of "batchNorm", "layerNorm", "graphNorm", null',
+    (value) => (value === null ? null : nameAmong(value, Object.values(shorter), shorter)),
+  ];
+  return { act, actFirst: FLAG, actKwargs: kwargs, norm, normKwargs: kwargs };
+}
+export type BetweenRead = Read<ReturnType<typeof betweenRules>>;
+
+/** The kind of norm that the entries under "norms.0" show. */
+export function shownNorm(m: Module): NormName | null {
+  const has = (suffix: string): boolean => m.hasUnder(`norms.0.${suffix}`);
+  if (has("module.") || has("running_mean")) return "batchNorm";
+  return has("mean_scale") ? "graphNorm" : has("") ? "layerNorm" : null;
+}
+
+/** `before` is the layer before. It is given the activation, if that comes straight after it. */
+export type Between = (before: (activation?: Activating) => Floats, batch: Batch) => Floats;
+
+/** What follows layer `number`, whose result is `width` wide. `options.norm` is the norm to use. */
+export function between(m: Module, options: BetweenRead, number: number, width: number, chance?: number): Between {
+  const { act = "relu", actFirst, norm: kind } = options;
+  const activation = act && activating(m, act, options.actKwargs);
+  const part = <O extends object>(defaults?: O): Module<O> =>
+    m.at(`norms.${number}`, { ...defaults, ...options.normKwargs, inChannels: width } as O);
+  const designs = {
+    batchNorm: () => batchNormDesign(part(), true),
+    layerNorm: () => layerNormLayerDesign(part<LayerNormOptions>({ mode: "graph" })),
+    graphNorm: () => graphNormDesign(part()),
+  };
+  const norm: Design<[x: Input, ...Batch]> | undefined = kind ? designs[kind]() : undefined;
+  const [early, late] = actFirst || !norm ? [activation, null] : [null, activation];
+
+  return (before, batch) => {
+    const steps = [
+      () => before(early ?? undefined),
+      (h: Floats) => norm?.forward(h, ...batch) ?? h,
+      (h: Floats) => (late ? m.engine.activate(h, late) : h),
+      (h: Floats) => dropout(m, h, chance),
+    ];
+    return repeat(m.engine, undefined as never, steps.length, (h, step) => steps[step]?.(h) as Floats);
+  };
+}
+
+/** How many parts there are under `path`, numbered from 0. There is at least one. */
+export function countParts(m: Module, path: string): number {
+  let count = 1;
+  while (m.hasUnder(`${path}.${count}.`)) count++;
+  return count;
+}

@@ -1,0 +1,45 @@
+import type { Engine, Graph } from "../../core/index.js";
+import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../layer.js";
+import type { Module } from "../module.js";
+import { AGGR, type Aggr } from "../options.js";
+import { NETWORK, type Network, network } from "../parts/network.js";
+import { alikeSides } from "../parts/nodes.js";
+import { onEdges } from "../parts/rows.js";
+
+export interface EdgeConvOptions {
+  /** From a node's features, beside a neighbour's less those, to a message. */
+  nn: Network;
+  /** "max" by default. */
+  aggr?: Aggr;
+}
+
+export function edgeConvDesign(m: Module<EdgeConvOptions>): Design<[x: Nodes, graph: Graph]> {
+  const [{ engine }, options] = [m, m.read({ nn: NETWORK, aggr: AGGR })];
+  const nn = network(m, options.nn);
+  return {
+    forward(nodes, graph) {
+      const [x, own] = alikeSides(m, nodes, graph);
+      // [own, x - own] is [0, x] + [own, -own], which one pass over the edges makes.
+      const beside = { axis: 1 };
+      const pairs = engine.scope(() =>
+        engine.edgeApply(
+          graph,
+          engine.concat([engine.full(x.shape, 0), x], beside),
+          engine.concat([own, own.neg()], beside),
+          { op: "add" },
+        ),
+      );
+      return engine.aggregate(graph, null, { edge: onEdges(graph, () => nn(pairs)), reduce: options.aggr ?? "max" });
+    },
+  };
+}
+
+/** PyG's EdgeConv. */
+export function edgeConv(
+  engine: Engine,
+  source: Source,
+  prefix: string,
+  options: EdgeConvOptions,
+): Layer<[x: Nodes, graph: Graph]> {
+  return makeLayer("edgeConv", edgeConvDesign, [engine, source, prefix, options], "nn");
+}

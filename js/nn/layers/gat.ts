@@ -1,0 +1,66 @@
+import type { Engine } from "../../core/index.js";
+import { makeLayer, type Source } from "../layer.js";
+import type { Module } from "../module.js";
+import {
+  type AttentionLayer,
+  attending,
+  type GatOptions,
+  gatFrame,
+  gatRules,
+  scorer,
+  weighted,
+} from "../parts/attention.js";
+import { type Dense, dense } from "../parts/dense.js";
+import { sideOf, sides } from "../parts/nodes.js";
+import { dropout, drops } from "../parts/steps.js";
+import { glorot } from "../starts.js";
+
+export function gatConvDesign(m: Module<GatOptions>): ReturnType<typeof attending> {
+  const [{ engine, isNew }, options] = [m.build, m.read(gatRules())];
+  const { negativeSlope = 0.2, inChannels } = options;
+  const heads = m.size("heads", options.heads ?? (isNew ? 1 : undefined), "att_src", 1);
+  const channels = m.size("outChannels", options.outChannels, "att_src", 2);
+  const [source, target] = [scorer(m, "att_src", heads, channels), scorer(m, "att_dst", heads, channels)];
+
+  // A layer with two input sizes has `lin_src` and `lin_dst`. PyG 2.0 to 2.4 always had both, tied.
+  const isSplit = isNew ? Array.isArray(inChannels) : m.hasUnder("lin_src.") || m.hasUnder("lin_dst.");
+  const paths = isSplit ? (["lin_src", "lin_dst"] as const) : (["lin", "lin"] as const);
+  const widthOf = (side: 0 | 1): number => m.size("inChannels", sideOf(inChannels, side), `${paths[side]}.weight`, 1);
+  const matrix = (side: 0 | 1): Dense => dense(m, paths[side], [widthOf(side), heads * channels], false, glorot);
+  const [inputs, ownInputs, lin] = [widthOf(0), widthOf(1), matrix(0)];
+  const linOwn = isSplit ? matrix(1) : lin;
+  const isShared = !isSplit || (!m.build.live && lin.weight() === linOwn.weight());
+
+  const frame = gatFrame(m, options, [heads, channels, ownInputs]);
+  const { linEdge } = frame;
+  const edgeScorer = linEdge && scorer(m, "att_edge", heads, channels);
+  // Edge features go straight to their scores, with no [edges, heads · channels] between.
+  const edgeWeight = edgeScorer && m.fold(() => engine.matmul(edgeScorer(), linEdge.weight()));
+
+  return attending({ inputs, outputs: frame.outputs }, ([nodes, given, edgeAttr], wantsAlpha) => {
+    const [x, own] = sides(m, nodes, given, { inputs, ownInputs, usesOwn: true, takesPair: true });
+    const [graph, features] = frame.edges(given, edgeAttr);
+    const h = lin(x);
+    const terms = {
+      source: engine.linear(h, source()),
+      target: engine.scope(() => engine.linear(own === x && isShared ? h : linOwn(own), target())),
+      edge: features && edgeWeight && engine.linear(features, edgeWeight()),
+    };
+    const values = h.reshape([graph.numSrc, heads, channels]);
+    if (!wantsAlpha && !drops(m, options.dropout)) {
+      const bias = frame.isBiasByHead ? frame.bias?.().reshape([heads, channels]) : undefined;
+      return { out: frame.finish(engine.attend(graph, values, { ...terms, negativeSlope, bias }), own, !!bias), graph };
+    }
+    const alpha = engine.scope(() => {
+      const ends = engine.edgeApply(graph, terms.source, terms.target, { op: "add" });
+      const scores = (terms.edge ? ends.add(terms.edge) : ends).leakyRelu({ slope: negativeSlope });
+      return dropout(m, engine.edgeSoftmax(graph, scores), options.dropout);
+    });
+    return { out: frame.finish(weighted(engine, graph, values, alpha), own), graph, alpha };
+  });
+}
+
+/** PyG's GATConv. */
+export function gatConv(engine: Engine, source: Source, prefix: string, options?: GatOptions): AttentionLayer {
+  return makeLayer("gatConv", gatConvDesign, [engine, source, prefix, options]);
+}

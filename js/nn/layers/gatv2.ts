@@ -1,0 +1,60 @@
+import type { Engine } from "../../core/index.js";
+import { makeLayer, type Source } from "../layer.js";
+import type { Module } from "../module.js";
+import { FLAG } from "../options.js";
+import {
+  type AttentionLayer,
+  attending,
+  type GatOptions,
+  gatFrame,
+  gatRules,
+  scorer,
+  weighted,
+} from "../parts/attention.js";
+import { dense } from "../parts/dense.js";
+import { sideOf, sides } from "../parts/nodes.js";
+import { dropout, repeat } from "../parts/steps.js";
+import { tie } from "../parts/ties.js";
+import { glorot } from "../starts.js";
+
+export interface Gatv2Options extends GatOptions {
+  /** Whether one matrix serves sources and destinations. The entries do not show it. */
+  shareWeights?: boolean;
+}
+
+export function gatv2ConvDesign(m: Module<Gatv2Options>): ReturnType<typeof attending> {
+  const [{ engine, isNew }, options] = [m.build, m.read({ ...gatRules(), shareWeights: FLAG })];
+  const { negativeSlope: slope = 0.2, inChannels, shareWeights } = options;
+  const heads = m.size("heads", options.heads ?? (isNew ? 1 : undefined), "att", 1);
+  const channels = m.size("outChannels", options.outChannels, "att", 2);
+  const [attention, width] = [scorer(m, "att", heads, channels), heads * channels];
+  const inputs = m.size("inChannels", sideOf(inChannels, 0), "lin_l.weight", 1);
+  const ownInputs = m.size("inChannels", sideOf(inChannels, 1), shareWeights ? "lin_l.weight" : "lin_r.weight", 1);
+  const frame = gatFrame(m, options, [heads, channels, ownInputs]);
+  const lin = dense(m, "lin_l", [inputs, width], !!frame.bias, glorot);
+  const linOwn = shareWeights ? lin : dense(m, "lin_r", [ownInputs, width], !!frame.bias, glorot);
+  if (shareWeights) tie(m, "lin_r", "lin_l");
+
+  return attending({ inputs, outputs: frame.outputs }, ([nodes, given, edgeAttr]) => {
+    const [x, own] = sides(m, nodes, given, { inputs, ownInputs, usesOwn: true, takesPair: true });
+    const [graph, features] = frame.edges(given, edgeAttr);
+    const h = lin(x);
+    // The leaky ReLU comes before the sum over channels, so each edge needs its own row.
+    const alpha = repeat(engine, h, 4, (rows, step) => {
+      if (step === 0) return engine.edgeApply(graph, h, own === x && shareWeights ? h : linOwn(own), { op: "add" });
+      if (step === 1) return features && frame.linEdge ? rows.add(frame.linEdge(features)) : rows;
+      if (step === 2) return engine.linear(rows.leakyRelu({ slope }), attention());
+      return dropout(m, engine.edgeSoftmax(graph, rows), options.dropout);
+    });
+    return {
+      out: frame.finish(weighted(engine, graph, h.reshape([graph.numSrc, heads, channels]), alpha), own),
+      graph,
+      alpha,
+    };
+  });
+}
+
+/** PyG's GATv2Conv. */
+export function gatv2Conv(engine: Engine, source: Source, prefix: string, options?: Gatv2Options): AttentionLayer {
+  return makeLayer("gatv2Conv", gatv2ConvDesign, [engine, source, prefix, options]);
+}

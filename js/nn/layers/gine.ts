@@ -1,0 +1,47 @@
+import type { Engine, Graph, Input } from "../../core/index.js";
+import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../layer.js";
+import type { Module } from "../module.js";
+import { WIDTH } from "../options.js";
+import { edgeDimOf } from "../parts/attention.js";
+import { dense } from "../parts/dense.js";
+import { edgeFeatures } from "../parts/edges.js";
+import { alikeSides } from "../parts/nodes.js";
+import { repeat } from "../parts/steps.js";
+import { type GinOptions, ginRules, ginUpdate } from "./gin.js";
+
+export interface GineOptions extends GinOptions {
+  /** The width of the edge features, if a linear map brings them to that of x. */
+  edgeDim?: number;
+  /** The width of x, which a new layer with `edgeDim` needs. */
+  inChannels?: number;
+}
+
+function gineConvDesign(m: Module<GineOptions>): Design<[x: Nodes, graph: Graph, edgeAttr: Input]> {
+  const [{ engine }, options] = [m, m.read({ ...ginRules(), edgeDim: WIDTH, inChannels: WIDTH })];
+  const [update, edgeDim] = [ginUpdate(m, options), edgeDimOf(m, options.edgeDim, "lin")];
+  const inputs = edgeDim === undefined ? undefined : m.size("inChannels", options.inChannels, "lin.weight", 0);
+  const lin = edgeDim === undefined ? undefined : dense(m, "lin", [edgeDim, inputs as number], true);
+  return {
+    forward(nodes, graph, edgeAttr) {
+      const [x, own] = alikeSides(m, nodes, graph, inputs);
+      return update(own, () =>
+        repeat(engine, x, 3, (rows, step) => {
+          if (step === 1) return rows.add(engine.gather(x, graph.edges().src, { bounds: "skip" }));
+          if (step === 2) return engine.aggregate(graph, null, { edge: rows.relu(), reduce: options.aggr });
+          const features = edgeFeatures(m, graph, edgeAttr, edgeDim ?? x.shape[1]);
+          return lin?.(features) ?? features;
+        }),
+      );
+    },
+  };
+}
+
+/** PyG's GINEConv. */
+export function gineConv(
+  engine: Engine,
+  source: Source,
+  prefix: string,
+  options: GineOptions,
+): Layer<[x: Nodes, graph: Graph, edgeAttr: Input]> {
+  return makeLayer("gineConv", gineConvDesign, [engine, source, prefix, options], "nn");
+}

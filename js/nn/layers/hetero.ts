@@ -1,0 +1,126 @@
+import { DISPOSE } from "../../core/dispose.js";
+import type { Engine, Graph, Input, Tensor } from "../../core/index.js";
+import { isRecord, show } from "../../core/show.js";
+import type { Usable } from "../../core/types/platform.js";
+import { checkShape, type Floats, failing, floats, hasMethod, reading, unexpected } from "../check.js";
+import { type Layer, type Nodes, openSource, type Source } from "../layer.js";
+import { checkAllUsed, list } from "../module.js";
+import { AGGR, type Aggr, listOf, readOptions } from "../options.js";
+
+type Triple = [srcType: string, name: string, dstType: string];
+type Conv = Layer<[Nodes, Graph]>;
+
+export interface HeteroOptions {
+  relations: readonly Readonly<Triple>[];
+  /** Builds a relation's layer at the prefix that it is given. The HeteroConv owns it. */
+  conv: (prefix: string, relation: Triple) => Conv;
+  /** Over the relations that reach a type: "sum" by default. */
+  aggr?: Aggr;
+}
+
+export interface HeteroLayer extends Usable {
+  /** `graphs` has one for each relation. The result has only the destination types. */
+  forward(nodes: Record<string, Input>, graphs: readonly Graph[]): Record<string, Tensor<"float32">>;
+  dispose(): void;
+}
+
+/** Where a relation's entries may be: in HeteroConv, in HeteroConv before PyG 2.4, and in a `to_hetero` model. */
+const spellings = (relation: Triple): string[] => [
+  `convs.<${relation.join("___").replaceAll(".", "#")}>`,
+  `convs.${relation.join("__").replaceAll(".", "#")}`,
+  relation.join("__").replace(/[- :]/g, "_"),
+];
+
+function tripleOf(value: unknown): Triple | undefined {
+  const names = listOf(value, (name) => (typeof name === "string" ? name : undefined));
+  return names?.length === 3 ? (names as Triple) : undefined;
+}
+
+/**
+ * PyG's HeteroConv, and one layer of a `to_hetero` model. A relation's layer gets a pair if its graph is bipartite.
+ * A new one has HeteroConv's keys.
+ */
+export function heteroConv(engine: Engine, source: Source, prefix: string, options: HeteroOptions): HeteroLayer {
+  const fail = failing("heteroConv");
+  const [{ entries, live, start, unused }] = reading(fail, () => openSource(fail, engine, source, prefix));
+  const {
+    relations,
+    conv,
+    aggr = "sum",
+  } = readOptions(fail, options, {
+    relations: ["a list of [srcType, name, dstType]", (value) => listOf(value, tripleOf)],
+    conv: ["a function", (value) => (typeof value === "function" ? (value as HeteroOptions["conv"]) : undefined)],
+    aggr: AGGR,
+  });
+  if (!relations || !conv) return fail("BAD_ARGUMENT", "the options relations and conv are required");
+
+  const names = entries.names();
+  const paths = relations.map((relation) => {
+    const path = spellings(relation).find((path) => names.some((name) => name.startsWith(`${start}${path}.`)));
+    for (const name of unused) if (path && name.startsWith(`${start}${path}.`)) unused.delete(name);
+    return start + (path ?? spellings(relation)[0]);
+  });
+  if (new Set(paths).size < paths.length) fail("BAD_ARGUMENT", "relations has one of them twice");
+  const others = names.flatMap((name) => {
+    const at = relations
+      .flatMap(spellings)
+      .map((path) => `.${name}`.indexOf(`.${path}.`))
+      .find((at) => at >= 0);
+    return at === undefined || paths.some((path) => name.startsWith(`${path}.`))
+      ? []
+      : [name.slice(0, Math.max(at - 1, 0))];
+  });
+  const hint = others.length > 0 ? `. These prefixes would fit: ${list([...new Set(others)])}` : "";
+  checkAllUsed({ fail: (code, message) => fail(code, message + hint), unused });
+
+  let layers: Conv[] | undefined = [];
+  function dispose(): void {
+    for (const layer of layers ?? []) layer.dispose();
+    layers = undefined;
+  }
+  function build(): void {
+    for (const [i, relation] of (relations as Triple[]).entries()) {
+      const layer = conv?.(paths[i] as string, [...relation]);
+      if (!hasMethod(layer, "forward")) fail("BAD_ARGUMENT", `conv returned ${show(layer)}, expected a layer`);
+      layers?.push(layer as Conv);
+    }
+  }
+  try {
+    live ? live.transaction(build) : build();
+  } catch (error) {
+    dispose();
+    const isWrongPrefix = hint && !names.some((name) => name.startsWith(start));
+    throw isWrongPrefix ? fail("BAD_ARGUMENT", `no entry has the prefix ${show(prefix)}${hint}`) : error;
+  }
+
+  function forward(nodes: Record<string, Input>, graphs: readonly Graph[]): Record<string, Floats> {
+    const convs = layers ?? fail("DISPOSED", "the layer has been disposed");
+    if (!isRecord(nodes)) unexpected(fail, "nodes", nodes, "the features of each type");
+    if (!Array.isArray(graphs) || graphs.length !== convs.length)
+      unexpected(fail, "graphs", graphs, `a list of ${convs.length} graphs`);
+    const [features, totals] = [new Map<string, Floats>(), new Map<string, [Floats, number]>()];
+    function of(type: string): Floats {
+      const given = reading(fail, () => (Object.hasOwn(nodes, type) ? nodes[type] : undefined));
+      return (
+        features.get(type) ?? (features.set(type, floats({ engine, fail }, `nodes.${type}`, given)).get(type) as Floats)
+      );
+    }
+    for (const [i, [srcType, , dstType]] of (relations as Triple[]).entries()) {
+      const graph = graphs[i] as Graph;
+      if (srcType !== dstType && graph?.isBipartite === false) {
+        fail("BAD_ARGUMENT", `graphs[${i}] joins two types, so it must be made with numSrc and numDst`);
+      }
+      const out = (convs[i] as Conv).forward(graph?.isBipartite ? [of(srcType), of(dstType)] : of(srcType), graph);
+      const [before, count] = totals.get(dstType) ?? [undefined, 0];
+      if (before) checkShape(fail, `the result of relation ${i}`, out.shape, before.shape);
+      const op = ({ sum: "add", mean: "add", min: "minimum", max: "maximum" } as const)[aggr];
+      totals.set(dstType, [before ? before[op](out) : out, count + 1]);
+      if (count > 1) before?.dispose();
+    }
+    return Object.fromEntries(
+      [...totals].map(([type, [total, count]]) => [type, total.div(aggr === "mean" ? count : 1)]),
+    );
+  }
+  const layer = { forward: (...args: Parameters<typeof forward>) => engine.scope(() => forward(...args)), dispose };
+  return Object.assign(layer, { [DISPOSE]: dispose }) as unknown as HeteroLayer;
+}

@@ -1,0 +1,41 @@
+// Per-edge inputs, and the normalised weights of GCN and its kin.
+import type { Graph, Input } from "../../core/index.js";
+import { type Checker, checkShape, type Floats, floats } from "../check.js";
+
+export const edgeWeights = (m: Checker, graph: Graph, weights: Input | undefined): Floats | undefined =>
+  weights == null ? undefined : floats(m, "edgeWeight", weights, [graph.numEdges]);
+
+/** A graph and its weights, which are divided by the roots of their ends' degrees. With `loopWeight`, loops are added. */
+export function normalized(
+  m: Checker,
+  graph: Graph,
+  weights: Floats | undefined,
+  loopWeight?: number,
+): [Graph, Floats] {
+  const { graph: used = graph, edgeMap = undefined } = loopWeight ? graph.withSelfLoops() : {};
+  // As in PyG, a loop that was there keeps its weight, and with no weights every loop has 1.
+  const raw = weights && edgeMap ? m.engine.gather(weights, edgeMap, { bounds: "skip", fill: loopWeight }) : weights;
+  return [used, m.engine.edgeNormalize(used, raw ?? null, { by: "symmetric" })];
+}
+
+/**
+ * Edge features as [edges, width], with 0 for padding. Padding may hold NaN, which would spoil the gradient of any
+ * weight that it met.
+ */
+export function edgeFeatures(m: Checker, graph: Graph, edgeAttr: Input | undefined, width?: number): Floats {
+  const given = floats(m, "edgeAttr", edgeAttr);
+  const rows = given.shape.length === 1 ? given.reshape([...given.shape, 1]) : given;
+  checkShape(m.fail, "edgeAttr", rows.shape, [graph.numEdges, width ?? "features"]);
+  return m.engine.where(graph.edges().dst.ge(0).reshape([graph.numEdges, 1]), rows, 0);
+}
+
+/** As `edgeFeatures`, for a layer that has them only if it has an `edgeDim`. */
+export function optionalFeatures(
+  m: Checker,
+  graph: Graph,
+  edgeAttr: Input | undefined,
+  edgeDim?: number,
+): Floats | undefined {
+  if (edgeDim !== undefined) return edgeFeatures(m, graph, edgeAttr, edgeDim);
+  return edgeAttr == null ? undefined : m.fail("BAD_ARGUMENT", "edgeAttr is given, but the layer has no edgeDim");
+}

@@ -1,0 +1,27 @@
+// Steps that follow one another.
+import type { Engine } from "../../core/index.js";
+import type { Floats } from "../check.js";
+import type { Module } from "../module.js";
+
+/** Runs `step` so many times, each on the result of the last. Only that result outlives a step. */
+export function repeat(engine: Engine, x: Floats, count: number, step: (h: Floats, number: number) => Floats): Floats {
+  let h = x;
+  for (let number = 0; number < count; number++) {
+    const before = h;
+    h = engine.scope(() => step(before, number));
+    if (before !== x && before !== h) before.dispose();
+  }
+  return h;
+}
+
+export const drops = (m: Module, chance: number | undefined): boolean => !!(chance && m.build.store?.training);
+
+/** While training, zeroes each value by `chance`, and scales the rest up to keep the mean. */
+export function dropout(m: Module, x: Floats, chance = 0): Floats {
+  if (!drops(m, chance)) return x;
+  const { engine, live } = m.build;
+  return engine.scope(() => {
+    const isKept = engine.random(x.shape, { seed: live?.nextSeed() as number }).ge(chance);
+    return x.mul(engine.where(isKept, chance < 1 ? 1 / (1 - chance) : 0, 0));
+  });
+}

@@ -1,1 +1,0 @@
-export type { Weights } from "./files/index.js";
