@@ -4,6 +4,7 @@ import { DISPOSE } from "./dispose.js";
 import { StrewError } from "./error.js";
 import { HANDLE_METHODS } from "./generated/names.js";
 import { isHandle, keeperOf, slotOf } from "./handles.js";
+import { INSIDE } from "./inside.js";
 import { type Core, loadRuntime, type Runtime } from "./load.js";
 import { Owner } from "./owner.js";
 import { readSettings, type Settings } from "./settings.js";
@@ -71,6 +72,7 @@ export async function createEngine(options?: EngineOptions): Promise<Engine> {
     memory: (): unknown => owner.memory(),
     dispose,
     [DISPOSE]: dispose,
+    [INSIDE]: owner,
   };
   for (const op of runtime.ops.keys()) {
     if (!HANDLE_METHODS.includes(op))

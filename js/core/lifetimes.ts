@@ -69,6 +69,20 @@ export class Lifetimes {
     for (const scope of this.#scopes) scope.delete(handle);
   }
 
+  /** As a scope, but when `body` returns, the handles that it made are given to the caller and not disposed. */
+  collect<T>(body: () => T): [T, Set<Handle>] {
+    const made = new Set<Handle>();
+    this.#scopes.push(made);
+    try {
+      return [body(), made];
+    } catch (error) {
+      for (const handle of made) handle.dispose();
+      throw error;
+    } finally {
+      this.#scopes.pop();
+    }
+  }
+
   scope<T>(body: () => T): T {
     if (typeof body !== "function") throw new StrewError("BAD_ARGUMENT", "scope: body must be a function");
     const made = new Set<Handle>();

@@ -5,6 +5,7 @@ import { StrewError } from "./error.js";
 import { keysOf } from "./fields.js";
 import { DTYPES, Kind } from "./generated/names.js";
 import { Graph, type Handle, isHandle, type Keeper, keeperOf, slotOf, Tensor } from "./handles.js";
+import type { Inside, Observer } from "./inside.js";
 import { Lifetimes } from "./lifetimes.js";
 import type { Core, Runtime } from "./load.js";
 import { type Guard, proveRoom } from "./stack.js";
@@ -13,13 +14,15 @@ import type { DType, ErrorCode, TypedArray } from "./types/index.js";
 /** Their contents are not fields, so reading them as plain objects would find nothing and say nothing. */
 const OPAQUE = /^(Map|Set|Promise|Date|String|Number|Boolean|(Shared)?ArrayBuffer)$/;
 
-export class Owner implements Keeper {
+export class Owner implements Keeper, Inside {
   readonly core: Core;
   readonly lifetimes: Lifetimes;
   readonly #ops: Runtime["ops"];
   readonly #guard: Guard;
   /** Present on WebGPU. */
   readonly gpu: StandIn | undefined;
+  /** The tape of strew/train, while one is on. */
+  observer: Observer | undefined;
   #isFlushDue = false;
   #isClosed = false;
 
@@ -52,7 +55,9 @@ export class Owner implements Keeper {
   }
 
   call(op: string, a?: unknown, b?: unknown, c?: unknown, d?: unknown): unknown {
-    return this.enter(op, (core) => core.call(this, this.#ops.get(op) as number, a, b, c, d));
+    const result = this.enter(op, (core) => core.call(this, this.#ops.get(op) as number, a, b, c, d));
+    this.observer?.(op, [a, b, c, d], result);
+    return result;
   }
 
   cost(op: string, [a, b, c]: unknown[]): { isDense: boolean; work: number; bytes: number } | undefined {

@@ -9,14 +9,15 @@ const EMITTED = inRoot("build", "types");
 async function rollUp(entry, name) {
   const bundle = await rollup({
     input: `${EMITTED}/${entry}`,
-    external: (id) => id.endsWith("../core/index.js") || id.includes("/build/plain/") || id.includes("/build/threads/"),
+    external: (id) =>
+      /\.\.\/(core|nn)\/index\.js$/.test(id) || id.includes("/build/plain/") || id.includes("/build/threads/"),
     makeAbsoluteExternalsRelative: false,
     treeshake: { moduleSideEffects: false },
     plugins: [dts()],
   });
   const { output } = await bundle.generate({
     format: "es",
-    paths: { "../core/index.js": "./index.js", "../../core/index.js": "./index.js" },
+    paths: { "../core/index.js": "./index.js", "../../core/index.js": "./index.js", "../nn/index.js": "./nn.js" },
   });
   await bundle.close();
   return [name, output[0].code];
@@ -26,5 +27,6 @@ async function rollUp(entry, name) {
 export async function buildDeclarations() {
   const flags = ["--noCheck", "--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--outDir", EMITTED];
   await run(...packageBin("typescript", "tsc", flags));
-  return [await rollUp("core/index.d.ts", "index.d.ts"), await rollUp("nn/index.d.ts", "nn.d.ts")];
+  const entries = { core: "index.d.ts", nn: "nn.d.ts", train: "train.d.ts" };
+  return Promise.all(Object.entries(entries).map(([folder, name]) => rollUp(`${folder}/index.d.ts`, name)));
 }

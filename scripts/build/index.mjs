@@ -34,6 +34,7 @@ export async function build({ plainOnly = false } = {}) {
     const scripts = await finishAll([
       bundle("core/index.ts", "index.js"),
       bundle("nn/index.ts", "nn.js"),
+      bundle("train/index.ts", "train.js"),
       ...(plainOnly ? [] : [bundle("core/threads.ts", "threads.js"), bundle("core/worker.ts", "worker.js")]),
     ]);
     const files = [...wasm, ...scripts, ...(await buildDeclarations())];

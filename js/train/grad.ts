@@ -1,0 +1,116 @@
+// Gradients of a function, by its inputs or by the parameters that it uses.
+import type { Engine, Input, Tensor } from "../core/index.js";
+import { observed } from "../core/inside.js";
+import { isRecord, show } from "../core/show.js";
+import {
+  another,
+  checkEngine,
+  type Fail,
+  type Floats,
+  failing,
+  floats,
+  isTensor,
+  reading,
+  unexpected,
+} from "../nn/check.js";
+import { type LiveEntries, liveEntriesOf } from "../nn/entries.js";
+import type { ParameterStore } from "../nn/index.js";
+import { countOf } from "./rule.js";
+import { type Node, Tape } from "./tape.js";
+
+export interface Gradients<K extends string = string> {
+  /** What the function returned. */
+  value: Tensor<"float32">;
+  grads: Record<K, Tensor<"float32">>;
+}
+
+export function checkFunction(fail: Fail, name: string, f: unknown): void {
+  if (typeof f !== "function") unexpected(fail, name, f, "a function");
+}
+
+export const entriesOf = (fail: Fail, parameters: ParameterStore): LiveEntries =>
+  reading(fail, () => liveEntriesOf(parameters)) ??
+  unexpected(fail, "parameters", parameters, "what parameters() returns");
+
+/** Runs `f` and the backward pass, and gives a handle on f's result. Nothing else that `f` made outlives it. */
+function differentiate(engine: Engine, fail: Fail, tape: Tape, f: () => unknown): Floats {
+  const value = engine.scope(() => {
+    const result = f();
+    if (result instanceof Promise) {
+      // Its tensors are about to go, so it will most likely reject, and the error below has said why.
+      result.catch(() => {});
+      fail("BAD_ARGUMENT", "the function returned a promise, but must be synchronous");
+    }
+    if (!isTensor(result)) return fail("BAD_ARGUMENT", `the function returned ${show(result)}, expected a Tensor`);
+    const checked = floats({ engine, fail }, "the result", result);
+    if (countOf(checked.shape) !== 1)
+      fail("SHAPE_MISMATCH", `the result has shape ${show(checked.shape)}, expected one element`);
+    // Unlike a reshape, this refuses another engine's tensor.
+    return engine.broadcastTo(checked, checked.shape);
+  });
+  tape.backward(value);
+  return value;
+}
+
+/**
+ * Runs `f` once, and gives its result and the gradient of that with respect to each input. `f` uses the engine's
+ * ordinary ops, methods and layers, scopes and `dispose` included, and returns a float32 tensor of one element.
+ * The call is synchronous, reads nothing back, and leaves behind only what it returns, each a new handle.
+ * An op that has no gradient is BAD_ARGUMENT if the result depends on an input through it.
+ */
+export function grad<K extends string>(
+  engine: Engine,
+  f: (inputs: Record<K, Tensor<"float32">>) => Tensor,
+  inputs: Record<K, Input>,
+): Gradients<K> {
+  const fail = failing("grad");
+  checkEngine(fail, engine);
+  checkFunction(fail, "f", f);
+  if (!isRecord(inputs) || isTensor(inputs) || ArrayBuffer.isView(inputs))
+    unexpected(fail, "inputs", inputs, "an object of named inputs");
+  const tape = new Tape(engine, "grad");
+  return tape.run(() => {
+    const followed = reading(fail, () => Object.entries(inputs)).map(([name, input]) => {
+      const given = floats({ engine, fail }, `inputs.${name}`, input);
+      const tensor = engine.broadcastTo(given, given.shape);
+      return [name, tensor, tape.follow(tensor)] as const;
+    });
+    const value = differentiate(engine, fail, tape, () => f(Object.fromEntries(followed) as Record<K, Floats>));
+    const grads = followed.map(([name, , node]) => [name, node.grad ? another(node.grad) : engine.full(node.shape, 0)]);
+    return { value, grads: Object.fromEntries(grads) };
+  });
+}
+
+/** As `gradients`. `name` starts its error messages. */
+export function gradientsFor(name: string, parameters: ParameterStore, loss: () => Tensor): Gradients {
+  const fail = failing(name);
+  const entries = entriesOf(fail, parameters);
+  checkFunction(fail, "loss", loss);
+  const [{ engine }, used] = [parameters, new Map<string, Node>()];
+  const tape = new Tape(engine, name);
+  function watch(op: string, [store, key]: unknown[], handle: unknown): void {
+    // A value that the loss itself has set is followed already.
+    if (op !== "parameter" || store !== parameters || tape.nodeOf(handle)) return;
+    used.set(key as string, tape.follow(handle as Tensor, used.get(key as string)));
+  }
+  function body(): Gradients {
+    const value = differentiate(engine, fail, tape, loss);
+    const grads = [...used].flatMap(([key, node]) => (node.grad ? [[key, another(node.grad)]] : []));
+    return { value, grads: Object.fromEntries(grads) };
+  }
+  return entries.transaction(() => tape.run(body, watch));
+}
+
+/**
+ * As `grad`, with respect to the trainable parameters that `loss` uses: those of its layers, and those that it gets
+ * from the store while it runs. It leaves `training` as it is.
+ */
+export const gradients = (parameters: ParameterStore, loss: () => Tensor): Gradients =>
+  gradientsFor("gradients", parameters, loss);
+
+/** The same values, through which no gradient passes. */
+export function stopGradient<T extends Input>(engine: Engine, x: T): T extends Tensor ? T : Tensor {
+  checkEngine(failing("stopGradient"), engine);
+  const make = (): Tensor => (isTensor(x) ? engine.broadcastTo(x, x.shape) : engine.tensor(x));
+  return observed(engine, undefined, make) as never;
+}

@@ -1,0 +1,5 @@
+// strew/train: first-order gradients, losses and optimizers, written over strew's public API.
+export { customGrad } from "./custom.js";
+export { grad, gradients, stopGradient } from "./grad.js";
+export { binaryCrossEntropy, crossEntropy, meanSquaredError } from "./losses.js";
+export { type AdamOptions, adam, adamW, type Optimizer, sgd } from "./optimizers.js";
