@@ -1,5 +1,6 @@
 // Small valid calls of every op, and ways to spoil them.
 import fc from "fast-check";
+import { ORDER_CALLS, ORDER_KEYS } from "./order.mjs";
 
 const matrix = () => ({ data: new Float32Array([1, -2, 3, 0.5, 4, -1]), shape: [3, 2] });
 const counts = () => ({ data: [1, 2, 3, 4, 5, 6], shape: [3, 2], dtype: "int32" });
@@ -42,6 +43,7 @@ const winners = () => ({
 });
 
 export const CALLS = {
+  ...ORDER_CALLS,
   gather: () => [matrix(), [2, 0], { axis: 0, bounds: "skip" }],
   gatherElements: () => [counts(), cells(), {}],
   gatherND: () => [
@@ -87,7 +89,7 @@ export const CALLS = {
 
 const KEYS = `axis bounds fill size reduce nan correction base includeSelf shape dims dtype type data batchDims log edge
   combine op by activation slope bias source target negativeSlope
-  numNodes numSrc numDst edgeIndex length threads backend locateFile`.split(/\s+/);
+  numNodes numSrc numDst edgeIndex length threads backend locateFile ${ORDER_KEYS}`.split(/\s+/);
 const WORDS =
   `sum mean prod min max replace var std logsumexp wrap skip error ignore add sub mul div dot dst src relu tanh
   sigmoid bool uint8 int16 int64 float16 bfloat16 float32 float64 complex64 uint64 winner divOrZero sqrt a d __proto__`.split(

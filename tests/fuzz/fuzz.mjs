@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { CALLS, junk, spoil, spoilers } from "./calls.mjs";
 import { answer } from "./model.mjs";
 import { array } from "./model-arrays.mjs";
+import { ORDER_CALLS, orderAnswer } from "./order.mjs";
 
 /** Huge values absorb their neighbours in float32, and WebGPU leaves arithmetic on special ones to the device. */
 const isWild = (value) => !(Math.abs(value) < 1e4);
@@ -71,7 +72,8 @@ export async function fuzz(strew, backend, numRuns, seed) {
     async (op, list, isTopLevel) => {
       const args = spoil(CALLS[op](), list);
       const result = await attempt(() => (isTopLevel ? strew[op](...args) : readAll(engine[op](...args))));
-      if (result) compare(result, answer(op, args), !hasWildValue(args), backend);
+      const model = op in ORDER_CALLS ? orderAnswer : answer;
+      if (result) compare(result, model(op, args, isTopLevel), !hasWildValue(args), backend);
       else if (list.length === 0) throw new Error("a valid call was refused");
     },
   );

@@ -276,5 +276,14 @@ impl<'a> Options<'a> {
         nan "nan": strew::Nan = |name| name.choice(strew::Nan::from_name);
         reduce "reduce": strew::Reduce = |name| name.choice(strew::Reduce::from_name);
         size "size": usize = Arg::size;
+        batch "batch": Input<'a> = Arg::input;
+        by "by": Input<'a> = Arg::input;
+        descending "descending": bool = Arg::flag;
+        exclusive "exclusive": bool = Arg::flag;
+        largest "largest": bool = Arg::flag;
+        offsets "offsets": Input<'a> = Arg::input;
+        queries "queries": Input<'a> = Arg::input;
+        query_batch "queryBatch": Input<'a> = Arg::input;
+        radius "radius": f64 = Arg::float;
     }
 }

@@ -8,9 +8,6 @@ use serde_json::Value;
 use std::path::Path;
 use strew::{DType, Engine, Number};
 
-/// The ops whose `size` a host index implies, and a resident one does not.
-const SIZED: [&str; 5] = ["scatter", "scatterArg", "scatterElements", "scatterSoftmax", "segmentExpand"];
-
 /// Runs every case with host inputs, and again with resident ones. `is_gpu` allows what the contract allows a GPU.
 pub fn check_every_case(engine: &Engine, is_gpu: bool) {
     let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance/cases")).unwrap();
@@ -59,19 +56,26 @@ fn check_case(engine: &Engine, is_gpu: bool, case: &Value) -> Result<bool, Strin
 
 /// Spells out the `size` that a host index implies.
 fn with_size(op: &str, mut args: Vec<Arg>) -> Vec<Arg> {
-    args.resize(args.len().max(3), Arg::Absent);
-    let is_absent = |key| matches!(args[2].field(key), Arg::Absent);
-    if !SIZED.contains(&op) || !is_absent("size") || !is_absent("base") {
+    // The options follow the index.
+    let at = match op {
+        "bincount" | "groupBy" => 0,
+        "scatter" | "scatterArg" | "scatterElements" | "scatterSoftmax" | "scatterTopK" | "scatterQuantile"
+        | "segmentExpand" => 1,
+        _ => return args,
+    };
+    args.resize(args.len().max(at + 2), Arg::Absent);
+    let is_absent = |key| matches!(args[at + 1].field(key), Arg::Absent);
+    if !is_absent("size") || !is_absent("base") {
         return args;
     }
-    let Ok(index) = Engine::cpu().index(args[1].input().unwrap()) else { return args };
+    let Ok(index) = Engine::cpu().index(args[at].input().unwrap()) else { return args };
     let entries = Array::from_bytes(index.dtype(), index.shape(), &read_bytes(&index).unwrap()).values;
     let mut entries = entries.into_iter().map(|entry| float(entry) as i64);
     let size =
         if op == "segmentExpand" { entries.next_back() } else { entries.max().map(|most| most.saturating_add(1)) };
-    let mut fields = if let Arg::Object(fields) = &args[2] { fields.clone() } else { Vec::new() };
+    let mut fields = if let Arg::Object(fields) = &args[at + 1] { fields.clone() } else { Vec::new() };
     fields.insert(0, ("size".into(), number(size.unwrap_or(0).max(0) as usize)));
-    args[2] = Arg::Object(fields);
+    args[at + 1] = Arg::Object(fields);
     args
 }
 

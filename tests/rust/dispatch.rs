@@ -42,6 +42,10 @@ records! {
     Winners { values "values", arg "arg" }
     EdgeWinners { values "values", arg "arg", arg_node "argNode" }
     HeteroWinners { values "values", arg "arg", arg_node "argNode", arg_relation "argRelation" }
+    Unique { count "count", values "values", inverse "inverse", counts "counts" }
+    Nonzero { count "count", index "index" }
+    Grouping { order "order", offsets "offsets" }
+    Neighbors { index "index", distance "distance" }
 }
 
 /// The outer error says that the call cannot be written in Rust. The inner one is strew's.
@@ -49,6 +53,7 @@ pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>>
     let [a, b, c, d] = [0, 1, 2, 3].map(|at| args.get(at).unwrap_or(&Arg::Absent));
     let options = Options::new(match op {
         "activate" => b,
+        "sort" | "topK" | "unique" | "nonzero" | "bincount" | "groupBy" | "scan" | "nearest" => b,
         "edgeApply" | "heteroNodeBackward" | "heteroEdgeBackward" => d,
         _ => c,
     });
@@ -72,6 +77,7 @@ pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>>
     }
     let extreme = || options.take("reduce").choice(Extreme::from_name);
     let reduce = || options.take("reduce").choice(Reduce::from_name);
+    let k = || options.take("k").size();
     let nodes = || b.optional(|nodes| nodes.by_type(Arg::input));
     let winners = |key| c.by_type(|found| Ok((found.field(key).input()?, found.field("argRelation").input()?)));
 
@@ -107,6 +113,23 @@ pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>>
             call!(scatter_softmax(a.input()?, b.input()?, built!(ScatterSoftmaxOptions: axis size log)))
         }
         "segmentSoftmax" => call!(segment_softmax(a.input()?, b.input()?, built!(SegmentSoftmaxOptions: axis log))),
+        "sort" => call!(sort(a.input()?, built!(SortOptions: axis descending))),
+        "topK" => call!(top_k(a.input()?, k()?, built!(TopKOptions: axis largest))),
+        "unique" => call!(unique(a.input()?)),
+        "nonzero" => call!(nonzero(a.input()?)),
+        "bincount" => call!(bincount(a.input()?, built!(BincountOptions: size bounds))),
+        "groupBy" => call!(group_by(a.input()?, built!(GroupByOptions: size by descending))),
+        "scatterTopK" => {
+            call!(scatter_top_k(a.input()?, b.input()?, k()?, built!(ScatterTopKOptions: size bounds largest fill)))
+        }
+        "scatterQuantile" => {
+            let built = built!(ScatterQuantileOptions: size bounds fill nan);
+            call!(scatter_quantile(a.input()?, b.input()?, options.take("q").float()?, built))
+        }
+        "scan" => call!(scan(a.input()?, built!(ScanOptions: axis reduce offsets exclusive))),
+        "nearest" => {
+            call!(nearest(a.input()?, k()?, built!(NearestOptions: radius queries batch query_batch include_self)))
+        }
         "edgeSoftmax" => call!(edge_softmax(a.graph()?, b.input()?)),
         "aggregate" => call!(aggregate(a.graph()?, b.input()?, built!(AggregateOptions: edge combine reduce fill nan))),
         "aggregateArg" => {

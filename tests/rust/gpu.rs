@@ -10,7 +10,7 @@ use strew::{DType, Engine, ErrorCode, Input, Layout, Reduce, Tensor};
 use wgpu::BufferUsages;
 
 /// With the default limits. An error that strew let through would panic, as no handler is set.
-fn open() -> (Engine, wgpu::Device) {
+pub fn open() -> (Engine, wgpu::Device) {
     let flags = wgpu::InstanceFlags::empty();
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         flags,

@@ -21,6 +21,7 @@ mod forms;
 mod gpu;
 mod kernels;
 mod model;
+mod order;
 mod properties;
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
 mod shaders;

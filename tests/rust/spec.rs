@@ -108,6 +108,13 @@ pub fn runner(cases: u32) -> TestRunner {
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
 }
 
+/// The next number of splitmix64.
+pub fn splitmix(state: &Cell<u64>) -> u64 {
+    state.set(state.get().wrapping_add(0x9e37_79b9_7f4a_7c15));
+    let mix = |bits: u64, shift: u32, factor: u64| (bits ^ (bits >> shift)).wrapping_mul(factor);
+    mix(mix(mix(state.get(), 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb), 31, 1)
+}
+
 fn has_winner(reduce: Reduce) -> bool {
     matches!(reduce, Reduce::Min | Reduce::Max)
 }
@@ -158,11 +165,8 @@ impl Spec {
         self
     }
 
-    /// splitmix64
     pub fn bits(&self) -> u64 {
-        self.seed.set(self.seed.get().wrapping_add(0x9e37_79b9_7f4a_7c15));
-        let mix = |bits: u64, shift: u32, factor: u64| (bits ^ (bits >> shift)).wrapping_mul(factor);
-        mix(mix(mix(self.seed.get(), 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb), 31, 1)
+        splitmix(&self.seed)
     }
 
     pub fn below(&self, limit: usize) -> usize {

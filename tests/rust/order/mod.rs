@@ -1,0 +1,62 @@
+//! Sorts, counts, scans and neighbours: seeded calls against plain models, at sizes either side of every boundary.
+
+mod counting;
+mod draw;
+mod neighbors;
+mod sorting;
+
+use crate::calls::{Call, check_all};
+use crate::spec::runner;
+use draw::Draw;
+use strew::Engine;
+
+type Form = fn(&Draw) -> Call;
+
+const SORTING: [Form; 4] = [sorting::along, sorting::group_by, sorting::top_of_groups, sorting::quantiles];
+const COUNTING: [Form; 5] = [counting::unique, counting::nonzero, counting::bincount, counting::scan, counting::scan];
+const NEIGHBORS: [Form; 1] = [neighbors::nearest];
+
+/// Makes `cases` calls of at most about `budget` elements. Each engine must agree with the model, and with the first.
+fn agree(engines: &[Engine], is_gpu: bool, forms: &[Form], cases: u32, budget: usize) {
+    for seed in 0..runner(cases).config().cases as usize {
+        let call = forms[seed % forms.len()](&Draw::new(seed as u64, budget, is_gpu));
+        let results: Vec<_> = engines.iter().map(|engine| call.run(engine)).collect();
+        check_all(&results[0], &call.expected, call.slack[usize::from(is_gpu)])
+            .and(results.iter().try_for_each(|result| check_all(result, &results[0], 0.0)))
+            .unwrap_or_else(|why| panic!("{} with seed {seed}: {why}", call.op));
+    }
+    for engine in engines {
+        pollster::block_on(engine.sync()).unwrap();
+        assert_eq!(engine.memory().bytes, 0);
+    }
+}
+
+tests! {
+    fn sorts_agree_with_the_model() {
+        agree(&[Engine::cpu()], false, &SORTING, 300, 70_000);
+    }
+
+    fn counts_and_scans_agree_with_the_model() {
+        agree(&[Engine::cpu()], false, &COUNTING, 300, 70_000);
+    }
+
+    fn neighbors_agree_with_the_model() {
+        agree(&[Engine::cpu()], false, &NEIGHBORS, 150, 1100);
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+#[test]
+fn threads_change_no_bit() {
+    let engines = [1, 3].map(Engine::cpu_with_threads);
+    agree(&engines, false, &[&SORTING[..], &COUNTING].concat(), 63, 300_000);
+    agree(&engines, false, &NEIGHBORS, 15, 4200);
+}
+
+#[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
+#[test]
+fn a_gpu_agrees_with_the_model() {
+    let engines = [crate::gpu::open().0];
+    agree(&engines, true, &[&SORTING[..], &COUNTING].concat(), 90, 70_000);
+    agree(&engines, true, &NEIGHBORS, 30, 1100);
+}
