@@ -38,6 +38,7 @@ impl Block {
         Ok(block)
     }
 
+    #[inline(never)]
     pub fn zeroed(count: usize, size: usize) -> Result<Self> {
         let block = Self::new(count, size)?;
         // SAFETY: the block owns `len` bytes.
@@ -73,6 +74,7 @@ impl Block {
 }
 
 impl Drop for Block {
+    #[inline(never)]
     fn drop(&mut self) {
         if self.era == ERA.load(Ordering::Relaxed) {
             // SAFETY: `new` allocated this pointer with this layout.

@@ -48,6 +48,7 @@ impl Element {
     }
 
     /// `value` in a dtype that is known to hold it.
+    #[inline(never)]
     pub fn of(value: f64, dtype: DType) -> Self {
         Number::Float(value).to_element(dtype).unwrap_or_default()
     }

@@ -25,6 +25,7 @@ pub struct Split {
 }
 
 impl Shape {
+    #[inline(never)]
     pub fn new(dims: &[usize]) -> Result<Self> {
         Self::join(&[dims])
     }
@@ -46,15 +47,18 @@ impl Shape {
         Ok(shape)
     }
 
+    #[inline(never)]
     pub fn count(&self) -> usize {
         product(self)
     }
 
+    #[inline(never)]
     pub fn split(&self, axis: usize) -> Split {
         Split { outer: product(&self[..axis]), len: self[axis], inner: product(&self[axis + 1..]) }
     }
 
     /// With `dims` in place of one axis.
+    #[inline(never)]
     pub fn replace(&self, axis: usize, dims: &[usize]) -> Result<Self> {
         Self::join(&[&self[..axis], dims, &self[axis + 1..]])
     }

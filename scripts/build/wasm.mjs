@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { inRoot } from "../lib/paths.mjs";
 import { packageBin, run } from "../lib/process.mjs";
 import { WASM_TARGET } from "../tools/rust.mjs";
+import { withPlacesAsNames, withShortNames } from "./packing.mjs";
 
 const WASM_OPT_FLAGS = ["-O3", "--strip-debug", "--strip-producers"];
 const WASM_FEATURES = [
@@ -62,21 +63,33 @@ async function compile({ name, cargo, rustc }) {
   return join(targetDir, WASM_TARGET, "release", "strew.wasm");
 }
 
+/** Leaves the glue in `folder`, and the optimised file at `out`. */
+async function finish(compiled, features, folder, out) {
+  const enabled = features.map((feature) => `--enable-${feature}`);
+  const optimise = (file, flags) => run(...packageBin("binaryen", "wasm-opt", [file, ...flags, ...enabled, "-o", out]));
+  await run("wasm-bindgen", [...BINDGEN_FLAGS, "--out-dir", folder, compiled]);
+  await optimise(join(folder, "strew_bg.wasm"), WASM_OPT_FLAGS);
+  const gluePath = join(folder, "strew.js");
+  const [wasm, glue] = withShortNames(await readFile(out), await readFile(gluePath, "utf8"));
+  await writeFile(gluePath, glue);
+  await writeFile(out, withPlacesAsNames(wasm));
+  await optimise(out, ["--reorder-functions-by-name", "--strip-debug"]);
+}
+
 /** Resolves to the variant's file for dist/, as [name, contents]. */
 export async function buildWasm(variant) {
   const compiled = await compile(variant);
   const folder = inRoot("build", variant.name);
   const [optimised, stamp] = [join(folder, "optimised.wasm"), join(folder, "stamp")];
-  const flags = [...WASM_OPT_FLAGS, ...variant.features.map((feature) => `--enable-${feature}`)];
-  const digest = createHash("sha256")
-    .update(await readFile(compiled))
-    .update([BINDGEN_FLAGS, flags].join())
-    .digest("hex");
+  const hash = createHash("sha256");
+  for (const file of [compiled, new URL(import.meta.url), new URL("packing.mjs", import.meta.url)]) {
+    hash.update(await readFile(file));
+  }
+  const digest = hash.digest("hex");
 
   if (!existsSync(stamp) || (await readFile(stamp, "utf8")) !== digest) {
     await rm(stamp, { force: true });
-    await run("wasm-bindgen", [...BINDGEN_FLAGS, "--out-dir", folder, compiled]);
-    await run(...packageBin("binaryen", "wasm-opt", [join(folder, "strew_bg.wasm"), ...flags, "-o", optimised]));
+    await finish(compiled, variant.features, folder, optimised);
     await writeFile(stamp, digest);
   }
   return [variant.file, await readFile(optimised)];

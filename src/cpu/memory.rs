@@ -31,6 +31,7 @@ impl Memory for Held {
 }
 
 /// The contents of one of this back end's buffers.
+#[inline(never)]
 pub fn block_of(buffer: &Buffer) -> &Rc<Block> {
     &buffer.memory::<Held>().block
 }
@@ -46,6 +47,7 @@ impl Ptr {
     pub const NULL: Self = Self(std::ptr::null_mut());
 
     /// The start of a buffer that kernels will read `bytes` of.
+    #[inline(never)]
     pub fn input(buffer: &Buffer, bytes: usize) -> Self {
         let block = block_of(buffer);
         assert!(bytes <= block.size());

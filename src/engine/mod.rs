@@ -104,6 +104,7 @@ impl Engine {
     }
 
     /// Refuses a result that no buffer could hold, before any work is done for it.
+    #[inline(never)]
     pub(crate) fn check_size(&self, shape: &Shape, dtype: DType) -> Result<()> {
         checked_bytes(shape.count(), dtype.size(), self.backend().max_bytes()).map(drop)
     }

@@ -2,6 +2,7 @@
 
 use crate::block::Block;
 use crate::error::Result;
+use crate::handle::Handle;
 use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -17,11 +18,11 @@ pub trait Memory: Any {
 }
 
 #[derive(Clone)]
-pub(crate) struct Buffer(Rc<dyn Memory>);
+pub(crate) struct Buffer(Handle<dyn Memory>);
 
 impl Buffer {
     pub fn new(memory: impl Memory) -> Self {
-        Self(Rc::new(memory))
+        Self(Handle::new(Rc::new(memory)))
     }
 
     pub fn size(&self) -> usize {

@@ -234,6 +234,7 @@ pub(crate) fn finite(name: &str, number: Number) -> Result<f64> {
 
 impl Settings<'_> {
     /// An axis of `shape`, which is that of the input `name`.
+    #[inline(never)]
     pub fn axis_of(&self, shape: &Shape, name: &str) -> Result<usize> {
         self.axis_or(0, shape, name)
     }

@@ -34,6 +34,7 @@ impl<'a> Call<'a> {
         Self { reader, rest: args.iter(), fields: None }
     }
 
+    #[inline(never)]
     pub fn next(&mut self) -> Value {
         self.rest.next().map_or(Value::Absent, |value| self.reader.read(value))
     }
@@ -47,10 +48,12 @@ impl<'a> Call<'a> {
     }
 
     /// Fails if there is an option that no reader has taken.
+    #[inline(never)]
     pub fn finish(&mut self) -> Result<()> {
         self.fields()?.finish()
     }
 
+    #[inline(never)]
     pub fn input(&mut self, name: &str) -> Result<Input<'static>> {
         Input::from_value(self.next(), name)
     }

@@ -39,11 +39,19 @@ impl<T: Into<Output>> From<ByType<T>> for Output {
     }
 }
 
+#[inline(never)]
+fn add(fields: &mut Vec<(String, Output)>, key: &str, value: Output) {
+    fields.push((key.into(), value));
+}
+
 macro_rules! records {
     ($($type:ident { $($field:ident $key:literal),+ })+) => {$(
         impl From<$type> for Output {
+            #[inline(never)]
             fn from($type { $($field),+ }: $type) -> Self {
-                Self::Record(vec![$(($key.into(), $field.into())),+])
+                let mut fields = Vec::new();
+                $(add(&mut fields, $key, $field.into());)+
+                Self::Record(fields)
             }
         }
     )+};

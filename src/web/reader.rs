@@ -38,6 +38,7 @@ pub struct Reader {
     pub handles: Rc<RefCell<Handles>>,
 }
 
+#[inline(never)]
 fn unusable(code: Code, what: &str) -> Value {
     Value::Unusable(Error::new(code, format_args!("{what}")))
 }

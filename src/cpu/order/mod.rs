@@ -92,6 +92,7 @@ impl Ordering for Cpu {
 }
 
 impl Cpu {
+    #[inline(never)]
     fn in_input_order(&self, groups: &Groups) -> Result<Members> {
         Ok(Members { order: self.order(groups)?.expect("groups made by keys"), offsets: self.offsets(groups)? })
     }

@@ -24,6 +24,7 @@ impl<'a> Deref for Operand<'a> {
 }
 
 impl<'a> Operand<'a> {
+    #[inline(never)]
     pub fn new(engine: &Engine, input: impl Into<Input<'a>>, name: &'static str) -> Result<Self> {
         Self::named(engine, input.into(), name.into())
     }
@@ -33,6 +34,7 @@ impl<'a> Operand<'a> {
     }
 
     /// The value of an option that is an array.
+    #[inline(never)]
     pub fn option(engine: &Engine, option: &mut Option<Input<'a>>, name: &'static str) -> Result<Option<Self>> {
         Self::optional(engine, option.take().unwrap_or_default(), name.into())
     }
@@ -104,6 +106,7 @@ impl<'a> Operand<'a> {
         error!(ShapeMismatch, "{} has shape {}, but {wanted}", self.name, self.shape)
     }
 
+    #[inline(never)]
     pub fn expect_shape(&self, shape: &Shape) -> Result<()> {
         if self.shape == *shape { Ok(()) } else { Err(self.misshapen(format_args!("must have shape {shape}"))) }
     }
@@ -166,6 +169,7 @@ impl<'a> Operand<'a> {
     }
 
     /// The values on the engine.
+    #[inline(never)]
     pub fn load(&self, engine: &Engine) -> Result<Tensor> {
         self.tensor().map_or_else(|| self.upload(engine), |tensor| Ok(tensor.with_shape(self.shape)))
     }
