@@ -32,6 +32,8 @@ mod zip;
 
 pub use memory::block_of;
 #[cfg(feature = "js")]
+pub use nearest::WIDEST_TREE;
+#[cfg(feature = "js")]
 pub use pool::settle;
 #[cfg(all(target_arch = "wasm32", feature = "threads"))]
 pub use pool::{Worker, host::new_worker};

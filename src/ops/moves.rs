@@ -109,7 +109,7 @@ impl Engine {
 }
 
 /// The elements of `x` that a walk from `start` visits. If those are all of them in order, the storage is shared.
-fn moved(engine: &Engine, x: &Operand, start: usize, walk: Walk, shape: Shape) -> Result<Tensor> {
+pub fn moved(engine: &Engine, x: &Operand, start: usize, walk: Walk, shape: Shape) -> Result<Tensor> {
     let dtype = x.dtype();
     engine.check_size(&shape, dtype)?;
     let x = x.load(engine)?;

@@ -3,6 +3,7 @@
 use super::args::{Index, Input, Operand};
 use super::choices::Nan;
 use super::dense::{narrowed, widened};
+use super::moves::moved;
 use super::options::{
     GroupByOptions, ScatterQuantileOptions, ScatterTopKOptions, Settings, SortOptions, TopKOptions, refuse,
 };
@@ -11,9 +12,9 @@ use crate::dtype::DType;
 use crate::engine::{Engine, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Background, First, Gather, Groups, Keys, Quantile, Runs};
+use crate::kernel::{Background, First, Gather, Groups, Keys, Quantile, Runs, Walk};
 use crate::number::{Element, Number};
-use crate::plan::{Axis, Bounds, Layout};
+use crate::plan::Layout;
 use crate::shape::Shape;
 use std::rc::Rc;
 
@@ -186,9 +187,7 @@ fn swapped(x: Tensor, [outer, rows, columns]: [usize; 3]) -> Result<Tensor> {
     if rows <= 1 || columns <= 1 {
         return Ok(x);
     }
-    let walk = [(outer, rows * columns), (columns, 1), (rows, columns)].map(|(size, stride)| Axis { size, stride });
-    let layout = Layout { coordinates: Vec::new(), walk: walk.into(), limit: x.shape.count(), bounds: Bounds::Error };
-    let backend = x.engine().backend();
-    let positions = backend.resolve(x.buffer(), DType::Int32, &layout, &"".into())?;
-    Ok(x.engine().hold(backend.gather(&Gather::rows(x.buffer(), &positions, x.dtype.size()))?, x.shape, x.dtype))
+    let slice = rows * columns;
+    let walk = Walk::of_copy(&[[outer, slice, slice], [columns, 1, rows], [rows, columns, 1]]);
+    moved(x.engine(), &Operand::of_tensor(x.clone(), "".into()), 0, walk, x.shape)
 }

@@ -1,12 +1,16 @@
 //! How much a call computes and how much it would move to and from a GPU, for choosing its back end.
 
 use super::call::Call;
+use crate::cpu::WIDEST_TREE;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::ops::args::{GraphOperand, Operand};
 use crate::ops::broadcast::common_shape;
 use crate::ops::dense::lines_of;
-use crate::ops::options::{AggregateOptions, MatmulOptions};
+use crate::ops::options::{AggregateOptions, MatmulOptions, NearestOptions};
+
+/// About how many multiplications and additions take as long as sorting one key.
+const SORTING: f64 = 64.0;
 
 pub struct Cost {
     /// Whether the work is a matrix product, and not a walk over edges.
@@ -20,6 +24,7 @@ pub struct Cost {
 pub fn cost(engine: &Engine, op: &str, call: &mut Call) -> Result<Option<Cost>> {
     let size = |operand: &Operand| operand.shape.count() as f64;
     let operand = |call: &mut Call| Operand::new(engine, call.input("")?, "");
+    let mut is_dense = matches!(op, "linear" | "matmul");
     let (work, elements) = match op {
         "linear" => {
             let (x, weight) = (operand(call)?, operand(call)?);
@@ -43,7 +48,26 @@ pub fn cost(engine: &Engine, op: &str, call: &mut Call) -> Result<Option<Cost>> 
             let results = if op == "aggregateArg" { 3.0 } else { 1.0 } * graph.num_dst as f64 * width;
             (edges * width, size(&x) + weights + 2.0 * edges + results)
         }
+        "sort" => {
+            let count = size(&operand(call)?);
+            (SORTING * count, 3.0 * count)
+        }
+        "nearest" => {
+            let (points, k) = (operand(call)?, call.how_many("k")? as f64);
+            let NearestOptions(mut options) = call.options("")?;
+            let asking = Operand::option(engine, &mut options.queries, "")?.as_ref().map(size);
+            let [count, width @ (1..)] = *points.shape else { return Ok(None) };
+            let queries = asking.unwrap_or(size(&points)) / width as f64;
+            // Where only wasm has a tree, or clouds may be small, nothing says that a GPU would be faster.
+            is_dense = width > 3;
+            if is_dense && (width <= WIDEST_TREE || options.batch.is_some()) {
+                return Ok(None);
+            }
+            let work =
+                if is_dense { size(&points) * queries } else { SORTING * (4.0 * count as f64 + (k + 16.0) * queries) };
+            (work, size(&points) + asking.unwrap_or(0.0) + 2.0 * k * queries)
+        }
         _ => return Ok(None),
     };
-    Ok(Some(Cost { is_dense: matches!(op, "linear" | "matmul"), work, bytes: 4.0 * elements }))
+    Ok(Some(Cost { is_dense, work, bytes: 4.0 * elements }))
 }

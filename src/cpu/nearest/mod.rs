@@ -24,7 +24,7 @@ use search::{Goal, Search};
 use tree::{Clouds, LEAF};
 
 /// The most dimensions in which the tree is used.
-const WIDEST: usize = 12;
+pub const WIDEST_TREE: usize = 12;
 /// How many queries share each leaf while it is in the cache, when there is no tree.
 const TOGETHER: usize = 8;
 
@@ -32,7 +32,7 @@ impl Cpu {
     pub(super) fn find_nearest(&self, job: &Nearest) -> Result<[Buffer; 2]> {
         let (&Nearest { width, k, skips_self, limit, .. }, count) = (job, job.query_count());
         let (index, distance) = (Block::new(count * k, 4)?, Block::new(count * k, 4)?);
-        let is_split = job.wants_tree(WIDEST);
+        let is_split = job.wants_tree(WIDEST_TREE);
         // Queries are sorted as the points are, so that one after another they visit much the same leaves.
         let (points, _blocks) = self.plant(job.points, width, is_split)?;
         let planted = job.queries.map(|queries| self.plant(queries, width, is_split)).transpose()?;
