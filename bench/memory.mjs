@@ -2,7 +2,7 @@
 import { withPage } from "../tests/support/browser.mjs";
 
 /** Runs in the page, before strew loads. */
-function watchMemory() {
+export function watchMemory() {
   const memories = [],
     live = new Map();
   let gpuPeak = 0;

@@ -13,5 +13,6 @@ await main(async () => {
   if (!given.includes("--no-build")) await run(...script("scripts/build.mjs"));
   if (command === "gpu") return run(...script("bench/gpu/node.mjs", inRoot(), ...args), { show });
   await ensureDependencies(inRoot("bench"));
+  if (command === "train") return run(...script("bench/train/run.mjs", ...args), { show });
   return run(...script(command === "targets" ? "bench/run-targets.mjs" : "bench/run.mjs", ...args), { show });
 });

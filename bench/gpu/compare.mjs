@@ -11,7 +11,7 @@ const micro = (ms) => (ms ? Number((1000 * ms).toPrecision(3)).toLocaleString("e
 const ROWS_MOVED = { gather: 2 * E, "segment-sum": E + N, "scatter-sum": E + N, aggregate: E + N };
 /** How many times as fast as CUDA each kind of job is meant to be. */
 const SPEED_UPS = [
-  [/^(aggregate|scatter|fresh-scatter|gcn|gat)/, 1],
+  [/^(aggregate|scatter|fresh-scatter|gcn|gat|train)/, 1],
   [/^linear /, 1 / 3],
 ];
 
@@ -36,6 +36,9 @@ for (const [op, rows] of Object.entries(ROWS_MOVED)) {
   console.log(
     `| ${op} arxiv 64 | ${verdict(`${Math.round(100 * share)}% of the copy's bandwidth`, "60%", share >= 0.6)} |`,
   );
+}
+for (const [job, { peakMB }] of Object.entries(strew.rows).filter(([, row]) => row.peakMB)) {
+  console.log(`| ${job} | peak ${peakMB.toFixed(0)} MB, and PyG's ${cuda.rows[job]?.peakMB.toFixed(0)} MB | |`);
 }
 for (const features of [1, 64]) {
   const ratio = ours(`aggregate star ${features}`) / ours(`aggregate uniform ${features}`);

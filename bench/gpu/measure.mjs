@@ -2,6 +2,8 @@
 // `ms` is the time of one call among many queued back to back, `hostMs` the part spent in the call itself, and `gpuMs`
 // the time of its compute passes by the GPU's own clock.
 import { check } from "../reference.mjs";
+import { strewModel } from "../train/strew.mjs";
+import { MODELS, makeTraining } from "../train/workload.mjs";
 import { GRAPHS, makeWorkload } from "../workloads.mjs";
 import { watchPasses } from "./passes.mjs";
 
@@ -94,7 +96,7 @@ function model(engine, nn, kind, graphName, [inputs, hidden, outputs]) {
 }
 
 /** Each job takes a fresh engine and gives a row's figures. cuda.py times the jobs of the same names. */
-function jobs(nn, sampleMs) {
+function jobs({ nn, train }, sampleMs) {
   const all = {},
     timed = (engine, call) => throughput(engine, call, sampleMs);
   const addKernel = (graph, op, F) => {
@@ -143,6 +145,14 @@ function jobs(nn, sampleMs) {
   for (const kind of ["gcn", "gat"]) {
     all[`${kind} small`] = (engine) => timed(engine, model(engine, nn, kind, "small", [1433, 64, 7]));
     all[`${kind} arxiv`] = (engine) => timed(engine, model(engine, nn, kind, "arxiv", [128, 128, 40]));
+  }
+  for (const name of Object.keys(MODELS)) {
+    all[`train ${name}`] = async (engine) => {
+      const figures = await timed(engine, strewModel(engine, nn, train, makeTraining(name)).step);
+      // The pool keeps the buffers that a step has let go of.
+      const { bytes, pooledBytes } = engine.memory();
+      return { ...figures, peakMB: (bytes + pooledBytes) / 1e6 };
+    };
   }
   const addAttention = (name, attend) => {
     all[`${name} arxiv 8x16`] = (engine) => {
@@ -195,12 +205,12 @@ function jobs(nn, sampleMs) {
   return all;
 }
 
-const COLUMNS = ["ms", "hostMs", "gpuMs", "dispatches", "firstMs"];
+const COLUMNS = ["ms", "hostMs", "gpuMs", "dispatches", "firstMs", "peakMB"];
 
-export async function measure(strew, nn, { only = "", sampleMs = 40, log = console.error } = {}) {
+export async function measure({ strew, ...modules }, { only = "", sampleMs = 40, log = console.error } = {}) {
   const rows = {};
   log("job".padEnd(30) + COLUMNS.map((c) => c.padStart(11)).join(""));
-  for (const [name, job] of Object.entries(jobs(nn, sampleMs))) {
+  for (const [name, job] of Object.entries(jobs(modules, sampleMs))) {
     if (!new RegExp(only).test(name)) continue;
     const engine = await strew.createEngine({ backend: "webgpu" });
     rows[name] = await Promise.resolve()

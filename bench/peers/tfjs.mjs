@@ -1,7 +1,8 @@
 // TensorFlow.js. It has no segment max, so softmax shifts by the global max, which can underflow.
 import { MODULES, permute } from "./common.mjs";
 
-const transposed = (matrix, rows, columns) => matrix.map((_, i) => matrix[(i % rows) * columns + Math.floor(i / rows)]);
+export const transposed = (matrix, rows, columns) =>
+  matrix.map((_, i) => matrix[(i % rows) * columns + Math.floor(i / rows)]);
 
 const loadScript = (src) =>
   new Promise((onload, onerror) => {
