@@ -1,6 +1,7 @@
 // Holds what one page downloads, gzipped, against the limit.
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
 import { inRoot } from "./lib/paths.mjs";
 
 /** The most bytes, and the files. */
@@ -18,4 +19,18 @@ for (const [name, [limit, files]] of Object.entries(DOWNLOADS)) {
   console.log(`${name}: ${total} bytes gzipped, ${total > limit ? "OVER" : "within"} ${limit} (${parts})`);
   if (total > limit) process.exitCode = 1;
 }
-console.log(`strew/nn adds ${gzipped("nn.js")}`);
+
+/** The most bytes that each of these programs adds to the core, once it is bundled and minified. */
+const ADDITIONS = {
+  "gcnConv with readSafetensors": [7_000, 'export { gcnConv, readSafetensors } from "./nn.js"'],
+  "strew/nn": [25_000, 'export * from "./nn.js"'],
+  "strew/nn with strew/train": [37_000, 'export * from "./nn.js"; export * from "./train.js"'],
+};
+
+for (const [name, [limit, contents]] of Object.entries(ADDITIONS)) {
+  const options = { bundle: true, minify: true, format: "esm", write: false, external: ["./index.js"] };
+  const { outputFiles } = await build({ ...options, stdin: { contents, resolveDir: inRoot("dist") } });
+  const size = gzipSync(outputFiles[0].contents, { level: 9 }).length;
+  console.log(`${name} adds ${size} bytes gzipped, ${size > limit ? "OVER" : "within"} ${limit}`);
+  if (size > limit) process.exitCode = 1;
+}

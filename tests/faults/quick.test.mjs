@@ -4,6 +4,8 @@ await testScenarios(
   "arguments",
   "lifetimes",
   "graphs",
+  "padding",
+  "training",
   "devices",
   "interop",
   "dropped",

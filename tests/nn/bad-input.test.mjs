@@ -33,13 +33,13 @@ const integers = { data: new Int32Array(2), shape: [2], dtype: "int32" };
 
 const REFUSALS = {
   BAD_ARGUMENT: [
-    ["a wrong prefix", () => gcnConv(engine, WEIGHTS, "conv1"), /"conv1".*"gat", "gat.lin", "gcn", .*"sage"/],
+    ["a wrong prefix", () => gcnConv(engine, WEIGHTS, "conv1"), /"conv1".*would fit: "gcn", "gat"/],
     ["part of a prefix", () => gcnConv(engine, WEIGHTS, "gc"), /no entry has the prefix "gc"/],
     ["another layer's prefix", () => gcnConv(engine, WEIGHTS, "sage"), /no entry "sage.lin.weight", only "sage.lin_l/],
-    ["an unused entry", () => gatConv(engine, plus({ "gat.res.weight": ones(6, 4) }), "gat"), /"gat.res.weight"/],
+    ["an unused entry", () => gatConv(engine, plus({ "gat.aggr_module.t": ones(1) }), "gat"), /"gat.aggr_module.t"/],
     ["a GAT read as a GCN", () => gcnConv(engine, WEIGHTS, "gat"), /would not use "gat.att_src", "gat.att_dst"/],
     ["an entry that is no array", () => gcnConv(engine, plus({ "gcn.bias": 1 }), "gcn"), /gcn.bias is 1/],
-    ["an unknown option", () => gcnConv(engine, WEIGHTS, "gcn", { cached: true }), /unknown option "cached"/],
+    ["an unknown option", () => gcnConv(engine, WEIGHTS, "gcn", { flow: "x" }), /unknown option "flow"/],
     ["an option of the wrong type", () => gatConv(engine, WEIGHTS, "gat", { concat: 0 }), /concat is 0/],
     ["an unknown aggr", () => sageConv(engine, WEIGHTS, "sage", { aggr: "lstm" }), /aggr is "lstm"/],
     [
@@ -53,7 +53,8 @@ const REFUSALS = {
     ["no weights", () => gcnConv(engine, null, "gcn"), /weights is null/],
     ["no prefix", () => gcnConv(engine, WEIGHTS), /prefix is undefined/],
     ["edges in place of a graph", () => gcn.forward(x, { src: [], dst: [], numNodes: 3 }), /engine.graph/],
-    ["edge weights that would be ignored", () => sage.forward(x, graph, ones(2)), /takes no edge weights/],
+    ["edge weights that would be ignored", () => sage.forward(x, graph, ones(2)), /argument 3 of forward/],
+    ["a wrong concat", () => gatConv(engine, WEIGHTS, "gat", { concat: false }), /concat is false, but .* show true/],
   ],
   SHAPE_MISMATCH: [
     [
@@ -62,14 +63,9 @@ const REFUSALS = {
       /gcn.bias has shape \[1\], expected \[2\]/,
     ],
     [
-      "a wrong concat",
-      () => gatConv(engine, WEIGHTS, "gat", { concat: false }),
-      /gat.bias has shape \[6\], expected \[3\]/,
-    ],
-    [
       "a wrong root",
       () => sageConv(engine, plus({ "sage.lin_r.weight": ones(4, 2) }), "sage"),
-      /\[4, 2\], expected \[2, inputs\]/,
+      /\[4, 2\], expected \[2, 2\]/,
     ],
     ["x of the wrong width", () => gcn.forward(ones(3, 5), graph), /x has shape \[3, 5\], expected \[3, 4\]/],
     ["too few edge weights", () => gcn.forward(x, graph, ones(1)), /edgeWeight has shape \[1\], expected \[2\]/],

@@ -179,11 +179,14 @@ impl Arg {
             [Ok(None), Ok(Some(sources)), Ok(Some(destinations))] => Nodes::Bipartite(sources, destinations),
             _ => return Err(Untypable),
         };
-        match ["src", "dst", "edgeIndex"].map(|key| self.field(key)) {
-            [src, dst, Self::Absent] => Ok(GraphInput::new(src.input()?, dst.input()?, nodes)),
-            [Self::Absent, Self::Absent, stacked] => Ok(GraphInput::edge_index(stacked.input()?, nodes)),
-            _ => Err(Untypable),
-        }
+        let graph = match ["src", "dst", "edgeIndex", "neighbors"].map(|key| self.field(key)) {
+            [src, dst, Self::Absent, Self::Absent] => GraphInput::new(src.input()?, dst.input()?, nodes),
+            [Self::Absent, Self::Absent, stacked, Self::Absent] => GraphInput::edge_index(stacked.input()?, nodes),
+            [Self::Absent, Self::Absent, Self::Absent, table] => GraphInput::neighbors(table.input()?, nodes),
+            _ => return Err(Untypable),
+        };
+        let bounds = self.field("bounds").optional(|bounds| bounds.choice(strew::Bounds::from_name))?;
+        Ok(graph.bounds(bounds.unwrap_or(strew::Bounds::Error)))
     }
 
     pub fn relations(&self) -> Typed<Vec<Relation<'_>>> {

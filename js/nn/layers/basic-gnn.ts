@@ -145,6 +145,10 @@ function basicGnnDesign(m: Module<OwnOptions>): Design<[x: Input, graph: Graph, 
       (at) => (m.describe(`convs.${at}.att_src`) ?? m.describe(`convs.${at}.att`))?.shape[2],
     );
     const isOutput = isLast && (outChannels !== undefined || (!isNew && (first !== own || undefined)));
+    const hasHeads = (part.describe("att_src") ?? part.describe("att"))?.shape[1] !== 1 && others.concat !== false;
+    if (isOutput === undefined && hasHeads && !hiddenChannels && !part.hasUnder("bias") && !part.hasUnder("res.")) {
+      m.fail("BAD_ARGUMENT", "the entries do not show outChannels: give it, or hiddenChannels if the model has none");
+    }
     return gat(part, widths, options.v2, isOutput, { ...others, dropout: options.dropout });
   });
   const [inputs, hidden] = [convs[0]?.inputs, convs[0]?.outputs as number];

@@ -1,0 +1,22 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as strew from "strew";
+import checkAll from "./differences.mjs";
+
+const NO_OPS = ["configure", "createEngine", "StrewError"];
+const NO_GRADIENT = [
+  "argBackward",
+  "heteroNodeBackward",
+  "heteroEdgeBackward",
+  "unique",
+  "nonzero",
+  "bincount",
+  "groupBy",
+];
+
+test("every rule agrees with finite differences, on threads and past a block of 65,536", async () => {
+  const { ops, ...outcome } = await checkAll({ backend: "wasm", threads: 2 }, 72_001);
+  assert.deepEqual(outcome, { failures: [], backend: "wasm", threads: 2, tensors: 0 });
+  const untested = Object.keys(strew).filter((name) => ![...ops, ...NO_OPS, ...NO_GRADIENT].includes(name));
+  assert.deepEqual(untested, []);
+});
