@@ -5,6 +5,7 @@ use super::memory::Ptr;
 use super::reduce::messages::{Operand, Rows, batch_rows};
 use super::scratch::Scratch;
 use super::team::step_for;
+use super::touch::{is_worth_touching, touch_rows};
 use super::zip::{kernel_of, zip};
 use super::{Cpu, task_words};
 use crate::block::Block;
@@ -31,6 +32,18 @@ impl Side {
         // SAFETY: the caller's promise.
         let at = picked.at.map(|at| unsafe { task_words(at) });
         Self { values: Ptr::input(picked.values, rows * row_bytes), rows, at }
+    }
+
+    /// Fetches ahead the rows that `count` elements from number `first` on read, where that pays.
+    ///
+    /// # Safety
+    /// The side has its rows, of `row_bytes` each.
+    #[inline(never)]
+    unsafe fn touch(&self, first: usize, count: usize, row_bytes: usize) {
+        if let Some(at) = self.at.filter(|_| is_worth_touching(self.rows, row_bytes)) {
+            // SAFETY: the caller's promise.
+            unsafe { touch_rows(self.values, &at[first..first + count], row_bytes) };
+        }
     }
 }
 
@@ -61,6 +74,9 @@ impl Cpu {
                 // SAFETY: the caller's promise, and scratch holds a batch.
                 unsafe {
                     let stage = |k: usize| {
+                        if pairs.outer == 1 {
+                            sides[k].touch(first, count, row_bytes);
+                        }
                         let operand = Operand::new(sides[k].values, width, dtype, dtype).from(outer * sides[k].rows);
                         operand.stage(Rows::of(sides[k].at, first, count), count, scratch[k], Ptr::NULL)
                     };
@@ -91,8 +107,15 @@ impl Cpu {
             EdgeOp::Binary(op) => unsafe { self.zip_rows(pairs, sides, kernel_of(op, dtype))? },
             EdgeOp::Dot(_) => {
                 self.team(edges, 2 * row_bytes).each(edges, step_for(2 * row_bytes), move |edges, _| {
-                    // SAFETY: as above, and these edges are this task's.
-                    unsafe { dots(pairs, sides, depth, edges) }
+                    let batch = batch_rows(row_bytes.max(1));
+                    for first in edges.clone().step_by(batch) {
+                        let count = batch.min(edges.end - first);
+                        // SAFETY: as above, and these edges are this task's.
+                        unsafe {
+                            sides.iter().for_each(|side| side.touch(first, count, row_bytes));
+                            dots(pairs, sides, depth, first..first + count);
+                        }
+                    }
                 })?
             }
         }
