@@ -24,6 +24,8 @@ test("nodenext resolution, with no WebGPU typings", () => compile("plain.ts", { 
 test("bundler resolution, with no WebGPU typings", () =>
   compile("plain.ts", { module: "esnext", moduleResolution: "bundler" }));
 
+test("layers and training", () => compile("learning.ts", { module: "nodenext" }));
+
 test("a program that compiled against the first release", () => compile("released.ts", { module: "nodenext" }));
 
 test("with WebGPU typings", () =>
