@@ -60,9 +60,12 @@ fn digit_of(entry: vec2u, least: u32) -> u32 { return digits_of(entry.y, least) 
 // For each digit, a bit for each invocation that holds it in this round. Word `k` of every digit's mask comes first.
 const MASK_WORDS = WORKGROUP / 32u;
 var<workgroup> holders: array<atomic<u32>, MASK_WORDS * ROOM>;
-// How many keys have each digit, and where the next one goes.
+// How many keys have each digit, and each band of digits. With both, a digit's start takes few additions.
+const BAND = 16u;
 var<workgroup> sizes: array<u32, ROOM>;
-var<workgroup> cursors: array<u32, ROOM>;
+var<workgroup> band_sizes: array<atomic<u32>, ROOM / BAND>;
+// Where the next key with each digit goes.
+var<workgroup> cursors: array<atomic<u32>, ROOM>;
 
 // How many keys with this digit are in earlier tiles, and in all.
 fn counts_of(digit: u32, tile: u32) -> vec2u {
@@ -89,11 +92,13 @@ fn run(tile: u32, own: u32) {
   if own < p.digits {
     counted = counts_of(own, tile);
     sizes[own] = counted.y;
+    atomicAdd(&band_sizes[own / BAND], counted.y);
   }
   workgroupBarrier();
   if own < p.digits {
-    for (var smaller = 0u; smaller < own; smaller++) { counted.x += sizes[smaller]; }
-    cursors[own] = counted.x;
+    for (var band = 0u; band < own / BAND; band++) { counted.x += atomicLoad(&band_sizes[band]); }
+    for (var smaller = own - own % BAND; smaller < own; smaller++) { counted.x += sizes[smaller]; }
+    atomicStore(&cursors[own], counted.x);
   }
 
   let word = own / 32u;
@@ -109,14 +114,9 @@ fn run(tile: u32, own: u32) {
     workgroupBarrier();
 
     // The bits below this invocation's own are the earlier keys of this round with the same digit.
-    var earlier = 0u;
-    var all = 0u;
-    for (var k = 0u; k < MASK_WORDS; k++) {
-      let mask = atomicLoad(&holders[k * ROOM + digit]);
-      all += countOneBits(mask);
-      earlier += countOneBits(mask & select(select(0u, bit - 1u, k == word), 0xffffffffu, k < word));
-    }
-    let place = cursors[digit] + earlier;
+    let mask = atomicLoad(&holders[word * ROOM + digit]);
+    var place = atomicLoad(&cursors[digit]) + countOneBits(mask & (bit - 1u));
+    for (var k = 0u; k < word; k++) { place += countOneBits(atomicLoad(&holders[k * ROOM + digit])); }
     if is_real {
       moved_order[place] = entry.x;
       moved_keys[place] = entry.y;
@@ -124,7 +124,8 @@ fn run(tile: u32, own: u32) {
     workgroupBarrier();
     // Each invocation clears only its own bit, so others may be setting theirs for the next round already.
     atomicAnd(&holders[word * ROOM + digit], ~bit);
-    if is_real && earlier + 1u == all { cursors[digit] = place + 1u; }
+    // The first holder in each word moves the cursor past them all.
+    if is_real && (mask & (bit - 1u)) == 0u { atomicAdd(&cursors[digit], countOneBits(mask)); }
   }
 }
 #else

@@ -1,8 +1,9 @@
 //! Running sums, minima and maxima.
 //!
-//! Segments are cut into *pieces* of at most `PIECE` rows. A task lists some pieces, and goes down them once for each
-//! column, or vector of columns, with the running value in a register. A sum is the total before the piece plus the
-//! running sum within it, so that its rounding error grows far more slowly than that of a plain loop.
+//! Segments are cut into *pieces* of at most `PIECE` rows, and short ones of equal length share a piece. A task lists
+//! some pieces, and goes down them once for each column, or vector of columns, with the running value in a register.
+//! A sum is the total before the piece plus the running sum within it, so that its rounding error grows far more slowly
+//! than that of a plain loop.
 
 use super::memory::Ptr;
 use super::team::step_for;
@@ -32,6 +33,8 @@ struct Rule {
     exclusive: bool,
     /// The bytes from one row to the next.
     stride: usize,
+    /// Within a piece, a new segment starts after this many rows.
+    period: usize,
 }
 
 type Kernel = unsafe fn(Ptr, Ptr, &[Piece], Rule);
@@ -43,12 +46,12 @@ type Kernel = unsafe fn(Ptr, Ptr, &[Piece], Rule);
 /// # Safety
 /// Both have these rows, and the rest of each piece's segment. The segment's earlier pieces have been scanned.
 #[inline(never)]
-unsafe fn scan<V: Lanes>(mut out: Ptr, mut x: Ptr, pieces: &[Piece], Rule { reduce, exclusive, stride }: Rule) {
+unsafe fn scan<V: Lanes>(mut out: Ptr, mut x: Ptr, pieces: &[Piece], Rule { reduce, exclusive, stride, period }: Rule) {
     let ([zero], shift) = (V::zeros(), usize::from(exclusive) * stride);
     // SAFETY: the caller's promise.
     unsafe {
         for piece in pieces {
-            let (mut to, mut from) = (out.at(shift), x);
+            let (mut to, mut from, mut left) = (out.at(shift), x, period);
             let before = if piece.starts_segment { x } else { to.before(stride) };
             let mut running = V::load(before.cast());
             if reduce == Reduce::Sum {
@@ -60,11 +63,22 @@ unsafe fn scan<V: Lanes>(mut out: Ptr, mut x: Ptr, pieces: &[Piece], Rule { redu
                 for _ in usize::from(exclusive && piece.ends_segment)..piece.rows {
                     running = running.add(V::load(from.cast()));
                     before.add(running).store(to.cast());
+                    left -= 1;
+                    if left == 0 {
+                        (running, left) = (zero, period);
+                        if exclusive {
+                            zero.store(to.cast());
+                        }
+                    }
                     (to, from) = (to.at(stride), from.at(stride));
                 }
             } else {
                 for _ in 0..piece.rows {
                     let value = V::load(from.cast());
+                    if left == 0 {
+                        (running, left) = (value, period);
+                    }
+                    left -= 1;
                     let beats = if reduce == Reduce::Min { value.less(running) } else { running.less(value) };
                     running = V::select(beats.or(value.is_nan().unless(running.is_nan())), value, running);
                     running.store(to.cast());
@@ -98,7 +112,9 @@ impl Cpu {
         let unit = if each > length { each } else { 1 };
         let units = outer * (each / unit);
         let (to, x) = (Ptr::of(&out), Ptr::input(job.x, out.size()));
-        let rule = Rule { reduce: job.reduce, exclusive: job.exclusive, stride: width * size };
+        let together = if ends.is_none() { (PIECE / length).max(1) } else { 1 };
+        let period = if together > 1 { length } else { usize::MAX };
+        let rule = Rule { reduce: job.reduce, exclusive: job.exclusive, stride: width * size, period };
 
         let step = step_for(out.size() / (units * tiles));
         self.team(out.size(), 2).each(units * tiles, step, move |tasks, _| {
@@ -113,8 +129,9 @@ impl Cpu {
                     while count < LIST && rows < PIECE && (segments > 0 || left > 0) {
                         let starts_segment = left == 0;
                         if starts_segment {
-                            let end = ends.map_or(length, |ends| ends[segment] as usize);
-                            (left, segments) = (end - place, segments - 1);
+                            let taken = segments.min(together as u64);
+                            let end = ends.map_or(length * taken as usize, |ends| ends[segment] as usize);
+                            (left, segments) = (end - place, segments - taken);
                             (segment, place) = if segment + 1 == each { (0, 0) } else { (segment + 1, end) };
                         }
                         let taken = left.min(PIECE);

@@ -246,7 +246,9 @@ impl<'a> Search<'a> {
                 // The number of points within a distance varies by about its square root, and grows as the distance to
                 // the power of the width. This allows for three times that.
                 let margin = 6.4 * (1 << 23) as f32 / (tree.width as f32 * (k as f32).sqrt());
-                return key_in(self.bound).saturating_add(margin as u32).min(limit);
+                let key = key_in(self.bound);
+                // Among equal points a guess rules nothing out.
+                return if key == 0 { limit } else { key.saturating_add(margin as u32).min(limit) };
             }
             if std::mem::replace(&mut guess, limit) == limit {
                 return limit;

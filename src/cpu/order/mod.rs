@@ -22,6 +22,7 @@ use crate::error::Result;
 use crate::kernel::*;
 use crate::plan::{self, Integers};
 use runs::Cuts;
+use std::ops::Range;
 
 impl Ordering for Cpu {
     fn members(&self, groups: &Groups, by: Option<Keys>) -> Result<Members> {
@@ -108,16 +109,16 @@ impl Cpu {
 /// The two arrays of a [`First`]. Without `order`, which gives the element at each place, the runs are rows.
 fn take_first(places: &[u32], cuts: Cuts, order: Option<&[u32]>, k: usize) -> Result<[Block; 2]> {
     let [mut positions, mut arg] = [Block::new(cuts.count * k, 4)?, Block::new(cuts.count * k, 4)?];
-    let (to_position, to_arg) = (positions.items_mut::<u32>(), arg.items_mut::<u32>());
+    let mut slots = positions.items_mut::<u32>().iter_mut().zip(arg.items_mut::<u32>());
     for run in 0..cuts.count {
-        let range = cuts.range(run);
-        for rank in 0..k {
-            let place = range.start + rank;
-            (to_position[run * k + rank], to_arg[run * k + rank]) = match order {
-                None => (places[place], places[place] - range.start as u32),
-                Some(order) if place < range.end => (order[places[place] as usize], order[places[place] as usize]),
-                Some(_) => (places.len() as u32, u32::MAX),
-            };
+        let Range { start, end } = cuts.range(run);
+        let kept = &places[start..end.min(start + k)];
+        for (&place, (position, arg)) in kept.iter().zip(&mut slots) {
+            *position = order.map_or(place, |order| order[place as usize]);
+            *arg = *position - if order.is_some() { 0 } else { start as u32 };
+        }
+        for (_, (position, arg)) in (kept.len()..k).zip(&mut slots) {
+            (*position, *arg) = (places.len() as u32, u32::MAX);
         }
     }
     Ok([positions, arg])

@@ -5,10 +5,10 @@
 //! the keys, and each run of ties is then sorted in the same way.
 
 use crate::cpu::memory::Ptr;
-use crate::simd::{I64x2, Lanes};
+use crate::simd::{I32x4, Lanes};
 
 /// Up to this many items, comparing every pair is quicker than digits. It takes no branch that depends on them.
-const FEW: usize = 40;
+const FEW: usize = 64;
 pub const DIGIT_BITS: u32 = 11;
 /// The room that a sort needs for its counts of two digits.
 pub const TALLY_BYTES: usize = 8 << DIGIT_BITS;
@@ -40,19 +40,20 @@ impl Room {
         self.sort(items, 32);
     }
 
-    /// Sorts items that need not be told apart by their lowest `settled` bits.
+    /// Sorts items that need not be told apart by their lowest `settled` bits, which are 0 or 32.
     #[inline(always)]
     pub fn sort(&self, items: &mut [i64], settled: u32) {
-        if items.len() <= FEW { sort_few(items) } else { self.sort_many(items, settled) }
+        if items.len() <= FEW { sort_few(items, settled) } else { self.sort_many(items, settled) }
     }
 
     #[inline(never)]
     fn sort_many(&self, items: &mut [i64], settled: u32) {
-        let (count, mut least, mut most) = (items.len(), i64::MAX, i64::MIN);
+        let count = items.len();
         assert!(count <= self.capacity);
-        for &item in &*items {
-            (least, most) = (least.min(item), most.max(item));
-        }
+        // The lanes are two numbers and two keys. Bounds on each half are bounds on the items.
+        let [low, high] = lane_ranges(bytemuck::cast_slice(items));
+        let least = item(low[1].min(low[3]), low[0].min(low[2]) as usize);
+        let most = item(high[1].max(high[3]), high[0].max(high[2]) as usize);
         let base = least >> settled << settled;
         let top = 64 - most.wrapping_sub(base).leading_zeros();
         if top <= settled {
@@ -127,28 +128,65 @@ unsafe fn distribute(
     }
 }
 
-/// Each item's place is the number of items that are less. Four items are compared with each other item at once.
+/// An item's place is the number of lesser keys, plus the equal ones that came before it. Eight keys are compared with
+/// each other key at once.
 #[inline(never)]
-fn sort_few(items: &mut [i64]) {
-    let mut room = std::mem::MaybeUninit::<[[i64; FEW]; 2]>::uninit();
-    let (count, copies) = (items.len(), room.as_mut_ptr().cast::<i64>());
-    assert!(count <= FEW && FEW.is_multiple_of(4));
-    // SAFETY: `copies` and `places` have whole fours, and each entry is written before it is read. An item is less than
-    // at most all the others, so its place is within the items.
+fn sort_few(items: &mut [i64], settled: u32) {
+    struct Arrays {
+        copies: [i64; FEW],
+        /// The keys, and then for each the number of those that are less.
+        keys: [i32; FEW + 8],
+        /// For each such number, how many items have been placed by it.
+        placed: [u8; FEW],
+    }
+    let (count, mut arrays) = (items.len(), std::mem::MaybeUninit::<Arrays>::uninit());
+    assert!(count <= FEW);
+    // SAFETY: each entry is written before it is read, and the keys are padded to whole vectors. The lesser and the equal
+    // keys together are at most all of them, so a place is within the items.
     unsafe {
-        let (places, mut first) = (copies.add(FEW), 0);
+        let arrays = arrays.as_mut_ptr();
+        let (copies, keys) = ((&raw mut (*arrays).copies).cast::<i64>(), (&raw mut (*arrays).keys).cast::<i32>());
+        let (placed, [zero, one]) = ((&raw mut (*arrays).placed).cast::<u8>(), [I32x4::splat(0), I32x4::splat(1)]);
+        (*arrays).placed = [0; FEW];
+        unroll!(k < 2 => zero.store(keys.add(count + 4 * k)));
+        for (at, &item) in items.iter().enumerate() {
+            (*copies.add(at), *keys.add(at)) = (item, key_of(item));
+        }
+        let mut first = 0;
         while first < count {
-            let item = |k: usize| *items.get_unchecked((first + k).min(count - 1));
-            let own: [I64x2; 2] = std::mem::transmute([item(0), item(1), item(2), item(3)]);
-            let (mut less, [zero, one]) = (I64x2::zeros::<2>(), [I64x2::splat(0), I64x2::splat(1)]);
+            let (own, mut less) = ([I32x4::load(keys.add(first)), I32x4::load(keys.add(first + 4))], [zero, zero]);
             for &other in &*items {
-                unroll!(k < 2 => less[k] = less[k].add(I64x2::select(I64x2::splat(other).less(own[k]), one, zero)));
+                let other = I32x4::splat(key_of(other));
+                unroll!(k < 2 => less[k] = less[k].add(I32x4::select(other.less(own[k]), one, zero)));
             }
-            unroll!(k < 2 => (own[k].store(copies.add(first + 2 * k)), less[k].store(places.add(first + 2 * k))));
-            first += 4;
+            unroll!(k < 2 => less[k].store(keys.add(first + 4 * k)));
+            first += 8;
         }
         for at in 0..count {
-            *items.get_unchecked_mut(*places.add(at) as usize) = *copies.add(at);
+            let (item, less) = (*copies.add(at), *keys.add(at) as usize);
+            let mut place = less + usize::from(std::ptr::replace(placed.add(less), *placed.add(less) + 1));
+            while settled == 0 && place > less && *items.get_unchecked(place - 1) > item {
+                *items.get_unchecked_mut(place) = *items.get_unchecked(place - 1);
+                place -= 1;
+            }
+            *items.get_unchecked_mut(place) = item;
         }
     }
+}
+
+/// For each lane of four, the least and the greatest of at least four words.
+#[inline(never)]
+pub fn lane_ranges(words: &[i32]) -> [[i32; 4]; 2] {
+    let mut range = [vector(words.last_chunk().expect("four words")); 2];
+    for four in words.as_chunks().0 {
+        range = [range[0].lesser_of(vector(four)), range[1].greater_of(vector(four))];
+    }
+    // SAFETY: a vector is four i32.
+    unsafe { std::mem::transmute(range) }
+}
+
+#[inline(always)]
+pub fn vector(four: &[i32; 4]) -> I32x4 {
+    // SAFETY: it has four.
+    unsafe { I32x4::load(four.as_ptr()) }
 }

@@ -5,7 +5,7 @@
 //! - A longer one is first dealt into buckets by its highest digit, and each bucket is then sorted like a short run.
 //! - If only the first few are wanted, a quick bound rules out nearly all the others, and the rest are sorted.
 
-use super::radix::{DIGIT_BITS, Room, TALLY_BYTES, item, key_of, number_of};
+use super::radix::{DIGIT_BITS, Room, TALLY_BYTES, item, key_of, lane_ranges, number_of, vector};
 use super::words::Words;
 use crate::block::Block;
 use crate::cpu::memory::Ptr;
@@ -114,7 +114,8 @@ impl Cpu {
         const BUCKETS: usize = 1 << DIGIT_BITS;
         let (start, count, team) = (run.start, run.len(), self.team(run.len(), COST));
         let (keys, part) = (&sorter.word(0)[run], count.div_ceil(team.size()));
-        let [least, most] = range_of(keys);
+        let [[a, b, c, d], [e, f, g, h]] = lane_ranges(keys);
+        let (least, most) = (a.min(b).min(c.min(d)), e.max(f).max(g.max(h)));
         let shift = (32 - most.wrapping_sub(least).leading_zeros()).saturating_sub(DIGIT_BITS);
         let (items, mut table) = (Block::new(count, 16)?, Block::zeroed(team.size() * BUCKETS, 4)?);
         let (to, cursors) = (Ptr::of(&items), Ptr::of(&table));
@@ -308,21 +309,4 @@ fn mark(items: &mut [i64]) -> bool {
         (previous, all, *item) = (*item >> 32, all & mark, *item | i64::from(mark));
     }
     all == 0
-}
-
-#[inline(always)]
-fn vector(four: &[i32; 4]) -> I32x4 {
-    // SAFETY: it has four.
-    unsafe { I32x4::load(four.as_ptr()) }
-}
-
-/// The least and the greatest of at least four keys.
-fn range_of(keys: &[i32]) -> [i32; 2] {
-    let mut range = [vector(keys.last_chunk().expect("four keys")); 2];
-    for four in keys.as_chunks().0 {
-        range = [range[0].lesser_of(vector(four)), range[1].greater_of(vector(four))];
-    }
-    // SAFETY: a vector is four i32.
-    let [[a, b, c, d], [e, f, g, h]]: [[i32; 4]; 2] = unsafe { std::mem::transmute(range) };
-    [a.min(b).min(c.min(d)), e.max(f).max(g.max(h))]
 }
