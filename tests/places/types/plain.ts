@@ -36,6 +36,10 @@ typeOf(x).is<Tensor<"float32">>(true);
 typeOf(engine.index([0]).dtype).is<"int32">(true);
 typeOf(engine.tensor([1], { dtype: "bool" }).dtype).is<"bool">(true);
 typeOf(engine.scope(() => engine.aggregate(graph, x)).dtype).is<"float32">(true);
+typeOf(engine.sort(new Int16Array(1)).values).is<Tensor<"int16">>(true);
+typeOf(engine.unique([1]).values).is<Tensor<"int32">>(true);
+typeOf(engine.unique(new BigInt64Array(1)).count).is<Tensor<"int32">>(true);
+typeOf(engine.nearest(x, { k: 1, queries: x }).distance).is<Tensor<"float32">>(true);
 const relation = { graph, srcType: "a", dstType: "a" };
 const mixed = engine.aggregateHetero(
   [

@@ -8,7 +8,7 @@ use strew::DType::{self, *};
 use strew::Number::{self, Float, Integer};
 
 /// Each vector, leaf, small sort, workgroup, tile, piece and long run has one of these sizes.
-const EDGES: [usize; 12] = [4, 16, 40, 64, 128, 256, 512, 1024, 2048, 4096, 65_536, 262_144];
+const EDGES: [usize; 12] = [4, 8, 16, 64, 128, 256, 512, 1024, 2048, 4096, 65_536, 262_144];
 
 pub struct Draw {
     state: Cell<u64>,

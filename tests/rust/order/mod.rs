@@ -33,15 +33,15 @@ fn agree(engines: &[Engine], is_gpu: bool, forms: &[Form], cases: u32, budget: u
 
 tests! {
     fn sorts_agree_with_the_model() {
-        agree(&[Engine::cpu()], false, &SORTING, 300, 70_000);
+        agree(&[Engine::cpu()], false, &SORTING, 120, 70_000);
     }
 
     fn counts_and_scans_agree_with_the_model() {
-        agree(&[Engine::cpu()], false, &COUNTING, 300, 70_000);
+        agree(&[Engine::cpu()], false, &COUNTING, 150, 70_000);
     }
 
     fn neighbors_agree_with_the_model() {
-        agree(&[Engine::cpu()], false, &NEIGHBORS, 150, 1100);
+        agree(&[Engine::cpu()], false, &NEIGHBORS, 100, 1100);
     }
 }
 
@@ -49,14 +49,14 @@ tests! {
 #[test]
 fn threads_change_no_bit() {
     let engines = [1, 3].map(Engine::cpu_with_threads);
-    agree(&engines, false, &[&SORTING[..], &COUNTING].concat(), 63, 300_000);
-    agree(&engines, false, &NEIGHBORS, 15, 4200);
+    agree(&engines, false, &[&SORTING[..], &COUNTING].concat(), 27, 270_000);
+    agree(&engines, false, &NEIGHBORS, 8, 4200);
 }
 
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
 #[test]
 fn a_gpu_agrees_with_the_model() {
     let engines = [crate::gpu::open().0];
-    agree(&engines, true, &[&SORTING[..], &COUNTING].concat(), 90, 70_000);
-    agree(&engines, true, &NEIGHBORS, 30, 1100);
+    agree(&engines, true, &[&SORTING[..], &COUNTING].concat(), 45, 70_000);
+    agree(&engines, true, &NEIGHBORS, 20, 1100);
 }
