@@ -15,7 +15,12 @@ const values = async (tensor) => [...(await tensor.read()).data];
 const mean = (rows) => rows[0].map((_, axis) => rows.reduce((sum, row) => sum + row[axis], 0) / rows.length);
 const gap = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
 const byColumns = (a, b) => a.map((value, axis) => value - b[axis]).find(Boolean) ?? 0;
-const nearest = (points, to, k) => points.toSorted((a, b) => gap(a, to) - gap(b, to)).slice(0, k);
+const nearest = (points, to, k) =>
+  points
+    .map((point) => [gap(point, to), point])
+    .sort(([a], [b]) => a - b)
+    .slice(0, k)
+    .map(([, point]) => point);
 
 async function rowsOf(tensor) {
   const [flat, [count, width]] = [await values(tensor), tensor.shape];
