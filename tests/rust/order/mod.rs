@@ -60,3 +60,23 @@ fn a_gpu_agrees_with_the_model() {
     agree(&engines, true, &[&SORTING[..], &COUNTING].concat(), 45, 70_000);
     agree(&engines, true, &NEIGHBORS, 20, 1100);
 }
+
+/// From the centre of a ring, every box is as near as the nearest point. That is more loop rounds than lavapipe allows.
+#[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
+#[test]
+fn a_search_that_a_gpu_cuts_short_is_an_error() {
+    use strew::{ErrorCode, Input, NearestOptions};
+
+    let angles = (0..100_000).map(|at| at as f32 * std::f32::consts::TAU / 1e5);
+    let ring: Vec<f32> = angles.flat_map(|angle| [angle.cos(), angle.sin()]).collect();
+    let centres = [0f32; 130];
+    let on = |engine: Engine| {
+        let options = NearestOptions::default().queries(Input::from(&centres).shape(&[65, 2]));
+        let found = engine.nearest(Input::from(&ring).shape(&[100_000, 2]), 1, options).unwrap();
+        pollster::block_on(found.index.read::<i32>())
+    };
+    match on(crate::gpu::open().0) {
+        Ok(index) => assert_eq!(index, on(Engine::cpu()).unwrap()),
+        Err(error) => assert_eq!(error.code(), ErrorCode::TooLarge),
+    }
+}
