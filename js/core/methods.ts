@@ -9,18 +9,24 @@ type Method = (this: unknown, a?: unknown, b?: unknown) => unknown;
 
 const AS_THEY_ARE = ["gather", "scatter", "linear", "matmul", "softmax", "cast", "slice", "transpose", "broadcastTo"];
 
-/** The caller's options, and the one that the method's name stands for. What is no options object is left for the op. */
+/** A copy of an options object. Undefined if it is something else, or cannot be read. */
+function fieldsOf(options: unknown): Record<string, unknown> | undefined {
+  try {
+    if (typeof options !== "object" || tagOf(options as object) !== "Object") return undefined;
+    return Object.fromEntries(keysOf(options as object).map((key) => [key, Reflect.get(options as object, key)]));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The caller's options, and the one that the method's name stands for. */
 function withOption(options: unknown, method: string, key: string, value: string): unknown {
-  const fields: Record<string, unknown> = {};
-  if (options !== undefined && options !== null) {
-    if (typeof options !== "object" || tagOf(options) !== "Object") return options;
-    try {
-      for (const name of keysOf(options)) fields[name] = (options as typeof fields)[name];
-    } catch {
-      return options;
-    }
-    if ((fields[key] ?? null) !== null)
-      throw new StrewError("BAD_ARGUMENT", `${method}: option ${key} has no meaning here`);
+  const fields = options === undefined || options === null ? {} : fieldsOf(options);
+  if (!fields || (fields[key] ?? null) !== null) {
+    throw new StrewError(
+      "BAD_ARGUMENT",
+      `${method}: options must be a plain object that can be read, with no "${key}"`,
+    );
   }
   fields[key] = value;
   return fields;

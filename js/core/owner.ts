@@ -8,6 +8,7 @@ import { Graph, type Handle, isHandle, type Keeper, keeperOf, slotOf, Tensor } f
 import type { Inside, Observer } from "./inside.js";
 import { Lifetimes } from "./lifetimes.js";
 import type { Core, Runtime } from "./load.js";
+import { flatten } from "./plain.js";
 import { type Guard, proveRoom } from "./stack.js";
 import type { DType, ErrorCode, TypedArray } from "./types/index.js";
 
@@ -126,6 +127,10 @@ export class Owner implements Keeper, Inside {
 
   bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
     return new Uint8Array(buffer, byteOffset, byteLength);
+  }
+
+  numbersOf(list: unknown, rank: number, count: number): Uint8Array | undefined {
+    return flatten(list, rank, count);
   }
 
   entriesOf(object: Record<string, unknown>): unknown[] {

@@ -23,7 +23,7 @@ use crate::kernel::{Attention, Buffer};
 use crate::plan::label_members;
 use crate::pointwise::{Binary, Kernel, Same, kernel};
 use crate::reduce::Folding;
-use crate::simd::{Float, Lanes, Mask};
+use crate::simd::{F64x2, Float, Lanes, Mask, functions};
 
 /// About how many bytes of source rows a task reads. They are read once for each head, so they should stay in a cache.
 const TASK_BYTES: usize = 128 << 10;
@@ -163,8 +163,8 @@ fn merge(out: &mut [f32], pieces: &[f32], heads: usize) {
     out.fill(0.0);
     for (head, out) in out.chunks_mut(channels).enumerate() {
         let largest = pieces().fold(f32::MIN, |largest, piece| largest.max(piece[width + head]));
-        let share =
-            |piece: &[f32]| f64::from(piece[width + heads + head]) * f64::from(piece[width + head] - largest).exp();
+        let exp = |gap: f32| functions::exp(F64x2::splat(gap.into())).total() / 2.0;
+        let share = |piece: &[f32]| f64::from(piece[width + heads + head]) * exp(piece[width + head] - largest);
         let total: f64 = pieces().map(share).sum();
         for piece in pieces() {
             let weight = if total == 0.0 { 0.0 } else { (share(piece) / total) as f32 };

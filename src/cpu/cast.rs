@@ -7,18 +7,31 @@ use crate::block::Block;
 use crate::dtype::DType::{self, *};
 use crate::error::Result;
 use crate::float16::{before_narrowing, narrow_bfloat16, narrow_float16, widen_bfloat16, widen_float16};
+use crate::simd::{F32x4, F64x2, I32x4, Real};
 
 /// `convert(out, x, count)`. Unsafe: both must have `count` elements of their dtypes.
 pub type Convert = unsafe fn(Ptr, Ptr, usize);
 
 macro_rules! convert {
     ($from:ty => $to:ty) => { convert!($from => $to, |value| value as $to) };
+    // With a rule for four elements at a time, which takes a `$four` and gives a `$result`.
+    ($from:ty => $to:ty; $four:ty => $result:ty, $rule:expr) => {
+        |out: Ptr, x: Ptr, count: usize| {
+            let (fours, rest): (Convert, Convert) = (convert!($four => $result, $rule), convert!($from => $to));
+            let (out_rest, x_rest) = (out.at((count & !3) * size_of::<$to>()), x.at((count & !3) * size_of::<$from>()));
+            // SAFETY: this is only called as a `Convert`, and the two calls share its arrays.
+            unsafe {
+                fours(out, x, count / 4);
+                rest(out_rest, x_rest, count % 4);
+            }
+        }
+    };
     ($from:ty => $to:ty, $rule:expr) => {
         |out: Ptr, x: Ptr, count: usize| {
             let rule: fn($from) -> $to = $rule;
             for i in 0..count {
                 // SAFETY: this is only called as a `Convert`, whose caller promises both arrays.
-                unsafe { out.cast::<$to>().add(i).write(rule(x.cast::<$from>().add(i).read())) };
+                unsafe { out.cast::<$to>().add(i).write_unaligned(rule(x.cast::<$from>().add(i).read_unaligned())) };
             }
         }
     };
@@ -45,7 +58,7 @@ static CONVERSIONS: &[(&[DType], &[DType], Convert)] = &[
     (&[Int64], &[Uint8, Int8], convert!(i64 => u8)),
     (&[Int64], &[Uint16, Int16], convert!(i64 => u16)),
     (&[Int64], &[Uint32, Int32], convert!(i64 => u32)),
-    (&[Bool, Uint8], &[Float32], convert!(u8 => f32)),
+    (&[Bool, Uint8], &[Float32], convert!(u8 => f32; u32 => F32x4, |bytes| I32x4::of_bytes(bytes).to_floats())),
     (&[Int8], &[Float32], convert!(i8 => f32)),
     (&[Uint16], &[Float32], convert!(u16 => f32)),
     (&[Int16], &[Float32], convert!(i16 => f32)),
@@ -59,11 +72,11 @@ static CONVERSIONS: &[(&[DType], &[DType], Convert)] = &[
     (&[Float32], &[Bfloat16], convert!(f32 => u16, narrow_bfloat16)),
     (&[Float16], &[Float64], convert!(u16 => f64, |bits| widen_float16(bits).into())),
     (&[Bfloat16], &[Float64], convert!(u16 => f64, |bits| widen_bfloat16(bits).into())),
-    (&[Float32], &[Float64], convert!(f32 => f64)),
+    (&[Float32], &[Float64], convert!(f32 => f64; F32x4 => [F64x2; 2], F32x4::widened)),
     (&[Float64], &[Float16], convert!(f64 => u16, |value| narrow_float16(before_narrowing(value)))),
     (&[Float64], &[Bfloat16], convert!(f64 => u16, |value| narrow_bfloat16(before_narrowing(value)))),
     (&[Int64], &[Float64], convert!(i64 => f64)),
-    (&[Float32], &[Int32], convert!(f32 => i32)),
+    (&[Float32], &[Int32], convert!(f32 => i32; F32x4 => I32x4, I32x4::of_floats)),
     (&[Float64], &[Bool], convert!(f64 => u8, |value| (value != 0.0).into())),
     (&[Float64], &[Uint8], convert!(f64 => u8, |value| (value as i32).clamp(0, 0xff) as u8)),
     (&[Float64], &[Int8], convert!(f64 => i8, |value| (value as i32).clamp(-0x80, 0x7f) as i8)),

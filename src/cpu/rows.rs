@@ -130,12 +130,12 @@ impl Line {
 /// # Safety
 /// Both have room for `count` rows, rounded up to a multiple of four in `lines`.
 unsafe fn interleave(lines: Ptr, rows: Ptr, count: usize, width: usize, is_back: bool) {
-    for lane in 0..count.min(4) {
-        let quads = [(count - lane).div_ceil(4), 4 * width, 4 * width];
-        let (lines, rows) = (lines.at(4 * lane), rows.at(4 * lane * width));
-        let (to, from, values) = if is_back { (rows, lines, [width, 4, 1]) } else { (lines, rows, [width, 1, 4]) };
+    let (to, from, [lane, value]) =
+        if is_back { (rows, lines, [[1, width], [4, 1]]) } else { (lines, rows, [[width, 1], [1, 4]]) };
+    for (first, quads, lanes) in [(0, count / 4, 4), (16 * width * (count / 4), 1, count % 4)] {
+        let axes = [[quads, 4 * width, 4 * width], [lanes, lane[0], lane[1]], [width, value[0], value[1]]];
         // SAFETY: the caller's promise.
-        unsafe { copy_strided(to, from, &Walk::of_copy(&[quads, values]), 4) };
+        unsafe { copy_strided(to.at(first), from.at(first), &Walk::of_copy(&axes), 4) };
     }
 }
 

@@ -37,7 +37,7 @@ impl Cpu {
         if dtype == DType::Float32 && width == 1 && rows > 0 && (groups.is_whole_axis || is_one_run && outer > 1) {
             return self.map_rows(x, rows, Recipe::Softmax { log });
         }
-        if !is_worth_turning(groups, outer, row_bytes) {
+        if !is_worth_turning(groups, outer, row_bytes, false) {
             return self.softmax_slices(job);
         }
         let out = Block::new(x.size(), 1)?;

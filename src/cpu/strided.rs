@@ -2,7 +2,7 @@
 //!
 //! A copy is a box with a side for each axis. Its longest side is halved until the box fits in the first-level cache,
 //! where the order of the loads and stores matters little. It is then copied in lines along its longest side, so the
-//! inner loop is long even where the rows are short.
+//! inner loop is long even where the rows are short. A transpose of words goes in squares of 4 × 4 instead.
 
 use super::Cpu;
 use super::copy::{Bulk, Ends, Exact, LONG_ROW, Mover, Steps};
@@ -74,11 +74,43 @@ pub fn line_for(bytes: usize) -> Line {
     }
 }
 
+/// Copies words that lie side by side along `inner` in `x`, and along `outer` in `out`. Each axis has at least four.
+/// The last square along an axis is moved back to fit, and copies some words twice.
+///
+/// # Safety
+/// Both arrays have every place, and do not overlap.
+#[inline(never)]
+unsafe fn squares(out: Ptr, x: Ptr, outer: &Axis, inner: &Axis) {
+    let (from, to) = (4 * outer.strides[0], 4 * inner.strides[1]);
+    // The longer axis has the inner loop. For each: its size, and what a step adds in `x` and in `out`.
+    let (along_x, along_out) = ((inner.size, 4, to), (outer.size, from, 4));
+    let (short, long) = if inner.size < outer.size { (along_x, along_out) } else { (along_out, along_x) };
+    for line in 0..short.0.div_ceil(4) {
+        let (first, mut step) = ((4 * line).min(short.0 - 4), 0);
+        let (x, out) = (x.at(first * short.1), out.at(first * short.2));
+        loop {
+            let (x, out, mut vectors) = (x.at(step * long.1), out.at(step * long.2), I32x4::zeros());
+            // SAFETY: the caller's promise, and the square lies within both axes.
+            unsafe {
+                unroll!(k < 4 => vectors[k] = I32x4::load(x.at(k * from).cast()));
+                let vectors = I32x4::transposed(vectors);
+                unroll!(k < 4 => vectors[k].store(out.at(k * to).cast()));
+            }
+            if step == long.0 - 4 {
+                break;
+            }
+            step = (step + 4).min(long.0 - 4);
+        }
+    }
+}
+
 struct Copier {
     line: Line,
     /// The bytes in a run, and in an element.
     run: usize,
     size: usize,
+    /// Whether the last two axes are as `squares` needs them. They then keep their places.
+    in_squares: bool,
 }
 
 impl Copier {
@@ -89,22 +121,23 @@ impl Copier {
             bytes *= axis.size;
             longest = if axis.size >= axes[longest].size { k } else { longest };
         }
-        axes.swap(longest, last);
-        let Axis { size, strides: [from, to, _] } = axes[last];
+        let Axis { size, strides: [from, to, _] } = axes[longest];
         // SAFETY: the promise that `copy_strided` was given. The halves make up the box.
         unsafe {
-            if bytes <= BOX_BYTES || last == 0 || size < 16 {
+            if bytes <= BOX_BYTES || last == 0 || size < 32 {
+                let place = if self.in_squares { longest } else { last };
+                axes.swap(longest, place);
                 self.lines(out, x, axes);
+                axes.swap(longest, place);
             } else {
-                let half = (size / 2).next_multiple_of(8);
-                axes[last].size = half;
+                let half = (size / 2).next_multiple_of(16).min(size - 8);
+                axes[longest].size = half;
                 self.halve(out, x, axes);
-                axes[last].size = size - half;
+                axes[longest].size = size - half;
                 self.halve(out.at(half * to * self.size), x.at(half * from * self.size), axes);
-                axes[last].size = size;
+                axes[longest].size = size;
             }
         }
-        axes.swap(longest, last);
     }
 
     unsafe fn lines(&self, out: Ptr, x: Ptr, axes: &[Axis]) {
@@ -112,10 +145,11 @@ impl Copier {
         let (from, to) = (from * self.size, to * self.size);
         // SAFETY: the promise that `copy_strided` was given.
         unsafe {
-            if inner.is_empty() {
-                return (self.line)(out, x, size, from, to, self.run);
+            match inner {
+                [] => (self.line)(out, x, size, from, to, self.run),
+                [last] if self.in_squares => squares(out, x, &axes[0], last),
+                _ => (0..size).for_each(|step| self.lines(out.at(step * to), x.at(step * from), inner)),
             }
-            (0..size).for_each(|step| self.lines(out.at(step * to), x.at(step * from), inner));
         }
     }
 }
@@ -126,10 +160,23 @@ impl Copier {
 /// Both arrays have every place, and do not overlap.
 #[inline(never)]
 pub unsafe fn copy_strided(out: Ptr, x: Ptr, walk: &Walk, size: usize) {
+    if walk.count() == 0 {
+        return;
+    }
     let mut walk = *walk;
     let repeats = if size == 4 && walk.last().is_some_and(|last| last.size >= 4) { walk.pop(0, 1) } else { None };
     let run = size * repeats.or_else(|| walk.pop(1, 1)).unwrap_or(1);
-    let copier = Copier { line: if repeats.is_some() { line::<Splat, 1> } else { line_for(run) }, run, size };
+    let mut in_squares = size == 4 && run == 4 && walk.len() > 1;
+    // The axis along which the source is side by side goes last, and that of the destination before it.
+    for side in 0..2 {
+        let place = walk.len().saturating_sub(side);
+        match walk[..place].iter().position(|axis| axis.strides[side] == 1 && axis.size >= 4) {
+            Some(found) => walk.swap(found, place - 1),
+            None => in_squares = false,
+        }
+    }
+    let line = if repeats.is_some() { line::<Splat, 1> } else { line_for(run) };
+    let copier = Copier { line, run, size, in_squares };
     // SAFETY: the caller's promise.
     unsafe { if walk.is_empty() { (copier.line)(out, x, 1, 0, 0, run) } else { copier.halve(out, x, &mut walk) } }
 }

@@ -14,11 +14,11 @@ const BATCH_BYTES: usize = 256 << 10;
 /// The fewest slices that repay turning.
 const FEWEST: usize = 8;
 
-/// Whether to turn `outer` slices whose rows have `row_bytes`.
-pub fn is_worth_turning(groups: &Groups, outer: usize, row_bytes: usize) -> bool {
+/// Whether to turn `outer` slices whose rows have `row_bytes`, for a job that does or does not find winners.
+pub fn is_worth_turning(groups: &Groups, outer: usize, row_bytes: usize, winners: bool) -> bool {
     let rows = groups.elements() + groups.count();
     // A long whole axis is folded in vectors as it lies.
-    let longest = if groups.is_whole_axis { 512 } else { 1 << 15 };
+    let longest = if groups.is_whole_axis && !winners { 256 } else { 1 << 15 };
     let is_small = row_bytes < 16 && rows < longest || rows.saturating_mul(row_bytes) < 512;
     outer >= FEWEST && row_bytes > 0 && groups.elements() > 0 && groups.count() > 0 && is_small
 }

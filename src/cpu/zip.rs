@@ -4,7 +4,7 @@ use super::lane::Precision;
 use super::memory::Ptr;
 use crate::dtype::DType;
 use crate::pointwise::{Formula, Kernel, Same, kernel};
-use crate::simd::{Exp, Float, Lanes, functions};
+use crate::simd::{Exp, Float, Lanes, Real, functions};
 
 /// `(a - b)²` in float64.
 pub const SQUARED_GAP: Kernel = kernel!(f64, Same, (), (a, b), a.sub(b).mul(a.sub(b)));
@@ -35,6 +35,18 @@ pub fn log_of_sum(precision: Precision) -> Kernel {
     match precision {
         Precision::Single => kernel!(f32, Same, (), (sum), functions::log(sum.greater_of(V::of(1.0)))),
         Precision::Double => kernel!(f64, Same, (), (sum), functions::log(sum.greater_of(V::of(1.0)))),
+    }
+}
+
+/// `largest + log(sum)`, where `sum` is that of the shifted exponentials. An infinite `largest` is the result itself.
+pub fn logsumexp(precision: Precision) -> Kernel {
+    #[inline(always)]
+    fn finish<V: Real>(sum: V, largest: V) -> V {
+        V::select(largest.abs().equals(V::of(f64::INFINITY)), largest, largest.add(functions::log(sum)))
+    }
+    match precision {
+        Precision::Single => kernel!(f32, Same, (), (sum, largest), finish(sum, largest)),
+        Precision::Double => kernel!(f64, Same, (), (sum, largest), finish(sum, largest)),
     }
 }
 

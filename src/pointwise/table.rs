@@ -85,9 +85,9 @@ functions! {
         Log1p = "log1p", [f32, f64] -> Same,
             |a| functions::log1p(a), "log1p_of(bitcast<U>(a + 1.0), difference(a, difference(a + 1.0, F(1.0))))";
         /// The sine of an angle in radians.
-        Sin = "sin", [f32, f64] -> Same, |a| functions::sine(a, 0.0), "sine(left, 0)";
+        Sin = "sin", [f32, f64] -> Same, |a| functions::sine(a, V::of(0.0)), "sine(left, 0)";
         /// The cosine of an angle in radians.
-        Cos = "cos", [f32, f64] -> Same, |a| functions::sine(a, 0.5), "sine(left, 1)";
+        Cos = "cos", [f32, f64] -> Same, |a| functions::sine(a, V::of(0.5)), "sine(left, 1)";
         /// Whether a float is NaN.
         IsNan = "isNaN", [f32, f64] -> Truth, |a| a.is_nan(), "U(is_nan(left))";
         /// Whether a float is neither NaN nor an infinity.
@@ -120,10 +120,11 @@ functions! {
         Pow = "pow", [f32, f64] -> Same, |a, b| functions::pow(a, b), "power(left, right)";
         /// `a / b` rounded down, of integers. A divisor of 0 gives 0.
         FloorDiv = "floorDiv", [i32, i64] -> Same,
-            |a, b| a.each(b, |a, b| divide(a as _, b as _).0 as _), "select(floor_div(i, j), I(), j == I())";
+            |a, b| a.each(b, |a, b| floor_div(a as _, b as _) as _), "select(floor_div(i, j), I(), j == I())";
         /// The remainder of `FloorDiv`, which has the sign of `b`. A divisor of 0 gives 0.
         Mod = "mod", [i32, i64] -> Same,
-            |a, b| a.each(b, |a, b| divide(a as _, b as _).1 as _), "select(i - j * floor_div(i, j), I(), j == I())";
+            |a, b| V::select(b.equals(V::of(0.0)), b, a.sub(b.mul(a.each(b, |a, b| floor_div(a as _, b as _) as _)))),
+            "select(i - j * floor_div(i, j), I(), j == I())";
         /// `a == b`, of floats, integers or bool.
         Eq = "eq", [f32, f64, i32, i64, bool] -> Truth, |a, b| a.equals(b), "U(is_same(left, right))", "U(i == j)";
         /// `a != b`.
@@ -171,13 +172,12 @@ inline! {
     }
 }
 
-/// The quotient and the remainder, as Python gives them, or zeros for a divisor of 0.
-#[inline(always)]
-fn divide(a: i64, b: i64) -> (i64, i64) {
+/// Python's `a // b`, or 0 for a divisor of 0.
+#[inline(never)]
+fn floor_div(a: i64, b: i64) -> i64 {
     if b == 0 {
-        return (0, 0);
+        return 0;
     }
     let quotient = a.wrapping_div(b);
-    let quotient = quotient - i64::from((quotient.wrapping_mul(b) != a) & (a ^ b < 0));
-    (quotient, a.wrapping_sub(quotient.wrapping_mul(b)))
+    quotient - i64::from((quotient.wrapping_mul(b) != a) & (a ^ b < 0))
 }

@@ -4,7 +4,7 @@
 //! terms of the same series. Results are within a few units of the last place.
 
 use super::{F64x2, Float, Lanes, Mask, Real, Vector};
-use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, FRAC_PI_4, LOG2_E, PI, SQRT_2};
+use std::f64::consts::{FRAC_1_PI, LOG2_E, SQRT_2};
 
 /// A constant for a `Real` named `V`, loaded from memory as in `math.rs`. It may be given for each precision.
 macro_rules! constant {
@@ -23,14 +23,15 @@ macro_rules! constant {
 #[repr(align(16))]
 struct Aligned<T>(#[allow(dead_code, reason = "it is read as a vector")] T);
 
-/// `1/a + x/b + x²/c + ...` for the listed divisors. Those after the semicolon are for float64 alone.
+/// `1/a + x/b + x²/c + ...` for the listed pairs of divisors. Those after the semicolon are for float64 alone. Pairing
+/// the terms halves the chain of operations that must wait for one another.
 macro_rules! series {
-    ($x:ident: $last:expr;) => { constant!(1.0 / $last) };
-    ($x:ident: $last:expr; $($more:expr),+) => {
-        if V::IS_DOUBLE { series!($x: $last, $($more),+;) } else { series!($x: $last;) }
+    ($x:ident: [$a:expr, $b:expr];) => { constant!(1.0 / $b).mul($x).add(constant!(1.0 / $a)) };
+    ($x:ident: $last:tt; $($more:tt)+) => {
+        if V::IS_DOUBLE { series!($x: $last $($more)+;) } else { series!($x: $last;) }
     };
-    ($x:ident: $first:expr, $($rest:expr),+; $($more:expr),*) => {
-        series!($x: $($rest),+; $($more),*).mul($x).add(constant!(1.0 / $first))
+    ($x:ident: $first:tt $([$a:expr, $b:expr])+; $($more:tt)*) => {
+        series!($x: $([$a, $b])+; $($more)*).mul($x.mul($x)).add(series!($x: $first;))
     };
 }
 
@@ -46,8 +47,9 @@ pub fn exp<V: Real>(x: V) -> V {
     let x = x.greater_of(constant!(-110.0, -760.0)).lesser_of(constant!(110.0, 760.0));
     let n = x.mul(constant!(LOG2_E)).round();
     let r = x.sub(n.mul(constant!(LN_2.0))).sub(n.mul(constant!(LN_2.1)));
-    let sum = series!(r: 1.0, 1.0, 2.0, 6.0, 24.0, 120.0, 720.0, 5040.0;
-        40_320.0, 362_880.0, 3_628_800.0, 39_916_800.0, 479_001_600.0, 6_227_020_800.0);
+    let rest = series!(r: [2.0, 6.0] [24.0, 120.0] [720.0, 5040.0];
+        [40_320.0, 362_880.0] [3_628_800.0, 39_916_800.0] [479_001_600.0, 6_227_020_800.0]);
+    let sum = rest.mul(r.mul(r)).add(r).add(constant!(1.0));
     // 2ⁿ is applied in two halves, since it may be too large or too small for a float when the result is not.
     let (half, biased) = (n.mul(constant!(0.5)).floor(), constant!(ROUNDER.0 + 127.0, ROUNDER.1 + 1023.0));
     sum.mul(half.add(biased).up(V::FRACTION_BITS)).mul(n.sub(half).add(biased).up(V::FRACTION_BITS))
@@ -67,7 +69,8 @@ pub fn log<V: Real>(x: V) -> V {
 
     let ratio = m.sub(one).div(m.add(one));
     let square = ratio.mul(ratio);
-    let sum = ratio.mul(series!(square: 0.5, 1.5, 2.5, 3.5, 4.5; 5.5, 6.5, 7.5, 8.5, 9.5, 10.5));
+    let rest = series!(square: [1.5, 2.5] [3.5, 4.5]; [5.5, 6.5] [7.5, 8.5] [9.5, 10.5]);
+    let sum = rest.mul(square.mul(ratio)).add(ratio.add(ratio));
     let usual = n.mul(constant!(LN_2.1)).add(sum).add(n.mul(constant!(LN_2.0)));
     let is_special = x.at_most(zero).or(x.and(infinity).equals(infinity));
     if !is_special.any() {
@@ -85,36 +88,43 @@ pub fn log1p<V: Real>(x: V) -> V {
     V::select(correction.is_nan(), rough, rough.add(correction))
 }
 
-/// `sin(x + turns · π)`, where `turns` is 0 or a half.
-#[inline(never)]
-pub fn sine<V: Real>(x: V, turns: f64) -> V {
-    let ([low, high], turns) = (x.widened(), F64x2::splat(turns));
-    let r = V::narrowed([nearest_to_zero(low, turns, V::IS_DOUBLE), nearest_to_zero(high, turns, V::IS_DOUBLE)]);
-    // Past an eighth of a turn, the sine is the cosine of what is left of a quarter.
-    let (size, quarter) = (r.abs(), constant!(FRAC_PI_2));
-    let angle = size.lesser_of(quarter.sub(size).greater_of(V::of(0.0)));
-    let square = angle.mul(angle);
-    let sin = series!(square: 1.0, -6.0, 120.0, -5040.0, 362_880.0;
-        -39_916_800.0, 6_227_020_800.0, -1_307_674_368_000.0, 355_687_428_096_000.0);
-    let cos = series!(square: 1.0, -2.0, 24.0, -720.0, 40_320.0;
-        -3_628_800.0, 479_001_600.0, -87_178_291_200.0, 20_922_789_888_000.0);
-    V::select(constant!(FRAC_PI_4).less(size), cos, sin.mul(angle)).xor(r.xor(size))
+/// `sin(x + turns · π)`, where `turns` is 0 or a half. A float32 that is far from zero is worked on as a float64.
+#[inline(always)]
+pub fn sine<V: Real>(x: V, turns: V) -> V {
+    let (near, is_far) = (if V::IS_DOUBLE { x } else { near_sine(x, turns) }, constant!(10_000.0).less(x.abs()));
+    if !V::IS_DOUBLE && !is_far.any() {
+        return near;
+    }
+    let ([low, high], [turns, _]) = (x.widened(), turns.widened());
+    let low = double_sine(low, turns);
+    if V::IS_DOUBLE {
+        V::narrowed([low, low])
+    } else {
+        V::select(is_far, V::narrowed([low, double_sine(high, turns)]), near)
+    }
 }
 
-/// The angle in [-π/2, π/2] that has the same sine as `x + turns · π`. One float64 for π is enough for a float32 result.
+/// Whole half turns are taken off `x` in three parts, of which the first two are so short that their multiples are exact.
 #[inline(always)]
-fn nearest_to_zero(x: F64x2, turns: F64x2, is_precise: bool) -> F64x2 {
-    type V = F64x2;
-    let shifted = x.mul(constant!(FRAC_1_PI)).add(turns).add(constant!(ROUNDER.1));
-    let n = shifted.sub(constant!(ROUNDER.1)).sub(turns);
-    let rest = if is_precise {
-        let rest = x.sub(n.mul(constant!(3.141_592_502_593_994))).sub(n.mul(constant!(1.509_957_883_172_319_3e-7)));
-        rest.sub(n.mul(constant!(1.078_060_571_631_623_8e-14)))
-    } else {
-        x.sub(n.mul(constant!(PI)))
-    };
+fn near_sine<V: Real>(x: V, turns: V) -> V {
+    let shifted = x.mul(constant!(FRAC_1_PI)).add(turns).add(constant!(ROUNDER.0, ROUNDER.1));
+    let n = shifted.sub(constant!(ROUNDER.0, ROUNDER.1)).sub(turns);
+    let r = x.sub(n.mul(constant!(3.140_625, 3.141_592_502_593_994)));
+    let r = r.sub(n.mul(constant!(9.675_025_939_941_406e-4, 1.509_957_883_172_319_3e-7)));
+    let r = r.sub(n.mul(constant!(1.509_957_990_978_376_4e-7, 1.078_060_571_631_623_8e-14)));
+    // Only an `x` that is too large to have a sine leaves more than a quarter turn.
+    let angle = if V::IS_DOUBLE { r.abs().lesser_of(constant!(2.0)) } else { r.abs() };
+    let square = angle.mul(angle);
+    let rest = series!(square: [-6.0, 120.0] [-5040.0, 362_880.0] [-39_916_800.0, 6_227_020_800.0];
+        [-1_307_674_368_000.0, 355_687_428_096_000.0] [-121_645_100_408_832_000.0, 51_090_942_171_709_440_000.0]);
     // An odd number of half turns changes the sign.
-    rest.xor(shifted.up(63))
+    let sign = r.xor(r.abs()).xor(shifted.up(if V::IS_DOUBLE { 63 } else { 31 }));
+    rest.mul(square.mul(angle)).add(angle).lesser_of(constant!(1.0)).xor(sign)
+}
+
+#[inline(never)]
+fn double_sine(x: F64x2, turns: F64x2) -> F64x2 {
+    near_sine(x, turns)
 }
 
 /// It is worked out in float64, since the exponential magnifies the error of the logarithm.

@@ -155,6 +155,11 @@ impl I32x4 {
             Self(cast(cast::<_, [u8; 16]>(order.0).map(|at| bytes[usize::from(at % 16)])))
         }
 
+        /// Lane `k` of vector `j` becomes lane `j` of vector `k`.
+        pub fn transposed(vectors: [Self; 4]) -> [Self; 4] { wide::i32x4::transpose(vectors.map(|vector| vector.0)).map(Self) }
+
+        /// Truncates and saturates, with NaN as 0.
+        pub fn of_floats(floats: F32x4) -> Self { Self(floats.0.to_array().map(|lane| lane as i32).into()) }
         pub fn to_floats(self) -> F32x4 { F32x4(self.0.to_array().map(|lane| lane as f32).into()) }
     }
 }

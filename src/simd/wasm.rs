@@ -160,6 +160,20 @@ impl I32x4 {
 
         /// Its own bytes, in the places that the bytes of `order` name. Those are below 16.
         pub fn swizzle(self, order: Self) -> Self { Self(u8x16_swizzle(self.0, order.0)) }
+        /// Lane `k` of vector `j` becomes lane `j` of vector `k`.
+        pub fn transposed([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+            let (ab_low, cd_low) = (i32x4_shuffle::<0, 4, 1, 5>(a.0, b.0), i32x4_shuffle::<0, 4, 1, 5>(c.0, d.0));
+            let (ab_high, cd_high) = (i32x4_shuffle::<2, 6, 3, 7>(a.0, b.0), i32x4_shuffle::<2, 6, 3, 7>(c.0, d.0));
+            [
+                Self(i64x2_shuffle::<0, 2>(ab_low, cd_low)),
+                Self(i64x2_shuffle::<1, 3>(ab_low, cd_low)),
+                Self(i64x2_shuffle::<0, 2>(ab_high, cd_high)),
+                Self(i64x2_shuffle::<1, 3>(ab_high, cd_high)),
+            ]
+        }
+
+        /// Truncates and saturates, with NaN as 0.
+        pub fn of_floats(floats: F32x4) -> Self { Self(i32x4_trunc_sat_f32x4(floats.0)) }
         pub fn to_floats(self) -> F32x4 { F32x4(f32x4_convert_i32x4(self.0)) }
     }
 }

@@ -8,6 +8,9 @@ use crate::ops::args::{Bytes, Input, Numbers};
 use crate::shape::{MAX_RANK, Shape};
 use crate::{ensure, error};
 
+/// From this many plain numbers on, JavaScript gathers them before Rust reads them.
+const MANY: usize = 16;
+
 /// A shape and a dtype that, where present, overrule a host input's own.
 #[derive(Default)]
 pub struct Overrides {
@@ -56,12 +59,18 @@ pub fn optional(value: Value, name: &str) -> Result<Input<'static>> {
 /// Plain numbers, nested or not. The shape is that of the first row at each depth.
 fn numbers(value: &Value, name: &str) -> Result<Numbers> {
     let (mut dims, mut first) = (Vec::new(), value.clone());
-    while let Value::List(list, count) = first {
+    while let Value::List(list, count) = first.clone() {
         ensure!(dims.len() < MAX_RANK, TooLarge, "{name} is nested more than 8 deep");
         dims.push(count);
         first = if count > 0 { list.item(0) } else { Value::Absent };
     }
-    let mut numbers = Numbers { shape: Shape::new(&dims)?, values: Vec::new(), first_truth: None };
+    let mut numbers = Numbers { shape: Shape::new(&dims)?, values: Vec::new(), floats: None, first_truth: None };
+    if let (Value::List(list, _), Value::Number(_), MANY..) = (value, first, numbers.shape.count()) {
+        numbers.floats = list.floats(&numbers.shape).map(Into::into);
+    }
+    if numbers.floats.is_some() {
+        return Ok(numbers);
+    }
     collect(&mut numbers, value, 0, name)?;
     keep_headroom(size_of_val(&numbers.values[..]))?;
     Ok(numbers)

@@ -18,6 +18,9 @@ extern "C" {
     pub fn kind_of(this: &Owner, value: &JsValue) -> i32;
     #[wasm_bindgen(method, catch, js_name = bytesOf)]
     pub fn bytes_of(this: &Owner, typed_array: &JsValue) -> Result<Uint8Array, JsValue>;
+    /// The bytes of `count` float64, if the lists hold nothing but numbers in even rows.
+    #[wasm_bindgen(method, catch, js_name = numbersOf)]
+    pub fn numbers_of(this: &Owner, list: &JsValue, rank: usize, count: usize) -> Result<Option<Uint8Array>, JsValue>;
     /// Keys and values in turn.
     #[wasm_bindgen(method, catch, js_name = entriesOf)]
     pub fn entries_of(this: &Owner, object: &JsValue) -> Result<Array, JsValue>;

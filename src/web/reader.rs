@@ -3,10 +3,13 @@
 use super::handles::Handles;
 use super::owner::Owner;
 use super::value::Value;
+use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::{Code, Error, Result};
+use crate::kernel::Source;
 use crate::named::Named;
 use crate::number::Number;
+use crate::shape::Shape;
 use js_sys::Reflect;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -95,6 +98,12 @@ impl Container {
 
     pub fn field(&self, key: &str) -> Value {
         self.reader.fetched(Reflect::get(&self.value, &key.into()))
+    }
+
+    /// The values of a list of this shape as float64, if they are all numbers.
+    pub fn floats(&self, shape: &Shape) -> Option<Block> {
+        let bytes = self.reader.owner.numbers_of(&self.value, shape.len(), shape.count()).ok()??;
+        Source::Array(&bytes).to_block().ok().filter(|block| block.size() / 8 == shape.count())
     }
 
     pub fn entries(&self) -> Result<Vec<(String, Value)>> {

@@ -119,7 +119,8 @@ impl Value {
         for (axis, dim) in dims.iter_mut().enumerate().take(rank) {
             match list.item(axis) {
                 item if item.integer() == Some(-1) && total.is_some() && open.is_none() => open = Some(axis),
-                item => *dim = item.size(&format!("{name}[{axis}]"))?,
+                // The name is spelled out only for an error.
+                item => *dim = item.size("").or_else(|_| item.size(&format!("{name}[{axis}]")))?,
             }
         }
         if let (Some(axis), Some(total)) = (open, total) {

@@ -5,7 +5,7 @@ use super::Worker;
 use crate::block::Block;
 use std::sync::atomic::AtomicU32;
 
-/// A task keeps a few kilobytes on the stack, and none recurses.
+/// A task keeps at most 24 kB of scratch space on the stack, and none recurses deeply.
 const STACK_BYTES: usize = 128 << 10;
 
 /// Enlists a worker, for JavaScript to run. Its stack lies just below it, so that it need not allocate one.

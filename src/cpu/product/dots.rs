@@ -8,7 +8,7 @@ use crate::simd::{F32x4, Float, Lanes};
 pub fn suits(a: &Side, b: &Side, depth: usize) -> bool {
     let (fewest, is_in_vectors) = (a.count.min(b.count), a.along == 1 && b.along == 1);
     let products = a.count.saturating_mul(b.count).saturating_mul(depth);
-    fewest < 4 && is_in_vectors || b.count < 4 && depth < 8 || products <= 128
+    fewest < 4 && is_in_vectors && depth >= 16 || b.count == 1 && depth < 16 || products <= 128
 }
 
 /// # Safety

@@ -51,10 +51,8 @@ unsafe fn pack(panels: Ptr, lines: &Side, [first, depth, steps]: [usize; 3]) {
         let axes =
             [[count, PANEL * lines.across, PANEL * steps], [depth, lines.along, PANEL], [width, lines.across, 1]];
         let (to, from) = (to.at(4 * panel * PANEL * steps), lines.values.at(4 * panel * PANEL * lines.across));
-        if count * depth * width > 0 {
-            // SAFETY: the caller's promise.
-            unsafe { copy_strided(to, from, &Walk::of_copy(&axes), 4) };
-        }
+        // SAFETY: the caller's promise.
+        unsafe { copy_strided(to, from, &Walk::of_copy(&axes), 4) };
     }
 }
 
@@ -81,7 +79,7 @@ pub unsafe fn multiply(sums: &Sums, [panels, turned, _]: [Ptr; 3]) {
 
                 for top in (0..a.count).step_by(tallest) {
                     let mut band = a.part(top, tallest, skipped);
-                    if a.along != 1 && depth > 0 {
+                    if a.along != 1 {
                         let walk = Walk::of_copy(&[[band.count, a.across, depth], [depth, a.along, 1]]);
                         copy_strided(turned, std::mem::replace(&mut band.values, turned), &walk, 4);
                     }

@@ -3,7 +3,8 @@
 use super::run::Step;
 use crate::block::Block;
 use crate::cpu::lane::Precision;
-use crate::cpu::zip::{SQUARED_GAP, shifted_exp};
+use crate::cpu::memory::Ptr;
+use crate::cpu::zip::{SQUARED_GAP, logsumexp, shifted_exp, zip};
 use crate::cpu::{Cpu, words};
 use crate::error::Result;
 use crate::kernel::{Background, Grouped};
@@ -24,35 +25,22 @@ impl Cpu {
             return Ok(sums);
         }
 
-        let offsets = self.offsets(job.groups)?;
+        // An empty group keeps its fill.
+        let (offsets, row_bytes) = (self.offsets(job.groups)?, job.width * lane.size());
         let counts = words(&offsets).windows(2).map(|ends| f64::from(ends[1] - ends[0]));
-        for (row, count) in
-            counts.cycle().take(job.outer * job.groups.count()).enumerate().filter(|(_, count)| *count > 0.0)
-        {
-            for slot in row * job.width..(row + 1) * job.width {
-                let (sum, freedom) = (read(&sums, precision, slot), count - job.reducer.correction);
-                let value = match statistic {
-                    Statistic::Logsumexp => match read(&centers, precision, slot) {
-                        largest if largest.is_infinite() => largest,
-                        largest => largest + sum.ln(),
-                    },
-                    Statistic::Variance | Statistic::Deviation if freedom <= 0.0 => 0.0,
-                    Statistic::Variance => sum / freedom,
-                    Statistic::Deviation => (sum / freedom).sqrt(),
-                };
-                match precision {
-                    Precision::Single => sums.items_mut()[slot] = value as f32,
-                    Precision::Double => sums.items_mut()[slot] = value,
-                }
+        for (row, count) in (0..job.outer * job.groups.count()).zip(counts.cycle()).filter(|(_, count)| *count > 0.0) {
+            if statistic == Statistic::Logsumexp {
+                let (sums, centers) = (Ptr::of(&sums).at(row * row_bytes), Ptr::of(&centers).at(row * row_bytes));
+                // SAFETY: both blocks have this row.
+                unsafe { zip(&logsumexp(precision), sums, sums, centers, job.width) };
+                continue;
+            }
+            let freedom = count - job.reducer.correction;
+            for sum in &mut sums.items_mut::<f64>()[row * job.width..][..job.width] {
+                let variance = if freedom <= 0.0 { 0.0 } else { *sum / freedom };
+                *sum = if statistic == Statistic::Deviation { variance.sqrt() } else { variance };
             }
         }
         Ok(sums)
-    }
-}
-
-fn read(block: &Block, precision: Precision, slot: usize) -> f64 {
-    match precision {
-        Precision::Single => block.items::<f32>()[slot].into(),
-        Precision::Double => block.items::<f64>()[slot],
     }
 }

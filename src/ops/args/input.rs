@@ -114,7 +114,12 @@ impl<'a> Input<'a> {
     /// would round an integer.
     pub fn numbers<T: Into<Number>>(numbers: impl IntoIterator<Item = T>) -> Self {
         let values: Vec<_> = numbers.into_iter().map(Into::into).collect();
-        Self::of_numbers(Shape::new(&[values.len()]).map(|shape| Numbers { shape, values, first_truth: None }))
+        Self::of_numbers(Shape::new(&[values.len()]).map(|shape| Numbers {
+            shape,
+            values,
+            floats: None,
+            first_truth: None,
+        }))
     }
 
     /// Reads the values in this shape, row by row. It must have as many elements.
