@@ -85,13 +85,28 @@ export const CALLS = {
   elementwise: () => [matrix(), [1, 2], { op: "sub" }],
   activate: () => [matrix(), { activation: "elu" }],
   cast: () => [counts(), "float32"],
+  unary: () => [matrix(), { op: "abs" }],
+  where: () => [{ data: [1, 0], dtype: "bool" }, counts(), -1],
+  matmul: () => [matrix(), [cells(), cells()], { transposeA: true }],
+  layerNorm: () => [matrix(), { weight: [1, 2], bias: [0, 3], eps: 0.5 }],
+  reduce: () => [counts(), { axis: 1, keepDims: true, reduce: "mean" }],
+  reduceArg: () => [matrix(), { reduce: "min" }],
+  softmax: () => [matrix(), { axis: 0 }],
+  concat: () => [[counts(), cells()], { axis: 1 }],
+  slice: () => [matrix(), { start: -2, step: 2 }],
+  transpose: () => [counts(), { axes: [1, 0] }],
+  broadcastTo: () => [
+    [1, 2],
+    [3, 2],
+  ],
 };
 
 const KEYS = `axis bounds fill size reduce nan correction base includeSelf shape dims dtype type data batchDims log edge
-  combine op by activation slope bias source target negativeSlope
+  combine op by activation slope bias source target negativeSlope keepDims start end step axes transposeB weight eps seed
   numNodes numSrc numDst edgeIndex length threads backend locateFile ${ORDER_KEYS}`.split(/\s+/);
 const WORDS =
   `sum mean prod min max replace var std logsumexp wrap skip error ignore add sub mul div dot dst src relu tanh
+  gelu neg round log isNaN pow mod minimum ge or
   sigmoid bool uint8 int16 int64 float16 bfloat16 float32 float64 complex64 uint64 winner divOrZero sqrt a d __proto__`.split(
     /\s+/,
   );

@@ -81,10 +81,10 @@ export async function fuzz(strew, backend, numRuns, seed) {
 
   const tensor = engine.tensor([1, 2, 3, 4]);
   const others = [
-    ...["tensor", "index", "graph", "fromBuffer", "keep"].map(
+    ...["tensor", "index", "graph", "full", "arange", "random", "fromBuffer", "keep"].map(
       (name) => (a, b) => engine.scope(() => void engine[name](a, b)),
     ),
-    (a) => engine.scope(() => void tensor.reshape(a)),
+    ...["reshape", "pow", "leakyRelu", "var", "argmax"].map((name) => (a) => engine.scope(() => void tensor[name](a))),
     (a) => void engine.scope(a),
     (a) => tensor.read(a),
     (a, b) => tensor.copyTo(a, b),

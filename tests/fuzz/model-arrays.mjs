@@ -24,11 +24,8 @@ export function array(input, fallback = "float32") {
   let [own, values, dtype] = [[], [], named ?? type];
   if (ArrayBuffer.isView(data)) {
     dtype ??= data.constructor.name.replace(/Big|Clamped|Array/g, "").toLowerCase();
-    values = Array.from(
-      data,
-      (value) => HALVES[dtype]?.(value) ?? (dtype === "bool" ? Math.min(value, 1) : Number(value)),
-    );
-    values = values.filter((_, i) => !dtype.startsWith("complex") || i % 2 === 0);
+    const read = HALVES[dtype] ?? (dtype === "bool" ? (value) => Math.min(value, 1) : Number);
+    for (let i = 0; i < data.length; i += dtype.startsWith("complex") ? 2 : 1) values.push(read(data[i]));
     own = [values.length];
   } else {
     for (let row = data; Array.isArray(row); row = row[0]) own.push(row.length);
@@ -40,7 +37,7 @@ export function array(input, fallback = "float32") {
     values = values.map(Number);
   }
   own = (shape ?? dims ?? own).map(Number);
-  demand(cells(own).length === values.length, "a shape that does not fit the values");
+  demand(own.reduce((count, size) => count * size, 1) === values.length, "a shape that does not fit the values");
   return { shape: own, values, dtype: dtype ?? fallback, isPlain: dtype == null };
 }
 

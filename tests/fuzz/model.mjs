@@ -1,50 +1,23 @@
 // Every op, in float64 and one element at a time. It is asked only about calls that strew accepted, and throws if it
 // finds one invalid. An array here is {shape, values, dtype}.
 import { array, asIndex, at, build, cells, demand, graphOf, resized, share } from "./model-arrays.mjs";
+import {
+  ACTIVATIONS,
+  BINARY,
+  FORMULA_OPTIONS_AT,
+  FORMULAS,
+  fillOf,
+  logsumexp,
+  reduceGroup,
+} from "./model-formulas.mjs";
 
-const BINARY = { add: (a, b) => a + b, sub: (a, b) => a - b, mul: (a, b) => a * b, div: (a, b) => a / b };
-const ACTIVATIONS = {
-  relu: (x) => Math.max(x, 0),
-  elu: (x) => (x < 0 ? Math.expm1(x) : x),
-  leakyRelu: (x, slope) => (x < 0 ? x * (slope ?? 0.01) : x),
-  sigmoid: (x) => 1 / (1 + Math.exp(-x)),
-  tanh: Math.tanh,
-};
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const axisOf = ({ shape }, { axis }) => Number(axis ?? 0) + (axis < 0 ? Math.max(shape.length, 1) : 0);
 const atLeast1d = (x) => ({ ...x, shape: x.shape.length > 0 ? x.shape : [1] });
 
-function logsumexp(values) {
-  const top = Math.max(...values);
-  return Number.isFinite(top) ? top + Math.log(sum(values.map((value) => Math.exp(value - top)))) : top;
-}
-
-/** Members are [value, ...labels]. Gives the same for the result, or undefined for an empty group. */
-function reduceGroup(members, { reduce, nan, correction }, dtype) {
-  const values = members.map(([value]) => value);
-  if (values.length === 0) return undefined;
-  if (reduce === "min" || reduce === "max") {
-    const best = Math[reduce](...values.filter((value) => nan !== "ignore" || !Number.isNaN(value)));
-    return members.find(([value]) => value === best || Object.is(value, best));
-  }
-  const [mean, freedom] = [sum(values) / values.length, values.length - Number(correction ?? 1)];
-  const variance = freedom > 0 ? sum(values.map((value) => (value - mean) ** 2)) / freedom : 0;
-  const results = {
-    sum: sum(values),
-    mean: /int/.test(dtype) ? Math.floor(mean) : mean,
-    prod: values.reduce((product, value) => product * value, 1),
-    replace: values.at(-1),
-    var: variance,
-    std: Math.sqrt(variance),
-    logsumexp: logsumexp(values),
-  };
-  return [results[reduce ?? "sum"]];
-}
-
 /** `sends` lists [cell, value, ...labels]. With `labels`, the result has the winners' too. */
 function reduceInto(shape, dtype, sends, options, labels = []) {
-  const { base, reduce } = options;
-  const fill = Number(options.fill ?? { prod: 1, logsumexp: -Infinity }[reduce] ?? 0);
+  const [{ base }, fill] = [options, fillOf(options)];
   const groups = new Map();
   for (const [cell, ...member] of sends) groups.set(`${cell}`, [...(groups.get(`${cell}`) ?? []), member]);
   const winner = (cell) => {
@@ -314,26 +287,11 @@ const OPS = {
       activated(sum(products(cell)) + (bias ? at(bias, [cell[last]]) : 0), options),
     );
   },
-  elementwise(left, right, { op }) {
-    const [a, b] = share(left, right);
-    const rank = Math.max(a.shape.length, b.shape.length);
-    const shape = Array.from(
-      { length: rank },
-      (_, k) => [a, b].map((x) => x.shape.at(k - rank) ?? 1).find((size) => size !== 1) ?? 1,
-    );
-    const spread = (x, cell) =>
-      at(
-        x,
-        x.shape.map((size, k) => (size === 1 ? 0 : cell[rank - x.shape.length + k])),
-      );
-    return build(shape, a.dtype, (cell) => BINARY[op](spread(a, cell), spread(b, cell)));
-  },
-  activate: (x, options) => build(array(x).shape, "float32", (cell) => activated(at(array(x), cell), options)),
-  cast: (x, dtype) => ({ ...array(x), dtype }),
+  ...FORMULAS,
 };
 
 /** The place of the options among each op's arguments, where it is not the third. */
-const OPTIONS_AT = { edgeApply: 3, heteroNodeBackward: 3, heteroEdgeBackward: 3, activate: 1 };
+const OPTIONS_AT = { edgeApply: 3, heteroNodeBackward: 3, heteroEdgeBackward: 3, ...FORMULA_OPTIONS_AT };
 
 export function answer(op, args) {
   const [full, place] = [[...args], OPTIONS_AT[op] ?? 2];

@@ -129,7 +129,7 @@ impl Arg {
         from_name(self.text()?).ok_or(Untypable)
     }
 
-    fn each<'a, T>(&'a self, read: impl Fn(&'a Self) -> Typed<T>) -> Typed<Vec<T>> {
+    pub fn each<'a, T>(&'a self, read: impl Fn(&'a Self) -> Typed<T>) -> Typed<Vec<T>> {
         if let Self::List(items) = self { items.iter().map(read).collect() } else { Err(Untypable) }
     }
 
@@ -288,5 +288,13 @@ impl<'a> Options<'a> {
         queries "queries": Input<'a> = Arg::input;
         query_batch "queryBatch": Input<'a> = Arg::input;
         radius "radius": f64 = Arg::float;
+        end "end": i64 = Arg::integer;
+        eps "eps": f64 = Arg::float;
+        keep_dims "keepDims": bool = Arg::flag;
+        start "start": i64 = Arg::integer;
+        step "step": i64 = Arg::integer;
+        transpose_a "transposeA": bool = Arg::flag;
+        transpose_b "transposeB": bool = Arg::flag;
+        weight "weight": Input<'a> = Arg::input;
     }
 }

@@ -52,9 +52,10 @@ records! {
 pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>> {
     let [a, b, c, d] = [0, 1, 2, 3].map(|at| args.get(at).unwrap_or(&Arg::Absent));
     let options = Options::new(match op {
-        "activate" => b,
         "sort" | "topK" | "unique" | "nonzero" | "bincount" | "groupBy" | "scan" | "nearest" => b,
-        "edgeApply" | "heteroNodeBackward" | "heteroEdgeBackward" => d,
+        "activate" | "unary" | "layerNorm" | "reduce" | "reduceArg" | "softmax" => b,
+        "concat" | "slice" | "transpose" => b,
+        "where" | "edgeApply" | "heteroNodeBackward" | "heteroEdgeBackward" => d,
         _ => c,
     });
 
@@ -158,6 +159,20 @@ pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>>
         "linear" => call!(linear(a.input()?, b.input()?, built!(LinearOptions: bias activation))),
         "elementwise" => call!(elementwise(a.input()?, b.input()?, options.take("op").choice(Binary::from_name)?)),
         "activate" => call!(activate(a.input()?, options.activation()?.ok_or(crate::args::Untypable)?)),
+        "unary" => call!(unary(a.input()?, options.take("op").choice(Unary::from_name)?)),
+        "where" => call!(choose(a.input()?, b.input()?, c.input()?)),
+        "matmul" => call!(matmul(a.input()?, b.input()?, built!(MatmulOptions: transpose_a transpose_b))),
+        "layerNorm" => call!(layer_norm(a.input()?, built!(LayerNormOptions: weight bias eps))),
+        "reduce" => call!(reduce(a.input()?, built!(ReduceOptions: axis keep_dims reduce fill nan correction))),
+        "reduceArg" => call!(reduce_arg(a.input()?, extreme()?, built!(ReduceArgOptions: axis keep_dims fill nan))),
+        "softmax" => call!(softmax(a.input()?, built!(SoftmaxOptions: axis log))),
+        "concat" => call!(concat(a.each(Arg::input)?, built!(ConcatOptions: axis))),
+        "slice" => call!(slice(a.input()?, built!(SliceOptions: axis start end step))),
+        "transpose" => {
+            let axes = options.take("axes").optional(|axes| axes.each(Arg::integer))?;
+            call!(transpose(a.input()?, axes.iter().fold(TransposeOptions::default(), |built, axes| built.axes(axes))))
+        }
+        "broadcastTo" => call!(broadcast_to(a.input()?, &b.shape()?)),
         "cast" => call!(cast(a.input()?, b.choice(DType::from_name)?)),
         _ => panic!("there is no op {op}"),
     })

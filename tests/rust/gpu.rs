@@ -58,6 +58,11 @@ fn other_ops_agree_with_the_cpu() {
     agree_with_the_cpu(&OTHERS, 160);
 }
 
+#[test]
+fn formulas_agree_with_the_model() {
+    crate::formulas::agree_with_the_model(&open().0, 120, 1..60_000);
+}
+
 /// Groups either side of every window and block, at offsets that fit none, and hubs that need two and three levels.
 #[test]
 fn long_groups_are_folded_whole_and_in_order() {

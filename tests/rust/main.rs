@@ -17,6 +17,7 @@ mod calls;
 mod conformance;
 mod dispatch;
 mod forms;
+mod formulas;
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
 mod gpu;
 mod kernels;

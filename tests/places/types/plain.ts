@@ -69,3 +69,22 @@ await gather(x, [0]);
 await scatter([1], [0], { reduce: "median" });
 // @ts-expect-error: `out` must be of the tensor's class.
 await x.read(new Int32Array(2));
+
+// Formulas keep their dtype, and tests give bool.
+const counts = engine.arange(3);
+typeOf(x.sub(x.mean()).pow(2).sum()).is<Tensor<"float32">>(true);
+typeOf(counts.mod(2).eq(0).not().dtype).is<"bool">(true);
+typeOf(engine.where(counts.gt(1), counts, 0).transpose().dtype).is<"int32">(true);
+typeOf(engine.elementwise(2, counts, { op: "mul" }).dtype).is<"int32">(true);
+typeOf(engine.elementwise(new Float64Array(1), 2, { op: "pow" }).dtype).is<"float64">(true);
+typeOf(engine.elementwise(anyTensor, 2, { op: "add" }).dtype).is<"float32">(true);
+typeOf(engine.elementwise(JSON.parse("1"), 2, { op: "add" }).dtype).is<"float32">(true);
+typeOf(engine.elementwise(counts, 2, { op: "lt" }).dtype).is<"bool">(true);
+typeOf(engine.unary(x, { op: "isNaN" }).dtype).is<"bool">(true);
+typeOf(engine.concat([counts, [1, 2]]).dtype).is<"int32">(true);
+typeOf(engine.reduceArg(x, { reduce: "max" }).arg.dtype).is<"int32">(true);
+typeOf(engine.full([2], 1).dtype).is<"float32">(true);
+typeOf(await engine.full([], 1, { dtype: "int64" }).item()).is<bigint>(true);
+typeOf(await x.argmax().item()).is<number>(true);
+// @ts-expect-error: a method's name is its reduction.
+x.sum({ reduce: "max" });

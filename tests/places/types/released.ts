@@ -70,3 +70,7 @@ export let swapped = sageConv(engine, weights, "b");
 swapped = layers[0] as Layer;
 swapped = gcnConv(engine, weights, "a");
 export const logits: Tensor<"float32"> = swapped.forward([[1], [2]], graph);
+
+// Arithmetic gives float32, whatever is known of its inputs' dtypes.
+export const doubled = <D extends DType>(tensor: Tensor<D>): Tensor<"float32"> =>
+  engine.elementwise(tensor, anyArray, { op: "mul" });

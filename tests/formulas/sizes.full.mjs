@@ -1,0 +1,3 @@
+import { testOnWebGpu } from "./suite.mjs";
+
+testOnWebGpu(["reductions", "products"]);
