@@ -31,7 +31,7 @@ const LARGEST_GROUP: usize = 1 << 20;
 impl Cpu {
     pub(super) fn softmax_groups(&self, job: &Softmax) -> Result<Buffer> {
         let Softmax { dtype, groups, outer, width, x, log } = *job;
-        let (rows, row_bytes) = (groups.elements(), width * dtype.size());
+        let (rows, row_bytes) = (groups.elements(), width.saturating_mul(dtype.size()));
         // One segment is the whole axis too.
         let is_one_run = groups.count() == 1 && matches!(groups.origin(), Origin::Offsets(_));
         if dtype == DType::Float32 && width == 1 && rows > 0 && (groups.is_whole_axis || is_one_run && outer > 1) {

@@ -24,8 +24,9 @@ struct Case {
 }
 
 fn cases(elements: std::ops::Range<usize>) -> impl Strategy<Value = Case> {
-    let shape = prop::collection::vec(select(&LENGTHS[..]), 1..5)
-        .prop_filter("size", move |shape| elements.contains(&shape.iter().map(|&size| size.max(1)).product()));
+    let shape = prop::collection::vec(select(&LENGTHS[..]), 1..5).prop_filter("size", move |shape| {
+        elements.contains(&shape.iter().fold(1usize, |count, &size| count.saturating_mul(size.max(1))))
+    });
     let dtype = select(&[Float32, Float32, Int32, Uint8, Int16, Int64][..]);
     (0..KINDS, shape, dtype, 0..1usize << 16).prop_map(|(kind, shape, dtype, seed)| Case { kind, shape, dtype, seed })
 }

@@ -37,7 +37,7 @@ use crate::reduce::{Folding, Recipe};
 impl Cpu {
     /// Some working arrays only make a reduction faster. If it does not fit with them, it is run again without.
     pub(super) fn reduce_groups(&self, job: &Grouped) -> Result<Reduced> {
-        let turns = is_worth_turning(job.groups, job.outer, job.width * job.dtype.size(), job.winners);
+        let turns = is_worth_turning(job.groups, job.outer, job.width.saturating_mul(job.dtype.size()), job.winners);
         let outcome = if turns { self.reduce_turned(job) } else { self.attempt(job, false) };
         let did_not_fit =
             outcome.as_ref().is_err_and(|error| matches!(error.code(), Code::TooLarge | Code::OutOfMemory));
