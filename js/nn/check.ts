@@ -1,5 +1,14 @@
 // Checks on what a JavaScript caller passes.
-import { type Engine, type HostInput, type Input, StrewError, type Tensor } from "../core/index.js";
+import {
+  type Engine,
+  type Graph,
+  type GraphInput,
+  type GraphSource,
+  type HostInput,
+  type Input,
+  StrewError,
+  type Tensor,
+} from "../core/index.js";
 import { isRecord, show } from "../core/show.js";
 
 export type Floats = Tensor<"float32">;
@@ -71,6 +80,9 @@ export function floats({ engine, fail }: Checker, name: string, input: unknown, 
 
 /** An index as a Tensor: itself, or an upload. */
 export const indices = (engine: Engine, input: Input): Tensor => (isTensor(input) ? input : engine.index(input));
+
+/** A handle on a graph: a second one on a Graph, or the first on a description. */
+export const graphHandle = (engine: Engine, graph: GraphInput): Graph => engine.graph(graph as GraphSource);
 
 /** A second handle on a tensor. */
 export const another = <T extends Tensor>(tensor: T): T => tensor.reshape(tensor.shape) as T;

@@ -7,13 +7,17 @@ import type { Weights } from "./files/index.js";
 /** Gives an entry's present value. The caller does not dispose of it, and is inside a scope. */
 export type Parameter = () => Floats;
 /** Makes the first value of a new entry. */
-export type Start = (engine: Engine, shape: number[], seed: number) => Floats;
+export type Start = ((engine: Engine, shape: number[], seed: number) => Floats) & Pick<Description, "sample">;
 
 export interface Description {
   readonly shape: readonly number[];
   readonly dtype: string;
-  /** The first few values, if they came from the host and have not changed. */
+  /** Whether it came with a checkpoint. */
+  readonly isLoaded?: boolean;
+  /** The first two values, as stored, if the host knows them. A 16-bit float is its bits. */
   readonly sample?: ArrayLike<number | bigint>;
+  /** A hash of all the values, if they came with a checkpoint and have not changed. */
+  readonly digest?: () => number;
 }
 
 export interface Entries {
@@ -28,6 +32,8 @@ export interface LiveEntries extends Entries {
   create(name: string, shape: number[], start: Start): void;
   /** Makes `name` another name of `first`. */
   tie(name: string, first: string): void;
+  /** For a handle that `get` gave on a trainable entry: its name, and whether that is still its value. */
+  originOf(handle: object): [name: string, isPresent: boolean] | undefined;
   /** A seed for dropout, which is new each time. */
   nextSeed(): number;
   /** If `body` throws, the store is put back as it was. */
@@ -40,11 +46,19 @@ export const liveEntriesOf = (store: unknown): LiveEntries | undefined =>
 
 export const isFloat = (dtype: string): boolean => /^b?float/.test(dtype);
 
+function hashOf({ buffer, byteOffset, byteLength }: ArrayBufferView): number {
+  const bytes = new Uint8Array(buffer, byteOffset, byteLength);
+  let hash = 0;
+  for (let at = 0; at < byteLength; at++) hash = Math.imul(hash ^ (bytes[at] as number), 0x01000193);
+  return hash;
+}
+
 export function describeArray(fail: Fail, name: string, entry: NDArray | undefined): Description {
   if (!isRecord(entry) || !Array.isArray(entry.shape) || !ArrayBuffer.isView(entry.data)) {
     return unexpected(fail, name, entry, "{data, shape, dtype}");
   }
-  return { shape: entry.shape, dtype: entry.dtype, sample: entry.data.slice(0, 32) };
+  const { data, shape, dtype } = entry;
+  return { shape, dtype, isLoaded: true, sample: data.slice(0, 2), digest: () => hashOf(data) };
 }
 
 /** Uploads a float entry as float32. */

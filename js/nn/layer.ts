@@ -1,6 +1,6 @@
 // What every layer does alike: find its source, own its weights, and leave nothing behind but its result.
 import { DISPOSE } from "../core/dispose.js";
-import type { Engine, Graph, Input, Tensor } from "../core/index.js";
+import { type Engine, type Graph, type Input, StrewError, type Tensor } from "../core/index.js";
 import type { Usable } from "../core/types/platform.js";
 import { another, checkEngine, type Fail, type Floats, failing, reading, unexpected } from "./check.js";
 import { type Entries, fixedEntries, liveEntriesOf, type Parameter } from "./entries.js";
@@ -97,8 +97,14 @@ export function makeLayer<Options extends object, Args extends unknown[], Result
     const { forward, attention } = made;
     const extra = args.findIndex((arg, i) => i >= forward.length && arg != null);
     if (extra >= 0) fail("BAD_ARGUMENT", `argument ${extra + 1} of ${method} has no meaning in this layer`);
-    // A design may return its own input.
-    return engine.scope(() => (method === "forward" ? another(forward(...args)) : attention?.(...args)));
+    try {
+      // A design may return its own input.
+      return engine.scope(() => (method === "forward" ? another(forward(...args)) : attention?.(...args)));
+    } catch (error) {
+      if (error instanceof StrewError && !error.message.startsWith(`${name}: `))
+        error.message = `${name}: ${error.message}`;
+      throw error;
+    }
   }
   function dispose(): void {
     made = undefined;

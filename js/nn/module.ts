@@ -124,7 +124,12 @@ export class Module<Options extends object = object> {
   /** A float entry. A buffer is one that is not trained. */
   take(suffix: string, shape: number[], start: Start, isBuffer = false): Parameter {
     const [name, { entries, live, isNew, unused }] = [this.nameOf(suffix), this.build];
-    if (isNew) live?.create(name, shape, start);
+    if (isNew) {
+      // Wrappers in torch add these to every key. A new layer beside such entries is far more likely a wrong prefix.
+      if (["module.", "_orig_mod.", "model."].some((outer) => entries.describe(outer + name)?.isLoaded))
+        this.missing(suffix);
+      live?.create(name, shape, start);
+    }
     const entry = this.describe(suffix) ?? this.missing(suffix);
     checkShape(this.fail, name, entry.shape, shape);
     if (!isFloat(entry.dtype))
@@ -137,4 +142,11 @@ export class Module<Options extends object = object> {
   fold(make: () => Floats): Parameter {
     return this.build.live ? make : this.build.own(make());
   }
+}
+
+/** How many parts there are under `path`, numbered from 0. There is at least one. */
+export function countParts(m: Module, path: string): number {
+  let count = 1;
+  while (m.hasUnder(`${path}.${count}.`)) count++;
+  return count;
 }

@@ -1,5 +1,7 @@
 // How options are read. Each has a rule, which also turns PyG's spelling of a value into strew's.
+
 import { keysOf } from "../core/fields.js";
+import type { Input } from "../core/index.js";
 import { isRecord, show } from "../core/show.js";
 import { type Fail, reading, unexpected } from "./check.js";
 
@@ -21,6 +23,8 @@ export function listOf<T>(value: unknown, read: (item: unknown) => T | undefined
 }
 
 export const FLAG: Rule<boolean> = ["a boolean", (value) => (typeof value === "boolean" ? value : undefined)];
+/** An op checks it later. */
+export const ARRAY: Rule<Input> = ["an array", (value) => (value ?? undefined) as Input | undefined];
 export const NUMBER: Rule<number> = ["a finite number", (value) => numberThat(value, Number.isFinite)];
 export const NOT_NEGATIVE: Rule<number> = [
   "a number from 0 up",
@@ -29,6 +33,11 @@ export const NOT_NEGATIVE: Rule<number> = [
 export const FRACTION: Rule<number> = ["a number from 0 to 1", (value) => numberThat(value, (n) => n >= 0 && n <= 1)];
 export const COUNT: Rule<number> = ["a whole number", (value) => wholeFrom(value, 0)];
 export const SIZE: Rule<number> = ["a positive whole number", (value) => wholeFrom(value, 1)];
+/** As many as `nearest` finds. */
+export const NEIGHBOURS: Rule<number> = [
+  "a whole number from 1 to 128",
+  (value) => numberThat(wholeFrom(value, 1), (k) => k <= 128),
+];
 /** PyG's -1 leaves a size to be found later. */
 export const WIDTH: Rule<number> = ["a positive whole number or -1", (value) => wholeFrom(value, -1) || undefined];
 export const WIDTHS: Rule<number | number[]> = [
@@ -55,6 +64,8 @@ export const AGGR: Rule<Reduction> = [
   'one of "sum", "add", "mean", "min", "max"',
   (value) => nameAmong(value, ["sum", "mean", "min", "max"], { add: "sum" }),
 ];
+/** For a layer that takes `aggr`, but only its default. */
+export const SUM: Rule<"sum"> = ['"sum" or "add"', (value) => nameAmong(value, ["sum"], { add: "sum" })];
 export const SUM_OR_MEAN: Rule<"sum" | "mean"> = [
   'one of "sum", "add", "mean"',
   (value) => nameAmong(value, ["sum", "mean"], { add: "sum" }),

@@ -1,7 +1,6 @@
 // A store of named tensors that may change: what layers are built on when they are new or are to be trained.
 import { DISPOSE } from "../core/dispose.js";
 import type { Engine, Input, NDArray, Tensor } from "../core/index.js";
-import { insideOf } from "../core/inside.js";
 import { isRecord, show } from "../core/show.js";
 import type { Usable } from "../core/types/platform.js";
 import { another, checkEngine, checkShape, type Floats, failing, isTensor, reading, unexpected } from "./check.js";
@@ -16,7 +15,7 @@ export interface ParameterStore extends Usable {
   training: boolean;
   /** With `trainable`, only those that an optimizer changes: no buffers, such as running means. */
   names(options?: { trainable?: boolean }): string[];
-  /** A new handle on the present value. For a gradient, call it inside the loss. */
+  /** A new handle on the present value. Call it inside the loss: each step replaces the value. */
   get(name: string): Tensor<"float32">;
   /** Replaces a value with one of the same shape, or adds a trainable one of the caller's own. */
   set(name: string, value: Input): void;
@@ -28,7 +27,8 @@ export interface ParameterStore extends Usable {
 interface Entry {
   readonly tensor: Tensor;
   readonly isTrainable: boolean;
-  readonly sample?: Description["sample"];
+  /** What was known of it on the host. Its sample and digest go when it is set. */
+  readonly known: Partial<Description>;
 }
 
 /** Mixes each character of `text` into a 32-bit seed. */
@@ -58,6 +58,7 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
   let entries = new Map<string, Entry | string>();
   /** Each tensor that is an entry's value, or was one when a transaction that is still open began. */
   const held = new Set<Tensor>();
+  const origins = new WeakMap<object, [string, Tensor]>();
   let [draws, depth, isDisposed] = [0, 0, false];
 
   function open(): Map<string, Entry | string> {
@@ -90,17 +91,18 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
   }
 
   /** `make` gives a new handle. */
-  function put(name: string, make: () => Tensor, sample?: Entry["sample"]): void {
+  function put(name: string, make: () => Tensor, known?: Entry["known"]): void {
     const [tensor, old] = [engine.keep(engine.scope(make)), find(name)];
     held.add(tensor);
-    entries.set(firstName(name), { tensor, isTrainable: old?.isTrainable ?? tensor.dtype === "float32", sample });
+    const isTrainable = old?.isTrainable ?? tensor.dtype === "float32";
+    entries.set(firstName(name), { tensor, isTrainable, known: known ?? { isLoaded: old?.known.isLoaded } });
     if (old && depth === 0 && held.delete(old.tensor)) old.tensor.dispose();
   }
 
   function get(name: string): Floats {
     const { tensor, isTrainable } = find(name) ?? fail("BAD_ARGUMENT", `there is no entry ${show(name)}`);
     const handle = another(tensor) as Floats;
-    if (isTrainable) insideOf(engine).observer?.("parameter", [store, firstName(name)], handle);
+    if (isTrainable) origins.set(handle, [firstName(name), tensor]);
     return handle;
   }
 
@@ -126,14 +128,19 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
     names: () => [...open().keys()],
     describe(name) {
       const entry = find(name);
-      return entry && { shape: entry.tensor.shape, dtype: entry.tensor.dtype, sample: entry.sample };
+      return entry && { dtype: entry.tensor.dtype, ...entry.known, shape: entry.tensor.shape };
     },
     take(name, isBuffer) {
       entries.set(firstName(name), { ...(find(name) as Entry), isTrainable: !isBuffer });
       return () => get(name);
     },
-    create: (name, shape, start) => put(name, () => start(engine, shape, seedFor(seed, name))),
+    create: (name, shape, start) =>
+      put(name, () => start(engine, shape, seedFor(seed, name)), { sample: start.sample }),
     tie: (name, first) => void entries.set(name, first),
+    originOf(handle) {
+      const [name, tensor] = origins.get(handle) ?? [];
+      return name === undefined ? undefined : [name, find(name)?.tensor === tensor];
+    },
     nextSeed: () => seedFor(~seed, String(draws++)),
     transaction,
   };
@@ -161,8 +168,11 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
   reading(fail, () =>
     transaction(() => {
       for (const [name, entry] of Object.entries(from)) {
-        const { dtype, sample } = describeArray(fail, name, entry);
-        put(name, () => (isFloat(dtype) ? uploadFloats(engine, entry) : engine.tensor(entry)), sample);
+        const described = describeArray(fail, name, entry);
+        // The caller's array may change after this call.
+        const digest = described.digest?.() as number;
+        const known = { ...described, digest: () => digest };
+        put(name, () => (isFloat(known.dtype) ? uploadFloats(engine, entry) : engine.tensor(entry)), known);
       }
     }),
   );

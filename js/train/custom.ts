@@ -42,13 +42,16 @@ export function customGrad<Inputs extends Tensor[]>(
         return m.fail("BAD_ARGUMENT", `backward returned ${show(grads)}, expected a list of ${inputs.length} Tensors`);
       }
       for (const [i, shape] of shapes.entries()) checkShape(m.fail, `gradient ${i}`, grads[i].shape, shape);
-      return grads;
+      // These depend on the inputs in a way that no tape has seen, so an outer one must refuse to go back through them.
+      const opaque = grads.map((grad) => stopGradient(engine, grad));
+      for (const tape of tapesOf(engine)) tape.record("customGrad", [g, ...grads, ...inputs], opaque, null);
+      return opaque;
     }
     function rule(t: Recorder): void {
       t.on(value, [], (g) => g);
       const on = t.on.through([], backward);
       for (const [i, input] of inputs.entries()) {
-        on(input, [], (grads) => engine.broadcastTo(floats(m, `gradient ${i}`, grads[i]), shapes[i] as number[]));
+        on(input, [], (grads) => floats(m, `gradient ${i}`, grads[i]));
       }
     }
 

@@ -86,24 +86,31 @@ export function gradientsFor(name: string, parameters: ParameterStore, loss: () 
   const fail = failing(name);
   const entries = entriesOf(fail, parameters);
   checkFunction(fail, "loss", loss);
-  const [{ engine }, used] = [parameters, new Map<string, Node>()];
-  const tape = new Tape(engine, name);
-  function watch(op: string, [store, key]: unknown[], handle: unknown): void {
-    // A value that the loss itself has set is followed already.
-    if (op !== "parameter" || store !== parameters || tape.nodeOf(handle)) return;
-    used.set(key as string, tape.follow(handle as Tensor, used.get(key as string)));
-  }
+  const [{ engine }, used, outdated] = [parameters, new Map<string, Node>(), new Set<string>()];
+  const tape = new Tape(engine, name, (handle) => {
+    const [key, isPresent] = entries.originOf(handle) ?? [];
+    if (key === undefined) return;
+    if (isPresent) used.set(key, tape.follow(handle, used.get(key)));
+    else outdated.add(key);
+  });
   function body(): Gradients {
     const value = differentiate(engine, fail, tape, loss);
+    // An old value beside the present one is a constant. By itself it is a handle that the caller has failed to renew.
+    const stale = [...outdated].find((key) => !used.has(key));
+    if (stale !== undefined)
+      fail(
+        "BAD_ARGUMENT",
+        `the loss uses only an old value of ${show(stale)}; get it inside the loss, or use stopGradient`,
+      );
     const grads = [...used].flatMap(([key, node]) => (node.grad ? [[key, another(node.grad)]] : []));
     return { value, grads: Object.fromEntries(grads) };
   }
-  return entries.transaction(() => tape.run(body, watch));
+  return entries.transaction(() => tape.run(body));
 }
 
 /**
- * As `grad`, with respect to the trainable parameters that `loss` uses: those of its layers, and those that it gets
- * from the store while it runs. It leaves `training` as it is.
+ * As `grad`, with respect to the trainable parameters that `loss` uses, through layers or through handles from `get`.
+ * It leaves `training` as it is.
  */
 export const gradients = (parameters: ParameterStore, loss: () => Tensor): Gradients =>
   gradientsFor("gradients", parameters, loss);

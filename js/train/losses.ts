@@ -1,7 +1,7 @@
 // Losses. Each is a 0-d mean, as torch's.
 import type { Engine, HostInput, Input, Tensor } from "../core/index.js";
 import { type Checker, checkEngine, checkShape, type Floats, failing, floats, indices, isTensor } from "../nn/check.js";
-import { type Rule, readOptions } from "../nn/options.js";
+import { ARRAY, readOptions } from "../nn/options.js";
 import { customGrad } from "./custom.js";
 import { countOf } from "./rule.js";
 
@@ -31,7 +31,9 @@ function checkedLabels(
   const given = indices(engine, labels ?? m.fail("BAD_ARGUMENT", "labels is missing"));
   checkShape(m.fail, "labels", given.shape, [rows]);
   const counts: Tensor | undefined =
-    mask === undefined || isTensor(mask) ? mask : engine.tensor(mask, Array.isArray(mask) ? { dtype: "bool" } : {});
+    mask === undefined || isTensor(mask)
+      ? mask
+      : engine.tensor(mask, Array.isArray(valuesOf(mask)) ? { dtype: "bool" } : {});
   if (counts && counts.dtype !== "bool") m.fail("UNSUPPORTED_DTYPE", `mask has dtype "${counts.dtype}", expected bool`);
   if (counts) checkShape(m.fail, "mask", counts.shape, [rows]);
   if (!isTensor(labels) && !isTensor(mask)) {
@@ -59,8 +61,7 @@ export function crossEntropy(
   options?: { mask?: Input; weight?: Input },
 ): Tensor<"float32"> {
   return loss("crossEntropy", engine, (m) => {
-    const array: Rule<Input> = ["an array", (value) => (value ?? undefined) as Input | undefined];
-    const given = readOptions(m.fail, options, { mask: array, weight: array });
+    const given = readOptions(m.fail, options, { mask: ARRAY, weight: ARRAY });
     const scores = floats(m, "logits", logits, ["rows", "classes"]);
     const [rows, classes] = scores.shape as [number, number];
     const [checked, mask] = checkedLabels(m, labels, given.mask, [rows, classes]);
@@ -79,6 +80,7 @@ export function crossEntropy(
       });
       // The tape holds what is made here, so these outlive the loss's own scope.
       const [own, counts] = [label.reshape(label.shape), mask?.reshape([rows, 1])];
+      // The backward pass needs the shares, and not the logits.
       x.dispose();
       function backward(g: Floats): Floats[] {
         const slopes = engine.scope(() => shares.sub(engine.arange(classes).eq(own).cast("float32"))).mul(g.mul(0.5));

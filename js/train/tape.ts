@@ -4,8 +4,8 @@
 // of an op on a followed tensor. The tape holds handles of its own, so the caller may dispose of anything at any time.
 import { keysOf } from "../core/fields.js";
 import type { DType, Engine, Graph, Input, Tensor } from "../core/index.js";
-import { insideOf, type Observer, observed } from "../core/inside.js";
-import { another, type Floats, failing, hasMethod, indices, isTensor } from "../nn/check.js";
+import { insideOf, observed } from "../core/inside.js";
+import { another, type Floats, failing, graphHandle, hasMethod, indices, isTensor } from "../nn/check.js";
 import { isFloat } from "../nn/entries.js";
 import type { On, Recorder, Rule } from "./rule.js";
 import { RULES } from "./rules/index.js";
@@ -31,14 +31,14 @@ interface Entry {
 const isContainer = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !ArrayBuffer.isView(value) && !hasMethod(value, "dispose");
 
-/** The tensors in an op's arguments or result. None lies deeper than an edge list of a relation. */
+/** The tensors in an op's arguments or result. The deepest lie four levels down, in a relation's graph. */
 function tensorsIn(value: unknown, depth = 4, found: Tensor[] = []): Tensor[] {
   if (isTensor(value)) found.push(value);
   else if (depth > 0 && isContainer(value)) {
-    if (!Array.isArray(value)) for (const key of keysOf(value)) tensorsIn(value[key], depth - 1, found);
-    else if (depth === 4 || typeof value[0] !== "number" || isTensor(value.find((item) => typeof item !== "number"))) {
-      for (const item of value) tensorsIn(item, depth - 1, found);
-    }
+    const parts = Array.isArray(value)
+      ? value.filter((item) => typeof item === "object")
+      : keysOf(value).map((key) => value[key]);
+    for (const part of parts) tensorsIn(part, depth - 1, found);
   }
   return found;
 }
@@ -61,20 +61,22 @@ export function tapesOf(engine: Engine): Tape[] {
 export class Tape {
   readonly #engine: Engine;
   readonly #name: string;
+  readonly #meet: ((tensor: Tensor) => void) | undefined;
   readonly #nodes = new WeakMap<object, Node>();
   readonly #entries: Entry[] = [];
   readonly #summed = new Set<Node>();
   /** While true, the engine's calls are the tape's own. */
   #isBusy = false;
 
-  /** `name` starts its error messages. */
-  constructor(engine: Engine, name: string) {
+  /** `name` starts its error messages. `meet` is shown each argument that is not followed, and may follow it. */
+  constructor(engine: Engine, name: string, meet?: (tensor: Tensor) => void) {
+    this.#meet = meet;
     this.#engine = engine;
     this.#name = name;
   }
 
-  /** Runs `body` in a scope with the tape on, and then lets go of all that the tape holds. `watch` also sees each call. */
-  run<T>(body: () => T, watch?: Observer): T {
+  /** Runs `body` in a scope with the tape on, and then lets go of all that the tape holds. */
+  run<T>(body: () => T): T {
     const [engine, tapes] = [this.#engine, tapesOf(this.#engine)];
     const outer = insideOf(engine).observer;
     tapes.push(this);
@@ -83,7 +85,6 @@ export class Tape {
         engine,
         (op, args, result) => {
           outer?.(op, args, result);
-          watch?.(op, args, result);
           this.record(op, args, result, RULES[op as keyof typeof RULES]);
         },
         () => engine.scope(body),
@@ -107,7 +108,9 @@ export class Tape {
   /** Notes a call. `held` is the tape's to dispose from now on, if it returns true. */
   record(op: string, args: unknown[], result: unknown, rule: Rule | null | undefined, held: Held[] = []): boolean {
     if (this.#isBusy) return false;
-    const inputs = tensorsIn(args).filter((tensor) => this.#nodes.has(tensor));
+    const tensors = tensorsIn(args);
+    for (const tensor of tensors) if (!this.#nodes.has(tensor)) this.#meet?.(tensor);
+    const inputs = tensors.filter((tensor) => this.#nodes.has(tensor));
     const outputs = inputs.length > 0 ? tensorsIn(result).filter(({ dtype }) => isFloat(dtype)) : [];
     if (outputs.length === 0) return false;
     const entry: Entry = { outputs: new Map(outputs.map((output) => [this.follow(output), []])), held };
@@ -143,7 +146,7 @@ export class Tape {
       return handle;
     }
     function keep<D extends DType>(input: Input, dtype: D): Tensor<D> {
-      if (typeof input === "number") return hold(engine.full([], input, { dtype }));
+      if (typeof input === "number") return hold(engine.full([], Math.fround(input), { dtype }));
       return hold(isTensor(input) ? another(input) : engine.tensor(input, { dtype })) as Tensor<D>;
     }
     const keepAll = (needs: readonly (Input | undefined)[]): unknown[] =>
@@ -179,7 +182,7 @@ export class Tape {
       ignore: (input) => void passed.add(input),
       keep,
       index: (input) => hold(another(indices(engine, input))) as Tensor<"int32">,
-      graph: (graph) => hold(engine.graph(graph as never)),
+      graph: (graph) => hold(graphHandle(engine, graph)),
     };
   }
 

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { createEngine } from "strew";
+import { gradients } from "strew/train";
 import { assertRefused } from "./refusal.mjs";
 
 const nn = await import("strew/nn");
@@ -194,4 +195,85 @@ test("every layer that has entries names the prefix that fits", async () => {
       /^heteroConv: .*would fit: "model.conv"/,
     );
   }
+});
+
+test("a checkpoint behind a wrapper's prefix is not passed over for a new layer", async () => {
+  const sizes = { inChannels: 4, outChannels: 2 };
+  const store = nn.parameters(engine, { from: (await fresh("gcnConv", sizes, "module.conv")).weights });
+  assertRefused(() => nn.gcnConv(engine, store, "conv", sizes), "BAD_ARGUMENT", /would fit: "module.conv"/);
+});
+
+test("a loaded nnConv with no entries of its own gets none", async () => {
+  const store = nn.parameters(engine, {
+    from: (await fresh("linearLayer", { inFeatures: 1, outFeatures: 8 }, "nn")).weights,
+  });
+  nn.nnConv(engine, store, "", { nn: nn.linearLayer(engine, store, "nn"), inChannels: 4, outChannels: 2 });
+  assert.deepEqual(store.names(), ["nn.weight", "nn.bias"]);
+});
+
+test("schNet knows its cutoff on the store that made it, and asks where 16-bit entries differ from the default", async () => {
+  const { store, layer, weights } = await fresh("schNet", {
+    hiddenChannels: 4,
+    numFilters: 3,
+    numGaussians: 9,
+    cutoff: 2.5,
+  });
+  const [z, name] = [[1, 6, 8, 1, 1], "distance_expansion.offset"];
+  await assertClose(nn.schNet(engine, store, "").forward(z, x), layer.forward(z, x));
+  for (const dtype of ["float16", "bfloat16"]) {
+    const halved = { ...weights, [name]: await engine.cast(weights[name], dtype).read() };
+    assertRefused(() => nn.schNet(engine, halved, ""), "BAD_ARGUMENT", /cutoff is 10.* show 2.5/);
+    await assertClose(nn.schNet(engine, halved, "", { cutoff: 2.5 }).forward(z, x), layer.forward(z, x));
+  }
+});
+
+test("the two matrices of an older gatConv are trained as one", async () => {
+  const { "lin.weight": weight, ...rest } = (await fresh("gatConv", { inChannels: 4, outChannels: 3 })).weights;
+  const older = { ...rest, "lin_src.weight": weight, "lin_dst.weight": structuredClone(weight) };
+  const [tied, plain] = [older, { ...rest, "lin.weight": weight }].map((from) => {
+    const store = nn.parameters(engine, { from });
+    const layer = nn.gatConv(engine, store, "");
+    return gradients(store, () => layer.forward(x, graph).pow(2).sum()).grads;
+  });
+  assert.equal(tied["lin_dst.weight"], undefined);
+  await assertClose(tied["lin_src.weight"], plain["lin.weight"]);
+});
+
+test("padding does not spoil the gradients of a network that is not finite at 0", async () => {
+  const padded = engine.graph({ ...EDGES, src: [-1, ...EDGES.src], dst: [0, ...EDGES.dst], bounds: "skip" });
+  const lengths = [1, 2, 3, 4, 5, 6];
+  const [got, want] = [
+    [padded, [NaN, ...lengths]],
+    [graph, lengths],
+  ].map((edges) => {
+    const store = nn.parameters(engine);
+    const lin = nn.linearLayer(engine, store, "nn", { inChannels: 1, outChannels: 8 });
+    const conv = nn.nnConv(engine, store, "", { nn: (h) => lin.forward(h.pow(-1)), inChannels: 4, outChannels: 2 });
+    return gradients(store, () => conv.forward(x, ...edges).sum()).grads["nn.weight"];
+  });
+  await assertClose(got, want);
+});
+
+test("heteroConv's maximum gives a tie to the first relation", async () => {
+  const store = nn.parameters(engine);
+  const conv = (prefix) => nn.gcnConv(engine, store, prefix, { inChannels: 4, outChannels: 1, normalize: false });
+  const layer = nn.heteroConv(engine, store, "", {
+    relations: [
+      ["a", "p", "a"],
+      ["a", "q", "a"],
+    ],
+    conv,
+    aggr: "max",
+  });
+  const empty = engine.graph({ src: [], dst: [], numNodes: 5 });
+  const { grads } = gradients(store, () => layer.forward({ a: x }, [empty, empty]).a.sum());
+  assert.deepEqual(await Promise.all(["p", "q"].map((name) => grads[`convs.<a___${name}___a>.bias`].item())), [5, 0]);
+});
+
+test("a batch of no rows is counted, and leaves the running statistics alone", async () => {
+  const { store, layer, weights } = await fresh("batchNorm", { numFeatures: 4 });
+  store.training = true;
+  layer.forward(engine.full([0, 4], 0));
+  const { num_batches_tracked: count, ...rest } = await store.stateDict();
+  assert.deepEqual([count.data[0], { ...weights, ...rest }], [1n, weights]);
 });

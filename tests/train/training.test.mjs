@@ -135,6 +135,23 @@ test("a gradient may be taken inside another, if the outer does not depend on it
   assert.deepEqual(await numbers(() => grad(engine, f, { x: [2] }).grads), { x: [12] });
 });
 
+test("a grad inside a grad is refused through a custom rule too", () => {
+  const loss = ({ w }) => crossEntropy(engine, w, [0]);
+  const penalty = (inputs) => grad(engine, loss, inputs).grads.w.pow(2).sum();
+  assertRefused(() => grad(engine, penalty, { w: [[1, 2]] }), "BAD_ARGUMENT", /inside a grad/);
+});
+
+test("a handle got before the loss has a gradient while it is the present value, and is refused alone after", async () => {
+  const store = own(parameters(engine));
+  store.set("w", [1, 2]);
+  const [first, optimizer] = [own(store.get("w")), own(sgd(store, { lr: 0.25 }))];
+  const square = () => first.mul(first).minimum(Number.MAX_VALUE).sum();
+  own(optimizer.minimize(square));
+  assertRefused(() => optimizer.minimize(square), "BAD_ARGUMENT", /old value of "w"/);
+  own(optimizer.minimize(() => store.get("w").mul(first).sum()));
+  assert.deepEqual(await numbers(() => ({ w: store.get("w") })), { w: [0.25, 0.5] });
+});
+
 test("losses are finite for the largest logits, and masked rows may hold anything", async () => {
   const logits = [
     [3e38, -3e38],

@@ -74,9 +74,15 @@ export function batchNormDesign(outer: Module<BatchNormOptions>, isWrapped = fal
         .add(bias?.() ?? 0),
     );
 
-  function track(name: string, running: Parameter | undefined, value: Floats): void {
-    const old = running?.() as Floats;
-    store?.set(m.nameOf(name), old.mul(1 - momentum).add(value.reshape(old.shape).mul(momentum)));
+  /** Moves the running statistics toward those of `count` rows. With no rows they stay. */
+  function track(mean: Floats, variance: Floats, count: Floats): void {
+    const share = count.minimum(1).mul(momentum);
+    const unbiased = variance.mul(count.div(count.sub(1).maximum(1)));
+    for (const [name, value] of Object.entries({ running_mean: mean, running_var: unbiased })) {
+      const old = store?.get(m.nameOf(name)) as Floats;
+      store?.set(m.nameOf(name), old.add(value.reshape(old.shape).sub(old).mul(share)));
+    }
+    countBatch?.();
   }
 
   return {
@@ -84,21 +90,14 @@ export function batchNormDesign(outer: Module<BatchNormOptions>, isWrapped = fal
       const x = floats(m, "x", given, ["rows", inputs ?? "inputs"]);
       const rows = x.shape[0] as number;
       const isTraining = store?.training && !(options.allowSingleElement && rows <= 1);
-      if (scale && shift && (!isTraining || rows === 0)) return x.mul(scale()).add(shift());
+      if (scale && shift && !isTraining) return x.mul(scale()).add(shift());
       if (rows === 1) m.fail("BAD_ARGUMENT", "x has one row, and a batch's statistics need more");
 
       const groups = groupsOf(engine, rows);
       const mean = groups.mean(x);
       const centred = x.sub(mean);
       const variance = engine.scope(() => groups.mean(centred.mul(centred)));
-      if (countBatch) {
-        observed(engine, undefined, () => {
-          const count = groups.count();
-          track("running_mean", runningMean, mean);
-          track("running_var", runningVar, variance.mul(count.div(count.sub(1).maximum(1))));
-          countBatch();
-        });
-      }
+      if (tracks) observed(engine, undefined, () => track(mean, variance, groups.count()));
       const scaled = centred.mul(scaleFor(variance));
       return bias ? scaled.add(bias()) : scaled;
     },

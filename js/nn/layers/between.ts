@@ -1,18 +1,18 @@
 // What PyG's MLP and its whole models put between two layers: a norm, an activation and dropout.
-import type { Activation, ActivationOptions, Input } from "../../core/index.js";
+
+import type { Activation, Input } from "../../core/index.js";
 import { isRecord } from "../../core/show.js";
 import type { Floats } from "../check.js";
 import type { Batch, Design } from "../layer.js";
 import type { Module } from "../module.js";
-import { FLAG, NUMBER, nameAmong, type Read, type Rule, readOptions } from "../options.js";
-import { dropout, repeat } from "../parts/steps.js";
+import { FLAG, nameAmong, type Read, type Rule } from "../options.js";
+import { type Act, type Activating, activating, activationNamed } from "../parts/activations.js";
+import { chain, dropout } from "../parts/steps.js";
 import { type BatchNormOptions, batchNormDesign } from "./batch-norm.js";
 import { graphNormDesign } from "./graph-norm.js";
 import { type LayerNormOptions, layerNormLayerDesign } from "./layer-norm.js";
 
 type NormName = "batchNorm" | "layerNorm" | "graphNorm";
-/** null is PyG's None. */
-export type Act = Activation | "leaky_relu" | "swish" | null;
 /** null is PyG's None. "layerNorm" is PyG's, whose mode is "graph". */
 export type Norm = NormName | "batch_norm" | "layer_norm" | "graph_norm" | null;
 
@@ -24,17 +24,6 @@ export interface BetweenOptions {
   actKwargs?: { negativeSlope?: number };
   norm?: Norm;
   normKwargs?: BatchNormOptions & Partial<LayerNormOptions>;
-}
-
-export const activationNamed = (value: unknown): Activation | undefined =>
-  nameAmong(value, ["relu", "elu", "leakyRelu", "sigmoid", "tanh", "gelu", "silu", "softplus"], { swish: "silu" });
-
-/** An activation with its options, as ops take it. */
-type Activating = ActivationOptions & { activation: Activation };
-
-export function activating(m: Module, activation: Activation, options: unknown): Activating {
-  const rules: { negativeSlope?: Rule<number> } = activation === "leakyRelu" ? { negativeSlope: NUMBER } : {};
-  return { activation, slope: readOptions(m.fail, options, rules as Required<typeof rules>).negativeSlope };
 }
 
 export function betweenRules() {
@@ -76,20 +65,12 @@ export function between(m: Module, options: BetweenRead, number: number, width: 
   const norm: Design<[x: Input, ...Batch]> | undefined = kind ? designs[kind]() : undefined;
   const [early, late] = actFirst || !norm ? [activation, null] : [null, activation];
 
-  return (before, batch) => {
-    const steps = [
+  return (before, batch) =>
+    chain(
+      m.engine,
       () => before(early ?? undefined),
-      (h: Floats) => norm?.forward(h, ...batch) ?? h,
-      (h: Floats) => (late ? m.engine.activate(h, late) : h),
-      (h: Floats) => dropout(m, h, chance),
-    ];
-    return repeat(m.engine, undefined as never, steps.length, (h, step) => steps[step]?.(h) as Floats);
-  };
-}
-
-/** How many parts there are under `path`, numbered from 0. There is at least one. */
-export function countParts(m: Module, path: string): number {
-  let count = 1;
-  while (m.hasUnder(`${path}.${count}.`)) count++;
-  return count;
+      (h) => norm?.forward(h, ...batch) ?? h,
+      (h) => (late ? m.engine.activate(h, late) : h),
+      (h) => dropout(m, h, chance),
+    );
 }

@@ -2,7 +2,7 @@ import type { Engine, Input } from "../../core/index.js";
 import { floats } from "../check.js";
 import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
-import { AGGR, numberThat, SIZE } from "../options.js";
+import { AGGR, NEIGHBOURS, SIZE } from "../options.js";
 import { NETWORK } from "../parts/network.js";
 import { type EdgeConvOptions, edgeConvDesign } from "./edge-conv.js";
 
@@ -17,7 +17,7 @@ function dynamicEdgeConvDesign(m: Module<DynamicEdgeConvOptions>): Design<[x: In
   const options = m.read({
     nn: NETWORK,
     aggr: AGGR,
-    k: ["a whole number from 1 to 128", (value) => numberThat(value, (k) => Number.isInteger(k) && k >= 1 && k <= 128)],
+    k: NEIGHBOURS,
     numWorkers: SIZE,
   });
   const { nn, aggr, k = m.fail("BAD_ARGUMENT", "the option k is required") } = options;

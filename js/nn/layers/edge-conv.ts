@@ -29,7 +29,7 @@ export function edgeConvDesign(m: Module<EdgeConvOptions>): Design<[x: Nodes, gr
           { op: "add" },
         ),
       );
-      return engine.aggregate(graph, null, { edge: onEdges(graph, () => nn(pairs)), reduce: options.aggr ?? "max" });
+      return engine.aggregate(graph, null, { edge: onEdges(engine, graph, nn, pairs), reduce: options.aggr ?? "max" });
     },
   };
 }

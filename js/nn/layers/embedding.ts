@@ -1,10 +1,10 @@
 import type { Engine, Input } from "../../core/index.js";
 import { observed } from "../../core/inside.js";
-import type { Floats } from "../check.js";
+import { another, type Floats } from "../check.js";
 import type { Start } from "../entries.js";
 import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
-import { COUNT, SIZE } from "../options.js";
+import { SIZE, wholeFrom } from "../options.js";
 
 export interface EmbeddingOptions {
   numEmbeddings?: number;
@@ -15,23 +15,32 @@ export interface EmbeddingOptions {
 
 export function embeddingDesign(m: Module<EmbeddingOptions>): Design<[index: Input]> {
   const { engine } = m;
-  const { numEmbeddings, embeddingDim, paddingIdx } = m.read({
+  const options = m.read({
     numEmbeddings: SIZE,
     embeddingDim: SIZE,
-    paddingIdx: COUNT,
+    paddingIdx: ["a whole number", (value) => wholeFrom(value, -(2 ** 31))],
   });
+  const { numEmbeddings, embeddingDim, paddingIdx } = options;
   const rows = m.size("numEmbeddings", numEmbeddings, "weight", 0);
   const outputs = m.size("embeddingDim", embeddingDim, "weight", 1);
-  if ((paddingIdx ?? -1) >= rows) m.fail("BAD_ARGUMENT", `paddingIdx is ${paddingIdx}, but there are ${rows} rows`);
+  if (paddingIdx !== undefined && (paddingIdx >= rows || paddingIdx < -rows))
+    m.fail("BAD_ARGUMENT", `paddingIdx is ${paddingIdx}, but there are ${rows} rows`);
 
   const withPadding = (table: Floats, padding: () => Floats | number): Floats =>
     paddingIdx === undefined
       ? table
-      : engine.where(engine.arange(rows).eq(paddingIdx).reshape([rows, 1]), padding(), table);
+      : engine.where(
+          engine
+            .arange(rows)
+            .eq((paddingIdx + rows) % rows)
+            .reshape([rows, 1]),
+          padding(),
+          table,
+        );
   const start: Start = (_, shape, seed) => withPadding(engine.random(shape, { seed, distribution: "normal" }), () => 0);
   const weight = m.take("weight", [rows, outputs], start);
   // The padding row comes from a handle that no gradient reaches.
-  const table = (): Floats => withPadding(weight(), () => observed(engine, undefined, weight));
+  const table = (): Floats => withPadding(weight(), () => observed(engine, undefined, () => another(weight())));
   return { outputs, forward: (index) => engine.gather(m.build.live ? table() : weight(), index) };
 }
 

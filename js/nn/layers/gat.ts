@@ -1,18 +1,13 @@
 import type { Engine } from "../../core/index.js";
+import type { Floats } from "../check.js";
 import { makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
-import {
-  type AttentionLayer,
-  attending,
-  type GatOptions,
-  gatFrame,
-  gatRules,
-  scorer,
-  weighted,
-} from "../parts/attention.js";
+import { type AttentionLayer, attending, weighted } from "../parts/attention.js";
 import { type Dense, dense } from "../parts/dense.js";
+import { type GatOptions, gatFrame, gatRules, scorer } from "../parts/gat-frame.js";
 import { sideOf, sides } from "../parts/nodes.js";
 import { dropout, drops } from "../parts/steps.js";
+import { areCopies, tie } from "../parts/ties.js";
 import { glorot } from "../starts.js";
 
 export function gatConvDesign(m: Module<GatOptions>): ReturnType<typeof attending> {
@@ -28,8 +23,9 @@ export function gatConvDesign(m: Module<GatOptions>): ReturnType<typeof attendin
   const widthOf = (side: 0 | 1): number => m.size("inChannels", sideOf(inChannels, side), `${paths[side]}.weight`, 1);
   const matrix = (side: 0 | 1): Dense => dense(m, paths[side], [widthOf(side), heads * channels], false, glorot);
   const [inputs, ownInputs, lin] = [widthOf(0), widthOf(1), matrix(0)];
-  const linOwn = isSplit ? matrix(1) : lin;
-  const isShared = !isSplit || (!m.build.live && lin.weight() === linOwn.weight());
+  const isTied = isSplit && !Array.isArray(inChannels) && areCopies(m, "lin_dst.weight", "lin_src.weight");
+  if (isTied) tie(m, "lin_dst", "lin_src");
+  const linOwn = isSplit && !isTied ? matrix(1) : lin;
 
   const frame = gatFrame(m, options, [heads, channels, ownInputs]);
   const { linEdge } = frame;
@@ -37,14 +33,14 @@ export function gatConvDesign(m: Module<GatOptions>): ReturnType<typeof attendin
   // Edge features go straight to their scores, with no [edges, heads · channels] between.
   const edgeWeight = edgeScorer && m.fold(() => engine.matmul(edgeScorer(), linEdge.weight()));
 
-  return attending({ inputs, outputs: frame.outputs }, ([nodes, given, edgeAttr], wantsAlpha) => {
+  return attending(engine, { inputs, outputs: frame.outputs }, ([nodes, given, edgeAttr], wantsAlpha) => {
     const [x, own] = sides(m, nodes, given, { inputs, ownInputs, usesOwn: true, takesPair: true });
-    const [graph, features] = frame.edges(given, edgeAttr);
+    const [graph, edge] = frame.edges(given, edgeAttr, (rows) => engine.linear(rows, edgeWeight?.() as Floats));
     const h = lin(x);
     const terms = {
       source: engine.linear(h, source()),
-      target: engine.scope(() => engine.linear(own === x && isShared ? h : linOwn(own), target())),
-      edge: features && edgeWeight && engine.linear(features, edgeWeight()),
+      target: engine.scope(() => engine.linear(own === x && linOwn === lin ? h : linOwn(own), target())),
+      edge,
     };
     const values = h.reshape([graph.numSrc, heads, channels]);
     if (!wantsAlpha && !drops(m, options.dropout)) {

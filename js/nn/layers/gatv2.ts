@@ -2,18 +2,11 @@ import type { Engine } from "../../core/index.js";
 import { makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { FLAG } from "../options.js";
-import {
-  type AttentionLayer,
-  attending,
-  type GatOptions,
-  gatFrame,
-  gatRules,
-  scorer,
-  weighted,
-} from "../parts/attention.js";
+import { type AttentionLayer, attending, weighted } from "../parts/attention.js";
 import { dense } from "../parts/dense.js";
+import { type GatOptions, gatFrame, gatRules, scorer } from "../parts/gat-frame.js";
 import { sideOf, sides } from "../parts/nodes.js";
-import { dropout, repeat } from "../parts/steps.js";
+import { chain, dropout } from "../parts/steps.js";
 import { tie } from "../parts/ties.js";
 import { glorot } from "../starts.js";
 
@@ -35,17 +28,18 @@ export function gatv2ConvDesign(m: Module<Gatv2Options>): ReturnType<typeof atte
   const linOwn = shareWeights ? lin : dense(m, "lin_r", [ownInputs, width], !!frame.bias, glorot);
   if (shareWeights) tie(m, "lin_r", "lin_l");
 
-  return attending({ inputs, outputs: frame.outputs }, ([nodes, given, edgeAttr]) => {
+  return attending(engine, { inputs, outputs: frame.outputs }, ([nodes, given, edgeAttr]) => {
     const [x, own] = sides(m, nodes, given, { inputs, ownInputs, usesOwn: true, takesPair: true });
     const [graph, features] = frame.edges(given, edgeAttr);
     const h = lin(x);
     // The leaky ReLU comes before the sum over channels, so each edge needs its own row.
-    const alpha = repeat(engine, h, 4, (rows, step) => {
-      if (step === 0) return engine.edgeApply(graph, h, own === x && shareWeights ? h : linOwn(own), { op: "add" });
-      if (step === 1) return features && frame.linEdge ? rows.add(frame.linEdge(features)) : rows;
-      if (step === 2) return engine.linear(rows.leakyRelu({ slope }), attention());
-      return dropout(m, engine.edgeSoftmax(graph, rows), options.dropout);
-    });
+    const alpha = chain(
+      engine,
+      () => engine.edgeApply(graph, h, own === x && shareWeights ? h : linOwn(own), { op: "add" }),
+      (rows) => (features && frame.linEdge ? rows.add(frame.linEdge(features)) : rows),
+      (rows) => engine.linear(rows.leakyRelu({ slope }), attention()),
+      (scores) => dropout(m, engine.edgeSoftmax(graph, scores), options.dropout),
+    );
     return {
       out: frame.finish(weighted(engine, graph, h.reshape([graph.numSrc, heads, channels]), alpha), own),
       graph,

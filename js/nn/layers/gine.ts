@@ -2,11 +2,10 @@ import type { Engine, Graph, Input } from "../../core/index.js";
 import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { WIDTH } from "../options.js";
-import { edgeDimOf } from "../parts/attention.js";
 import { dense } from "../parts/dense.js";
-import { edgeFeatures } from "../parts/edges.js";
+import { edgeDimOf, edgeFeatures } from "../parts/edges.js";
 import { alikeSides } from "../parts/nodes.js";
-import { repeat } from "../parts/steps.js";
+import { chain } from "../parts/steps.js";
 import { type GinOptions, ginRules, ginUpdate } from "./gin.js";
 
 export interface GineOptions extends GinOptions {
@@ -25,12 +24,13 @@ function gineConvDesign(m: Module<GineOptions>): Design<[x: Nodes, graph: Graph,
     forward(nodes, graph, edgeAttr) {
       const [x, own] = alikeSides(m, nodes, graph, inputs);
       return update(own, () =>
-        repeat(engine, x, 3, (rows, step) => {
-          if (step === 1) return rows.add(engine.gather(x, graph.edges().src, { bounds: "skip" }));
-          if (step === 2) return engine.aggregate(graph, null, { edge: rows.relu(), reduce: options.aggr });
-          const features = edgeFeatures(m, graph, edgeAttr, edgeDim ?? x.shape[1]);
-          return lin?.(features) ?? features;
-        }),
+        chain(
+          engine,
+          () => edgeFeatures(m, graph, edgeAttr, edgeDim ?? x.shape[1]),
+          (features) => lin?.(features) ?? features,
+          (rows) => rows.add(engine.gather(x, graph.edges().src, { bounds: "skip" })),
+          (rows) => engine.aggregate(graph, null, { edge: rows.relu(), reduce: options.aggr }),
+        ),
       );
     },
   };

@@ -1,6 +1,6 @@
 import type { Engine, Input, Tensor } from "../../core/index.js";
 import { checkEngine, checkShape, failing, floats } from "../check.js";
-import { AGGR, type Aggr, COUNT, readOptions } from "../options.js";
+import { AGGR, type Aggr, ARRAY, COUNT, readOptions } from "../options.js";
 import { batchOf } from "../parts/rows.js";
 
 export interface PoolOptions {
@@ -17,7 +17,7 @@ export function globalPool(engine: Engine, x: Input, options: PoolOptions): Tens
   checkEngine(m.fail, engine);
   const given = readOptions(m.fail, options, {
     reduce: AGGR,
-    batch: ["an index", (value) => (value ?? undefined) as Input | undefined],
+    batch: ARRAY,
     size: COUNT,
   });
   const { reduce = m.fail("BAD_ARGUMENT", "the option reduce is required") } = given;

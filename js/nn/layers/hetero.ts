@@ -61,15 +61,13 @@ export function heteroConv(engine: Engine, source: Source, prefix: string, optio
     return start + (path ?? spellings(relation)[0]);
   });
   if (new Set(paths).size < paths.length) fail("BAD_ARGUMENT", "relations has one of them twice");
-  const others = names.flatMap((name) => {
-    const at = relations
-      .flatMap(spellings)
-      .map((path) => `.${name}`.indexOf(`.${path}.`))
-      .find((at) => at >= 0);
-    return at === undefined || paths.some((path) => name.startsWith(`${path}.`))
-      ? []
-      : [name.slice(0, Math.max(at - 1, 0))];
-  });
+  // What comes before a relation's own part of a name is a prefix that fits.
+  const others = relations.flatMap(spellings).flatMap((path) =>
+    names.flatMap((name) => {
+      const at = `.${name}`.indexOf(`.${path}.`);
+      return at < 0 || paths.some((own) => name.startsWith(`${own}.`)) ? [] : [name.slice(0, Math.max(at - 1, 0))];
+    }),
+  );
   const hint = others.length > 0 ? `. These prefixes would fit: ${list([...new Set(others)])}` : "";
   checkAllUsed({ fail: (code, message) => fail(code, message + hint), unused });
 
@@ -81,7 +79,8 @@ export function heteroConv(engine: Engine, source: Source, prefix: string, optio
   function build(): void {
     for (const [i, relation] of (relations as Triple[]).entries()) {
       const layer = conv?.(paths[i] as string, [...relation]);
-      if (!hasMethod(layer, "forward")) fail("BAD_ARGUMENT", `conv returned ${show(layer)}, expected a layer`);
+      if (!hasMethod(layer, "forward") || !hasMethod(layer, "dispose"))
+        fail("BAD_ARGUMENT", `conv returned ${show(layer)}, expected a layer`);
       layers?.push(layer as Conv);
     }
   }
@@ -98,7 +97,7 @@ export function heteroConv(engine: Engine, source: Source, prefix: string, optio
     if (!isRecord(nodes)) unexpected(fail, "nodes", nodes, "the features of each type");
     if (!Array.isArray(graphs) || graphs.length !== convs.length)
       unexpected(fail, "graphs", graphs, `a list of ${convs.length} graphs`);
-    const [features, totals] = [new Map<string, Floats>(), new Map<string, [Floats, number]>()];
+    const [features, results] = [new Map<string, Floats>(), new Map<string, Floats[]>()];
     function of(type: string): Floats {
       const given = reading(fail, () => (Object.hasOwn(nodes, type) ? nodes[type] : undefined));
       return (
@@ -111,15 +110,15 @@ export function heteroConv(engine: Engine, source: Source, prefix: string, optio
         fail("BAD_ARGUMENT", `graphs[${i}] joins two types, so it must be made with numSrc and numDst`);
       }
       const out = (convs[i] as Conv).forward(graph?.isBipartite ? [of(srcType), of(dstType)] : of(srcType), graph);
-      const [before, count] = totals.get(dstType) ?? [undefined, 0];
-      if (before) checkShape(fail, `the result of relation ${i}`, out.shape, before.shape);
-      const op = ({ sum: "add", mean: "add", min: "minimum", max: "maximum" } as const)[aggr];
-      totals.set(dstType, [before ? before[op](out) : out, count + 1]);
-      if (count > 1) before?.dispose();
+      const others = results.get(dstType) ?? [];
+      if (others[0]) checkShape(fail, `the result of relation ${i}`, out.shape, others[0].shape);
+      results.set(dstType, [...others, out]);
     }
-    return Object.fromEntries(
-      [...totals].map(([type, [total, count]]) => [type, total.div(aggr === "mean" ? count : 1)]),
-    );
+    const combine = (all: Floats[]): Floats =>
+      engine.scope(() =>
+        engine.reduce(engine.concat(all.map((out) => out.reshape([1, ...out.shape]))), { axis: 0, reduce: aggr }),
+      );
+    return Object.fromEntries([...results].map(([type, all]) => [type, combine(all)]));
   }
   const layer = { forward: (...args: Parameters<typeof forward>) => engine.scope(() => forward(...args)), dispose };
   return Object.assign(layer, { [DISPOSE]: dispose }) as unknown as HeteroLayer;

@@ -2,7 +2,7 @@ import type { Engine, Input } from "../../core/index.js";
 import { checkShape, type Floats, floats } from "../check.js";
 import { type Batch, type Design, type Layer, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
-import { FLAG, NOT_NEGATIVE, nameAmong, SIZE } from "../options.js";
+import { FLAG, NOT_NEGATIVE, nameAmong, SIZE, wholeFrom } from "../options.js";
 import { batchOf, groupsOf } from "../parts/rows.js";
 import { constant, zeros } from "../starts.js";
 
@@ -10,6 +10,8 @@ export interface LayerNormOptions {
   /** torch's LayerNorm is "node", and PyG's defaults to "graph". Their entries look alike. */
   mode: "node" | "graph";
   inChannels?: number;
+  /** torch's name for `inChannels`. */
+  normalizedShape?: number | readonly [number];
   /** 1e-5 by default. */
   eps?: number;
   affine?: boolean;
@@ -23,16 +25,20 @@ export function layerNormLayerDesign(m: Module<LayerNormOptions>): Design<[x: In
   const options = m.read({
     mode: ['"node" or "graph"', (value) => nameAmong(value, ["node", "graph"])],
     inChannels: SIZE,
+    normalizedShape: [
+      "one size",
+      (value) => wholeFrom(Array.isArray(value) && value.length === 1 ? value[0] : value, 1),
+    ],
     eps: NOT_NEGATIVE,
     affine: FLAG,
     elementwiseAffine: FLAG,
     bias: FLAG,
   });
-  const { mode, eps = 1e-5, affine = options.elementwiseAffine } = options;
+  const { mode, eps = 1e-5, affine = options.elementwiseAffine, inChannels = options.normalizedShape } = options;
   if (!mode)
     m.fail("BAD_ARGUMENT", `the option mode is required: "node" for torch's LayerNorm, "graph" for PyG's default`);
   const isAffine = m.flag("affine", affine, "weight", true);
-  const inputs = isAffine ? m.size("inChannels", options.inChannels, "weight", 0) : options.inChannels;
+  const inputs = isAffine ? m.size("inChannels", inChannels, "weight", 0) : inChannels;
   const weight = isAffine ? m.take("weight", [inputs as number], constant(1)) : undefined;
   const bias =
     isAffine && m.flag("bias", options.bias, "bias", true) ? m.take("bias", [inputs as number], zeros) : undefined;

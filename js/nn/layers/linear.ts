@@ -9,6 +9,9 @@ import { glorot, zeros } from "../starts.js";
 export interface LinearOptions {
   inChannels?: number;
   outChannels?: number;
+  /** torch's names for those two. */
+  inFeatures?: number;
+  outFeatures?: number;
   bias?: boolean;
   /** "uniform" and "kaiming_uniform" both come to the default. */
   weightInitializer?: "glorot" | "uniform" | "kaiming_uniform";
@@ -19,6 +22,8 @@ export function linearLayerDesign(m: Module<LinearOptions>): Design<[x: Input]> 
   const options = m.read({
     inChannels: WIDTH,
     outChannels: SIZE,
+    inFeatures: SIZE,
+    outFeatures: SIZE,
     bias: FLAG,
     weightInitializer: [
       'one of "glorot", "uniform", "kaiming_uniform"',
@@ -26,7 +31,8 @@ export function linearLayerDesign(m: Module<LinearOptions>): Design<[x: Input]> 
     ],
     biasInitializer: ['"zeros"', (value) => (value === "zeros" ? zeros : undefined)],
   });
-  const [inputs, outputs] = channels(m, "", options.inChannels, options.outChannels);
+  const { inChannels = options.inFeatures, outChannels = options.outFeatures } = options;
+  const [inputs, outputs] = channels(m, "", inChannels, outChannels);
   const start = options.weightInitializer === "glorot" ? glorot : undefined;
   const lin = dense(
     m,
@@ -39,9 +45,8 @@ export function linearLayerDesign(m: Module<LinearOptions>): Design<[x: Input]> 
   return {
     forward(given) {
       const x = floats(m, "x", given);
-      const leading = x.shape.slice(0, -1);
-      checkShape(m.fail, "x", x.shape, [...leading, inputs]);
-      return lin(x.reshape([-1, inputs])).reshape([...leading, outputs]);
+      checkShape(m.fail, "x", x.shape, [...x.shape.slice(0, -1), inputs]);
+      return lin(x);
     },
   };
 }

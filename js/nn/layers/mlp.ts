@@ -1,11 +1,11 @@
 import type { Engine, Input } from "../../core/index.js";
-import { floats } from "../check.js";
+import { checkShape, floats } from "../check.js";
 import { type Batch, type Design, type Layer, makeLayer, type Source } from "../layer.js";
-import type { Module } from "../module.js";
+import { countParts, type Module } from "../module.js";
 import { FLAG, FRACTION, listOf, type Rule, SIZE, WIDTH } from "../options.js";
 import { dense } from "../parts/dense.js";
 import { dropout, repeat } from "../parts/steps.js";
-import { type BetweenOptions, between, betweenRules, countParts, shownNorm } from "./between.js";
+import { type BetweenOptions, between, betweenRules, shownNorm } from "./between.js";
 
 export interface MlpOptions extends BetweenOptions {
   /** The width of x, and of each layer's result. The four options below are another way to give it. */
@@ -78,11 +78,14 @@ export function mlpDesign(m: Module<MlpOptions>): Design<[x: Input, ...Batch]> {
   return {
     inputs: widths[0],
     outputs: widths[count],
-    forward: (x, batch, size) =>
-      repeat(m.engine, floats(m, "x", x, ["rows", widths[0] as number]), count, (h, i) => {
+    forward(given, batch, size) {
+      const x = floats(m, "x", given);
+      checkShape(m.fail, "x", x.shape, [...(norm ? ["rows"] : x.shape.slice(0, -1)), widths[0] as number]);
+      return repeat(m.engine, x, count, (h, i) => {
         const lin = lins[i] as (typeof lins)[0];
         return betweens[i]?.((activation) => lin(h, activation), [batch, size]) ?? dropout(m, lin(h), lastChance);
-      }),
+      });
+    },
   };
 }
 

@@ -33,10 +33,9 @@ function nnConvDesign(m: Module<NnConvOptions>): Design<[x: Nodes, graph: Graph,
   const [{ engine }, nn, { inChannels, outChannels }] = [m, network(m, options.nn), options];
   // Without a root weight and a bias the layer has no entries of its own, but its network's show that it is not new.
   const { entries } = m.build;
-  const isLoaded = entries.names().some((name) => name.startsWith(m.nameOf("nn.")) && entries.describe(name)?.sample);
-  const byDefault = !isLoaded || outChannels !== undefined;
-  const usesOwn = m.flag("rootWeight", options.rootWeight, "lin.weight", byDefault);
-  const hasBias = m.flag("bias", options.bias, "bias", byDefault);
+  const isLoaded = entries.names().some((name) => name.startsWith(m.nameOf("nn.")) && entries.describe(name)?.isLoaded);
+  const usesOwn = m.flag("rootWeight", options.rootWeight, "lin.weight", !isLoaded);
+  const hasBias = m.flag("bias", options.bias, "bias", !isLoaded);
   const outputs =
     usesOwn || hasBias ? m.size("outChannels", outChannels, usesOwn ? "lin.weight" : "bias", 0) : outChannels;
   const ownInputs = usesOwn ? m.size("inChannels", sideOf(inChannels, 1), "lin.weight", 1) : undefined;
@@ -53,7 +52,7 @@ function nnConvDesign(m: Module<NnConvOptions>): Design<[x: Nodes, graph: Graph,
       });
       const [edges, rows] = [graph.numEdges, x.shape[1] as number];
       const received = engine.scope(() => {
-        const matrices = onEdges(graph, () => nn(edgeFeatures(m, graph, edgeAttr)));
+        const matrices = onEdges(engine, graph, nn, edgeFeatures(m, graph, edgeAttr));
         const columns = outputs ?? Math.ceil((matrices.shape[1] ?? 0) / rows);
         checkShape(m.fail, "the result of nn", matrices.shape, [edges, rows * columns]);
         const sent = engine.gather(x, graph.edges().src, { bounds: "skip" }).reshape([edges, 1, rows]);

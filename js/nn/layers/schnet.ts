@@ -2,13 +2,12 @@ import type { Engine, Graph, Input } from "../../core/index.js";
 import { checkShape, type Floats, floats, indices } from "../check.js";
 import type { Start } from "../entries.js";
 import { type Batch, type Design, type Layer, makeLayer, type Source } from "../layer.js";
-import type { Module } from "../module.js";
-import { NUMBER, numberThat, SIZE, SUM_OR_MEAN } from "../options.js";
+import { countParts, type Module } from "../module.js";
+import { NEIGHBOURS, NUMBER, numberThat, SIZE, SUM_OR_MEAN } from "../options.js";
 import { type Dense, dense } from "../parts/dense.js";
 import { repeat } from "../parts/steps.js";
 import { tie } from "../parts/ties.js";
 import { glorot, zeros } from "../starts.js";
-import { countParts } from "./between.js";
 import { embeddingDesign } from "./embedding.js";
 import { globalPool } from "./global-pool.js";
 
@@ -56,11 +55,16 @@ function interaction(m: Module, hidden: number, filters: number, width: number) 
 /** The option `cutoff`. The centres of the Gaussians run evenly from 0 to it. */
 function cutoffOf(m: Module, given: number | undefined, width: number): number {
   const { dtype, sample } = m.describe("distance_expansion.offset") ?? {};
-  // A 16-bit entry holds bits, and too few of them.
-  const step = sample instanceof Uint16Array || !dtype ? undefined : sample?.[1];
-  if (step === undefined) return given ?? 10;
-  const shown = Number((Number(step) * (width - 1)).toPrecision(6));
-  return given && Math.abs(given - shown) < 1e-4 * shown ? given : m.agree("cutoff", given, shown);
+  if (!sample)
+    return given ?? (m.build.isNew ? 10 : m.fail("BAD_ARGUMENT", "the entries have changed, so give cutoff"));
+  // The second centre is one step from 0. A 16-bit float has too few digits to stand in for the option.
+  const [stored, fraction] = [Number(sample[1]), { float16: 1024, bfloat16: 128 }[dtype as string]];
+  const step = fraction
+    ? (1 + (stored % fraction) / fraction) * 2 ** (Math.floor(stored / fraction) - (2 ** 14 / fraction - 1))
+    : stored;
+  const [shown, guess] = [Number((step * (width - 1)).toPrecision(fraction ? 3 : 6)), given ?? 10];
+  if (Math.abs(guess - shown) < (fraction ? 0.01 : 1e-4) * shown) return guess;
+  return m.agree("cutoff", fraction ? guess : given, shown);
 }
 
 function schNetDesign(m: Module<SchNetOptions>): Design<[z: Input, pos: Input, ...Batch]> {
@@ -70,7 +74,7 @@ function schNetDesign(m: Module<SchNetOptions>): Design<[z: Input, pos: Input, .
     numInteractions: SIZE,
     numGaussians: SIZE,
     cutoff: ["a positive number", (value) => numberThat(value, (n) => n > 0 && n < 1e38)],
-    maxNumNeighbors: SIZE,
+    maxNumNeighbors: NEIGHBOURS,
     readout: SUM_OR_MEAN,
     mean: NUMBER,
     std: NUMBER,
@@ -78,9 +82,6 @@ function schNetDesign(m: Module<SchNetOptions>): Design<[z: Input, pos: Input, .
   });
   const [{ engine, isNew }, { maxNumNeighbors = 32, readout = "sum", mean, std }] = [m.build, options];
   if ((mean === undefined) !== (std === undefined)) m.fail("BAD_ARGUMENT", "give both mean and std, or neither");
-  // Every size has a default, so a wrong prefix would otherwise make a new model.
-  if (isNew && !options.hiddenChannels && m.prefixesWith("distance_expansion.offset").length > 0)
-    m.missing("distance_expansion.offset");
   const size = (
     option: "hiddenChannels" | "numFilters" | "numGaussians",
     usual: number,
@@ -100,7 +101,7 @@ function schNetDesign(m: Module<SchNetOptions>): Design<[z: Input, pos: Input, .
   const embed = embeddingDesign(
     m.at("embedding", { numEmbeddings: isNew ? ELEMENTS : undefined, embeddingDim: hidden, paddingIdx: 0 }),
   );
-  const evenly: Start = () => engine.arange(width).cast("float32").mul(step);
+  const evenly: Start = Object.assign(() => engine.arange(width).cast("float32").mul(step), { sample: [0, step] });
   const centres = m.take("distance_expansion.offset", [width], evenly, true);
   const interactions = Array.from({ length: count }, (_, i) =>
     interaction(m.at(`interactions.${i}`), hidden, filters, width),

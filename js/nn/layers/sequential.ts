@@ -2,10 +2,10 @@ import type { Engine, Input } from "../../core/index.js";
 import { type Floats, floats, unexpected } from "../check.js";
 import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
-import { FRACTION, listOf, nameAmong, readOptions } from "../options.js";
+import { FLAG, FRACTION, listOf, nameAmong, readOptions } from "../options.js";
+import { type Act, activating, activationNamed } from "../parts/activations.js";
 import { dropout, repeat } from "../parts/steps.js";
 import { batchNormDesign } from "./batch-norm.js";
-import { type Act, activating, activationNamed } from "./between.js";
 import { layerNormLayerDesign } from "./layer-norm.js";
 import { linearLayerDesign } from "./linear.js";
 
@@ -27,7 +27,7 @@ function stepAt(m: Module, number: number, [name, options]: unknown[]): (h: Floa
     case "layerNorm":
       return layerNormLayerDesign(m.at(path, { mode: "node" as const, ...given })).forward;
     case "dropout": {
-      const { p = 0.5 } = readOptions(m.fail, given, { p: FRACTION });
+      const { p = 0.5 } = readOptions(m.fail, given, { p: FRACTION, inplace: FLAG });
       return (h) => dropout(m, h, p);
     }
     default: {

@@ -2,7 +2,7 @@ import type { Engine, Graph, Input } from "../../core/index.js";
 import type { Floats } from "../check.js";
 import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
-import { COUNT, FLAG, SIZE, WIDTH } from "../options.js";
+import { COUNT, FLAG, SIZE, SUM, WIDTH } from "../options.js";
 import { channels, dense } from "../parts/dense.js";
 import { edgeWeights, normalized } from "../parts/edges.js";
 import { sides } from "../parts/nodes.js";
@@ -15,12 +15,13 @@ export interface SgOptions {
   K?: number;
   /** True by default. */
   addSelfLoops?: boolean;
+  aggr?: "sum" | "add";
   bias?: boolean;
   cached?: boolean;
 }
 
 function sgConvDesign(m: Module<SgOptions>): Design<[x: Input, graph: Graph, edgeWeight?: Input]> {
-  const options = m.read({ inChannels: WIDTH, outChannels: SIZE, K: COUNT, addSelfLoops: FLAG, bias: FLAG });
+  const options = m.read({ inChannels: WIDTH, outChannels: SIZE, K: COUNT, addSelfLoops: FLAG, aggr: SUM, bias: FLAG });
   const [{ engine }, { K = 1, addSelfLoops = true }] = [m, options];
   const [inputs, outputs] = channels(m, "lin", options.inChannels, options.outChannels);
   const lin = dense(m, "lin", [inputs, outputs], m.flag("bias", options.bias, "lin.bias", true));

@@ -9,12 +9,11 @@ import {
   attending,
   attentionRules,
   concatOf,
-  edgeDimOf,
   joinHeads,
   weighted,
 } from "../parts/attention.js";
 import { dense } from "../parts/dense.js";
-import { optionalFeatures } from "../parts/edges.js";
+import { edgeDimOf, optionalFeatures } from "../parts/edges.js";
 import { sideOf, sides } from "../parts/nodes.js";
 import { dropout } from "../parts/steps.js";
 
@@ -51,21 +50,23 @@ function transformerConvDesign(m: Module<TransformerOptions>): ReturnType<typeof
   const linBeta = hasGate ? dense(m, "lin_beta", [3 * outputs, 1], false) : undefined;
 
   const byHead = (rows: Floats): Floats => rows.reshape([rows.shape[0] as number, heads, channels]);
-  /**
-   * Multiplies each head's rows by its part of `lin_edge`, or by the transpose of that. Nodes are brought to the edge
-   * features this way, so that those are never widened to [edges, heads, channels].
-   */
+  // Edge features and nodes meet in whichever of their two widths is narrower: either the features go through
+  // `lin_edge`, or the queries go back through it and the summed features forward.
+  const staysNarrow = (edgeDim ?? 0) <= channels;
   function throughEdgeWeight(rows: Floats, transposeB: boolean): Floats {
-    const [swap, weight] = [
-      { axes: [1, 0, 2] },
-      linEdge?.weight().reshape([heads, channels, edgeDim as number]) as Floats,
-    ];
+    if (!linEdge || !staysNarrow) return rows;
+    const [swap, weight] = [{ axes: [1, 0, 2] }, linEdge.weight().reshape([heads, channels, -1])];
     return engine.matmul(rows.transpose(swap), weight, { transposeB }).transpose(swap);
   }
 
-  return attending({ inputs, outputs }, ([nodes, graph, edgeAttr]) => {
+  return attending(engine, { inputs, outputs }, ([nodes, graph, edgeAttr]) => {
     const [x, own] = sides(m, nodes, graph, { inputs, ownInputs, usesOwn: true, takesPair: true });
-    const features = optionalFeatures(m, graph, edgeAttr, edgeDim)?.reshape([graph.numEdges, 1, edgeDim as number]);
+    const features = engine.scope(() => {
+      const rows = optionalFeatures(m, graph, edgeAttr, edgeDim);
+      return (
+        rows && linEdge && (staysNarrow ? rows.reshape([graph.numEdges, 1, edgeDim as number]) : byHead(linEdge(rows)))
+      );
+    });
     const alpha = engine.scope(() => {
       const query = byHead(linQuery(own).mul(channels ** -0.5));
       const scores = engine.edgeApply(graph, byHead(linKey(x)), query, { op: "dot" });

@@ -1,6 +1,7 @@
 // Per-edge inputs, and the normalised weights of GCN and its kin.
 import type { Graph, Input } from "../../core/index.js";
 import { type Checker, checkShape, type Floats, floats } from "../check.js";
+import type { Module } from "../module.js";
 
 export const edgeWeights = (m: Checker, graph: Graph, weights: Input | undefined): Floats | undefined =>
   weights == null ? undefined : floats(m, "edgeWeight", weights, [graph.numEdges]);
@@ -38,4 +39,10 @@ export function optionalFeatures(
 ): Floats | undefined {
   if (edgeDim !== undefined) return edgeFeatures(m, graph, edgeAttr, edgeDim);
   return edgeAttr == null ? undefined : m.fail("BAD_ARGUMENT", "edgeAttr is given, but the layer has no edgeDim");
+}
+
+/** The option `edgeDim`, as the entry `lin_edge.weight` shows it. */
+export function edgeDimOf(m: Module, given: number | undefined, path = "lin_edge"): number | undefined {
+  const has = given !== undefined || m.describe(`${path}.weight`);
+  return has ? m.size("edgeDim", given, `${path}.weight`, 1) : undefined;
 }

@@ -1,5 +1,7 @@
 // Which rows a norm or a pool takes together: all of them, those of each graph of a batch, or a graph's real edges.
+
 import type { Engine, Graph, Input, Tensor } from "../../core/index.js";
+import { insideOf } from "../../core/inside.js";
 import { type Checker, checkShape, type Floats, indices, isTensor, unexpected } from "../check.js";
 import { wholeFrom } from "../options.js";
 
@@ -18,12 +20,18 @@ export function batchOf(m: Checker, rows: number, batch?: Input, size?: number):
 /** The graph whose edges a network is running on, if any. */
 let edgesOf: Graph | undefined;
 
-/** Runs a network that has a row for each edge of `graph`. Its norms then leave the padding out. */
-export function onEdges<T>(graph: Graph, run: () => T): T {
+/** Runs a network on a row for each edge of `graph`. Its norms leave the padding out. */
+export function onEdges(engine: Engine, graph: Graph, nn: (rows: Floats) => Floats, given: Floats): Floats {
   const before = edgesOf;
+  let rows = given;
+  // The network may make NaN of padding's zeros, which would spoil its gradients. A real edge's row is as safe as any.
+  if (insideOf(engine).observer && graph.numEdges > 0) {
+    const { dst } = graph.edges();
+    rows = engine.where(dst.ge(0).reshape([graph.numEdges, 1]), given, given.gather(dst.argmax()));
+  }
   edgesOf = graph;
   try {
-    return run();
+    return nn(rows);
   } finally {
     edgesOf = before;
   }
@@ -40,6 +48,7 @@ export interface Groups {
 
 /** `batch` and `size` are from `batchOf`. */
 export function groupsOf(engine: Engine, rows: number, batch?: Tensor, size?: number): Groups {
+  // Real edges go to group 0. Padding's destination is -1, which is skipped.
   const index = batch ?? (edgesOf?.numEdges === rows ? edgesOf.edges().dst.minimum(0) : undefined);
   const options = batch ? { size } : ({ size: 1, bounds: "skip" } as const);
   return {
