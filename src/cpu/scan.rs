@@ -7,13 +7,14 @@
 
 use super::memory::Ptr;
 use super::team::step_for;
-use super::{Cpu, task_words};
+use super::{Cpu, words};
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Buffer, Scan};
 use crate::reduce::Reduce;
 use crate::simd::{F32x4, I32x4, Lanes, Mask};
+use std::slice::from_raw_parts;
 
 const PIECE: usize = 256;
 /// The most pieces in a list, and the most columns in a task.
@@ -90,6 +91,17 @@ unsafe fn scan<V: Lanes>(mut out: Ptr, mut x: Ptr, pieces: &[Piece], Rule { redu
     }
 }
 
+/// Where each segment that is not empty ends, and how many those are.
+fn ends_of(offsets: &[u32]) -> Result<(Block, usize)> {
+    let (mut block, mut count) = (Block::new(offsets.len(), 4)?, 0);
+    let ends = block.items_mut::<u32>();
+    for (start, &end) in offsets.iter().zip(&offsets[1..]) {
+        ends[count] = end;
+        count += usize::from(end > *start);
+    }
+    Ok((block, count))
+}
+
 impl Cpu {
     pub(super) fn scan_segments(&self, job: &Scan) -> Result<Buffer> {
         let (&Scan { outer, length, width, .. }, size) = (job, job.dtype.size());
@@ -104,13 +116,12 @@ impl Cpu {
             _ if job.dtype.is_float() => [scan::<f64>; 2],
             _ => [scan::<i64>; 2],
         };
-        let offsets = job.segments.map(|segments| self.offsets(segments)).transpose()?;
-        // SAFETY: the offsets outlive the job.
-        let ends = offsets.as_ref().map(|offsets| unsafe { &task_words(offsets)[1..] });
+        let listed = job.segments.map(|segments| ends_of(words(&self.offsets(segments)?))).transpose()?;
+        // SAFETY: the block outlives the job, and starts with that many ends.
+        let ends = listed.as_ref().map(|(block, count)| unsafe { from_raw_parts(block.start().cast::<u32>(), *count) });
         let (each, tiles) = (ends.map_or(1, <[u32]>::len), width.div_ceil(COLUMNS));
-        // Empty segments can be so many that a task takes whole slices of the outer axis, for its count to fit.
-        let unit = if each > length { each } else { 1 };
-        let units = outer * (each / unit);
+        // A unit of work is one segment of one slice, in one tile of columns.
+        let units = outer * each;
         let (to, x) = (Ptr::of(&out), Ptr::input(job.x, out.size()));
         let together = if ends.is_none() { (PIECE / length).max(1) } else { 1 };
         let period = if together > 1 { length } else { usize::MAX };
@@ -120,23 +131,23 @@ impl Cpu {
         self.team(out.size(), 2).each(units * tiles, step, move |tasks, _| {
             for tile in tasks.start / units..tasks.end.div_ceil(units) {
                 let (first, end) = (tasks.start.max(tile * units), tasks.end.min((tile + 1) * units));
-                let (slice, mut segment) = (first % units / (each / unit), first % (each / unit));
+                let (slice, mut segment) = (first % units / each, first % each);
                 let mut place = ends.filter(|_| segment > 0).map_or(0, |ends| ends[segment - 1] as usize);
                 let (mut row, mut left) = (slice * length + place, 0);
-                let (mut segments, mut list) = ((end - first) as u64 * unit as u64, [Piece::default(); LIST]);
+                let (mut segments, mut list) = (end - first, [Piece::default(); LIST]);
                 while segments > 0 || left > 0 {
                     let (mut count, mut rows) = (0, 0);
                     while count < LIST && rows < PIECE && (segments > 0 || left > 0) {
                         let starts_segment = left == 0;
                         if starts_segment {
-                            let taken = segments.min(together as u64);
-                            let end = ends.map_or(length * taken as usize, |ends| ends[segment] as usize);
+                            let taken = segments.min(together);
+                            let end = ends.map_or(length * taken, |ends| ends[segment] as usize);
                             (left, segments) = (end - place, segments - taken);
                             (segment, place) = if segment + 1 == each { (0, 0) } else { (segment + 1, end) };
                         }
                         let taken = left.min(PIECE);
                         list[count] = Piece { rows: taken, starts_segment, ends_segment: taken == left };
-                        (count, rows, left) = (count + usize::from(taken > 0), rows + taken, left - taken);
+                        (count, rows, left) = (count + 1, rows + taken, left - taken);
                     }
                     let (mut column, end) = (tile * COLUMNS, width.min((tile + 1) * COLUMNS));
                     while column < end {

@@ -5,7 +5,7 @@ import { equal, ok } from "../expect.mjs";
 const SIDE = 512;
 const ones = (rows) => ({ data: new Float32Array(rows * SIDE).fill(1), shape: [rows, SIDE] });
 
-function pose({ patch, seen }, gpuMs, wasmMs) {
+export function pose({ patch, seen }, gpuMs, wasmMs) {
   const hardware = { isFallbackAdapter: false, vendor: "test", architecture: "", description: "" };
   Object.defineProperty(GPUAdapter.prototype, "info", { value: hardware });
   let [now, submits] = [0, 0];

@@ -1,6 +1,7 @@
 // Large sorts, counts, scans and searches against one wasm thread, which tests/rust checks against a model.
-import { holds } from "../expect.mjs";
+import { equal, holds, ok } from "../expect.mjs";
 import { floats, lattice, noise, rising, shaped, whole } from "../seeded.mjs";
+import { pose } from "./choice.mjs";
 
 /** Each call is `[op, ...args]`. Only a distance or a quantile may differ, by rounding. */
 async function agree({ strew, open, backend }, calls) {
@@ -91,6 +92,27 @@ export default {
         (i) => i ^ 1,
         { batch: rising(n, 2) },
       );
+    },
+  },
+
+  "a large top-level search goes to a GPU that is faster, and a small one does not": {
+    on: ["webgpu"],
+    async run(context) {
+      const { strew, seen, open } = context;
+      pose(context, 1, 100);
+      const search = async (n) =>
+        (
+          await strew.nearest(
+            shaped(Float32Array, [n, 1], (i) => i),
+            { k: 1 },
+          )
+        ).index.data[9];
+      equal([await search(100), seen.submits], [8, 0], "a neighbour, and the number of submits");
+      await search(16_000);
+      const probed = seen.submits;
+      equal(await search(16_000), 8);
+      ok(seen.submits > probed, "the GPU");
+      await open();
     },
   },
 };
