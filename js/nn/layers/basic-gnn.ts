@@ -57,7 +57,7 @@ function basicGnnDesign(m: Module<OwnOptions>): Design<[x: Input, graph: Graph, 
       ...betweenRules(),
       conv: [
         'one of "gcn", "sage", "gat", "gin"',
-        (value) => nameAmong(value, ["gcn", "sage", "gat", "gin"] as const, { graphsage: "sage" }),
+        (value) => nameAmong(value, ["gcn", "sage", "gat", "gin"] as const, { graphsage: "sage" as const }),
       ],
       // A pair is for `to_hetero`, and its two sides are then as wide as each other.
       inChannels: [WIDTHS[0], (value, fail) => sideOf(WIDTHS[1](value, fail), 0)],
