@@ -1,10 +1,10 @@
 // npm test [-- WORD...]            Linters and tests; with words, only the steps and files whose names hold one.
-// npm run test:full [-- WORD...]   The slow tests, tests/**/*.full.mjs, which `npm test` leaves out.
+// npm run test:full [-- WORD...]   The slow tests that `npm test` leaves out: tests/**/*.full.mjs, and Rust's on a GPU.
 // Both build first, unless given --no-build.
 import { parseArgs } from "node:util";
 import { inRoot } from "./lib/paths.mjs";
 import { Failure, main } from "./lib/process.mjs";
-import { BUILD, DEMO_BUILD, fullSteps, isRust, quickSteps } from "./test/steps.mjs";
+import { BUILD, DEMO_BUILD, fullSteps, quickSteps } from "./test/steps.mjs";
 import { ensureDependencies } from "./tools/npm.mjs";
 import { ensureRust } from "./tools/rust.mjs";
 import { ensureVulkan } from "./tools/system.mjs";
@@ -33,9 +33,9 @@ async function perform({ name, run }, isBackground = false) {
 
 /** Browsers and servers leave cores idle for much of their time, so cargo's steps run beside them and use that up. */
 async function performAll(steps) {
-  const [rust, others] = [steps.filter(isRust), steps.filter((step) => !isRust(step))];
+  const [rust, others] = [steps.filter(({ isRust }) => isRust), steps.filter(({ isRust }) => !isRust)];
   // The GPU driver's tests need an adapter. It is installed first, since apt-get cannot run twice at once.
-  if (rust.some(({ name }) => name === "cargo test")) await ensureVulkan();
+  if (rust.some(({ needsAdapter }) => needsAdapter)) await ensureVulkan();
   const inTurn = async (lane, isBackground) => {
     for (const step of lane) await perform(step, isBackground);
   };

@@ -1,5 +1,5 @@
 // What `npm test` and `npm run test:full` do. A step has a name, and a `run` that resolves to {passed, failed}.
-// `run` takes options for the commands that it starts.
+// `run` takes options for the commands that it starts. A step with `isRust` spends its time in cargo.
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { sep } from "node:path";
 import { inRoot } from "../lib/paths.mjs";
@@ -62,13 +62,15 @@ async function wasmTests() {
 export const BUILD = check("build", () => script("scripts/build.mjs"));
 export const DEMO_BUILD = check("demo build", () => npm("--prefix", inRoot("www"), "run", "build"));
 
-/** Whether a step spends its time in cargo. */
-export const isRust = ({ name }) => /clippy|cargo|places\/(crate|git)\./.test(name);
+const inCargo = (step) => ({ ...step, isRust: true });
+
+const nativeTests = (name, ...args) =>
+  inCargo(rustTests(name, () => ["cargo", ["test", "--features", "gpu", "--no-fail-fast", ...args]]));
 
 export const quickSteps = () => [
   check("lint: rustfmt", () => ["cargo", ["fmt", "--check"]]),
-  check("lint: clippy, native", () => clippy("--features", "gpu")),
-  check("lint: clippy, wasm32", () => clippy("--target", WASM_TARGET, "--features", "threads")),
+  inCargo(check("lint: clippy, native", () => clippy("--features", "gpu"))),
+  inCargo(check("lint: clippy, wasm32", () => clippy("--target", WASM_TARGET, "--features", "threads"))),
   check("lint: biome", () => packageBin("@biomejs/biome", "biome", ["ci", "--error-on-warnings"])),
   check("lint: ruff check", async () => [await ensureRuff(), ["check"]]),
   check("lint: ruff format", async () => [await ensureRuff(), ["format", "--check"]]),
@@ -76,9 +78,14 @@ export const quickSteps = () => [
   check("lint: demo types", () => npm("--prefix", inRoot("www"), "run", "typecheck")),
   check("size", () => script("scripts/size.mjs")),
   check("api report", () => script("scripts/api-report.mjs")),
-  rustTests("cargo test", () => ["cargo", ["test", "--features", "gpu", "--no-fail-fast"]]),
-  rustTests("cargo test, wasm32", wasmTests),
+  nativeTests("cargo test", "--", "--skip", "on_a_gpu"),
+  inCargo(rustTests("cargo test, wasm32", wasmTests)),
   ...testFiles(".test.mjs").map(nodeTests),
 ];
 
-export const fullSteps = () => testFiles(".full.mjs").map(nodeTests);
+const BUILD_THE_CRATE = ["tests/places/crate.full.mjs", "tests/places/git.full.mjs"];
+
+export const fullSteps = () => [
+  { ...nativeTests("cargo test, on a GPU", "--test", "rust", "--", "on_a_gpu"), needsAdapter: true },
+  ...testFiles(".full.mjs").map((file) => ({ ...nodeTests(file), isRust: BUILD_THE_CRATE.includes(file) })),
+];

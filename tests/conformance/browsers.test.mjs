@@ -1,11 +1,20 @@
-import { withPage } from "../support/browser.mjs";
+import { after } from "node:test";
+import { launch, serve } from "../support/browser.mjs";
 import { runInFirefox } from "../support/firefox.mjs";
 import { CASE_FILES, testModes } from "./suite.mjs";
 
 const PAGE = "/tests/conformance/in-page.mjs";
-const inPage = async ([module, ...args]) => (await import(module)).default(...args);
+const [server, browser] = await Promise.all([serve(), launch()]);
+after(async () => {
+  await browser.close();
+  server.close();
+});
+const page = await browser.newPage();
+await page.goto(server.url);
 
-testModes("Chromium", { backend: "webgpu" }, ["engine", "computed", "oneCall"], (options) =>
-  withPage({}, (page) => page.evaluate(inPage, [PAGE, CASE_FILES, options])),
-);
+const inPage = async ([module, ...args]) => (await import(module)).default(...args);
+const run = (options) => page.evaluate(inPage, [PAGE, CASE_FILES, options]);
+// "computed" does all that "resident" does.
+testModes("Chromium", { backend: "webgpu" }, ["engine", "computed", "oneCall"], run);
+testModes("Chromium", { backend: "wasm", threads: 1 }, ["engine", "resident", "computed", "oneCall"], run);
 testModes("Firefox", { backend: "wasm", threads: 2 }, ["engine"], (options) => runInFirefox(PAGE, CASE_FILES, options));

@@ -1,12 +1,13 @@
-// Deno's side of deno.test.mjs. The arguments are the options as JSON, then the names of the case files.
+// Deno's side of deno.test.mjs. The arguments are the options as JSON, the step between cases, then the names of the case files.
 import * as strew from "../../dist/index.js";
 import { runWitnessed } from "./witness.mjs";
 
 // Deno takes about 100 ms to report any finished GPU work, so several engines wait at once.
-const SHARDS = 12;
+const SHARDS = 4;
 
-const [options, ...files] = Deno.args;
+const [options, step, ...files] = Deno.args;
 const cases = files.flatMap((name) => JSON.parse(Deno.readTextFileSync(new URL(`cases/${name}`, import.meta.url))));
-console.log(JSON.stringify(await runWitnessed(strew, cases, JSON.parse(options), SHARDS)));
+const sample = cases.filter((_, number) => number % step === 0);
+console.log(JSON.stringify(await runWitnessed(strew, sample, JSON.parse(options), SHARDS)));
 // The device behind the top-level functions would keep Deno running.
 Deno.exit();

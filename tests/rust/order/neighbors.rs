@@ -17,7 +17,7 @@ fn rounded(value: f64) -> f64 {
 /// Whole numbers times `scale`, so that many distances are equal: spread out, repeated, or on a line. With `clumps`, at
 /// very different scales. A few may not be finite.
 fn cloud(draw: &Draw, shape: [usize; 2], scale: f64, clumps: bool) -> Array {
-    let (kind, rarity, mut values) = (draw.below(4), draw.pick(&[40, 1 << 30]), Vec::new());
+    let (kind, rarity, mut values) = (draw.below(4), draw.pick(&[40, 1 << 20]), Vec::new());
     for _ in 0..shape[0] {
         let (along, zoom) = (draw.below(200), if clumps { draw.pick(&[1e-9, 1.0, 1.0, 1.0, 1e4, 1e9]) } else { 1.0 });
         values.extend((0..shape[1]).map(|_| match [draw.below(200), draw.below(200), draw.below(2), along][kind] {
