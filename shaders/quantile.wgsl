@@ -23,14 +23,16 @@ fn quantile(start: u32, end: u32) -> u32 {
   if numbers < end && p.ignores_nan == 0u { return NAN; }
   if numbers == start { return p.fill; }
 
-  // The position is steps × q: a 64-bit product of 16-bit halves. Its fraction is rounded to 24 bits.
+  // The position is steps × q: a 64-bit product of 16-bit halves. `lower` has 2^-25 added, so that a position that close to
+  // a later member counts as that member, as it would once rounded to float64.
   let steps = numbers - start - 1u;
   let parts = vec4u(steps & 0xffffu, steps >> 16u, p.q & 0xffffu, p.q >> 16u);
   let crossed = parts.x * parts.w + ((parts.x * parts.z) >> 16u);
   let upper = parts.y * parts.w + (crossed >> 16u) + (((crossed & 0xffffu) + parts.y * parts.z) >> 16u);
-  let lower = steps * p.q + u32(f32(steps) * p.q_rest) + 128u;
+  let rest = f32(steps) * p.q_rest;
+  let lower = steps * p.q + u32(rest) + 128u;
   let below = start + upper + u32(lower < steps * p.q);
-  let fraction = f32(lower >> 8u) * 0x1p-24f;
+  let fraction = select((f32(max(lower, 128u) - 128u) + fract(rest)) * 0x1p-32f, 0.0, lower < 256u && below > start);
 
   let low = x[order[min(below, numbers - 1u)]];
   let high = x[order[min(below + 1u, numbers - 1u)]];

@@ -62,8 +62,11 @@ fn visit(place: u32) {
       let left = entry_at(2u * node);
       let right = entry_at(2u * node + 1u);
       var goes_right = right.x < left.x;
-      // Boxes overlap, so the query may be in both. Then it goes where it would be sorted.
-      if right.x == left.x { goes_right = precedes(points[places_of(2u * node).y], vec4u(query.xyz, 0u)); }
+      // Boxes overlap, so the query may be in both. Then it goes where it would be sorted. Between boxes that are equally
+      // far away, it goes to the lower number, which wins a tie and so rules the other box out.
+      if right.x == left.x {
+        goes_right = select(right.y < left.y, precedes(points[places_of(2u * node).y], vec4u(query.xyz, 0u)), right.x == 0u);
+      }
       if !is_less(left, worst) { goes_right = true; }
       if !is_less(right, worst) {
         if !is_less(left, worst) { break; }

@@ -41,13 +41,13 @@ export function defineMethods(prototype: object, call: Call): void {
     });
   }
   for (const op of BINARIES) {
-    define(op, function (other) {
-      return call(this, "elementwise", other, { op });
+    define(op, function (other, options) {
+      return call(this, "elementwise", other, withOption(options, op, "op", op));
     });
   }
   for (const op of UNARIES) {
-    define(op, function () {
-      return call(this, "unary", { op });
+    define(op, function (options) {
+      return call(this, "unary", withOption(options, op, "op", op));
     });
   }
   for (const name of ACTIVATIONS) {

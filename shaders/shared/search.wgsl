@@ -22,12 +22,16 @@ fn scale_for(square: f32) -> f32 {
   return select(select(1.0, 0x1p80f, exponent < 127u - 80u), 0x1p-80f, exponent >= 127u + 100u);
 }
 
+// A key's exponent is its square's plus BIAS. Scaling the differences by 2^80 has moved that exponent by SHIFT.
+const BIAS = 125u << 23u;
+const SHIFT = 160u << 23u;
+
 // All ones if the square is not finite.
 fn key_of(square: f32, scale: f32) -> u32 {
   let bits = bitcast<u32>(square);
-  if scale > 1.0 { return max(bits, 35u << 23u) - (35u << 23u); }
-  if scale < 1.0 { return min(bits, (227u << 23u) - 1u) + (285u << 23u); }
-  return bits + (125u << 23u);
+  if scale > 1.0 { return max(bits, SHIFT - BIAS) - (SHIFT - BIAS); }
+  if scale < 1.0 { return min(bits, ~(BIAS + SHIFT)) + BIAS + SHIFT; }
+  return bits + BIAS;
 }
 
 // llvmpipe ends every loop at once when an invocation has made 65,535 rounds. How long a search takes depends on the

@@ -2,7 +2,7 @@
 
 use super::args::{Index, Input, Operand, share_dtype};
 use super::by_type::ByType;
-use super::dense::{narrowed, widened};
+use super::casts::{narrowed, widened};
 use super::options::ArgBackwardOptions;
 use super::reduction::Reduction;
 use super::relations::{Relation, RelationOperand, check_relations, distinct};

@@ -3,11 +3,11 @@
 use super::args::{Input, Operand, share_dtype};
 use super::broadcast::{common_shape, spread};
 use super::options::{LayerNormOptions, LinearOptions, MatmulOptions, Settings, finite};
-use crate::dtype::DType::{self, Float32};
+use crate::dtype::DType::Float32;
 use crate::engine::{Engine, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Buffer, Epilogue, LayerNorm, Lines, Product, Walk};
+use crate::kernel::{Epilogue, LayerNorm, Lines, Product, Walk};
 use crate::pointwise::{Activation, Formula};
 use crate::shape::Shape;
 
@@ -85,11 +85,15 @@ impl Engine {
             let shape = Shape::join(&[&leading, &[rows, columns]])?;
             self.check_size(&shape, Float32)?;
 
-            let (batches, a, b) = (&spread(&[&a.shape, &b.shape], 2, &leading), a.load(self)?, b.load(self)?);
+            let (mut batches, a, b) = (spread(&[&a.shape, &b.shape], 2, &leading), a.load(self)?, b.load(self)?);
             // One line lies the same way whether it is turned or not.
-            let a = Lines { values: a.buffer(), count: rows, is_turned: turns[0] && rows > 1 };
+            let mut a = Lines { values: a.buffer(), count: rows, is_turned: turns[0] && rows > 1 };
+            // Matrices that all meet the same one are as good as a single tall matrix, which fills its tiles.
+            if !a.is_turned && b.shape.iter().rev().skip(2).all(|&size| size == 1) && shape.count() > 0 {
+                (a.count, batches) = (leading.count() * rows, Walk::default());
+            }
             let b = Lines { values: b.buffer(), count: columns, is_turned: turns[1] && columns > 1 };
-            let job = Product { a, b, depth, batches, epilogue: Epilogue::default() };
+            let job = Product { a, b, depth, batches: &batches, epilogue: Epilogue::default() };
             Ok(self.hold(self.backend().multiply(&job)?, shape, Float32))
         })
     }
@@ -161,25 +165,6 @@ impl<'a> Finish<'a> {
     pub fn epilogue<'b>(&self, bias: &'b Option<Tensor>) -> Epilogue<'b> {
         Epilogue { bias: bias.as_ref().map(Tensor::buffer), activation: self.activation }
     }
-}
-
-pub fn converted(x: Tensor, to: DType) -> Result<Tensor> {
-    if x.dtype == to {
-        return Ok(x);
-    }
-    let keeps_bits = to.is_integer() && !x.dtype.is_float() && x.dtype.size() == to.size();
-    let values = if keeps_bits { x.buffer().clone() } else { x.engine().backend().cast(x.buffer(), x.dtype, to)? };
-    Ok(x.engine().hold(values, x.shape, to))
-}
-
-/// A float operand in the dtype that arithmetic on it is done in.
-pub fn widened(engine: &Engine, operand: &Operand) -> Result<Tensor> {
-    converted(operand.load(engine)?, operand.dtype().widened())
-}
-
-/// A result of arithmetic on `dtype`, in that dtype again.
-pub fn narrowed(engine: &Engine, wide: Buffer, shape: Shape, dtype: DType) -> Result<Tensor> {
-    converted(engine.hold(wide, shape, dtype.widened()), dtype)
 }
 
 pub fn check_float32(x: &Operand) -> Result<()> {

@@ -1,8 +1,8 @@
 //! The ops that give a value for each edge of a graph.
 
 use super::args::{GraphInput, GraphOperand, Input, Operand, share_dtype};
+use super::casts::{narrowed, widened};
 use super::choices::EdgeOp;
-use super::dense::{narrowed, widened};
 use crate::dtype::DType;
 use crate::engine::{Engine, Graph, Normalize, Tensor};
 use crate::ensure;

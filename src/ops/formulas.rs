@@ -2,7 +2,8 @@
 
 use super::args::{Input, Operand, share_dtype};
 use super::broadcast::{common_shape, spread};
-use super::dense::{converted, formula_of};
+use super::casts::converted;
+use super::dense::formula_of;
 use crate::dtype::DType;
 use crate::engine::{Engine, Tensor};
 use crate::error::Result;
@@ -10,11 +11,18 @@ use crate::kernel::{Elementwise, Function, Term};
 use crate::named::Named;
 use crate::number::Element;
 use crate::pointwise::{Activation, Binary, Unary};
+use crate::shape::Shape;
 
 impl Engine {
     /// Applies a function to each element. [`Unary`] says which dtypes each takes.
     pub fn unary<'a>(&self, x: impl Into<Input<'a>>, op: Unary) -> Result<Tensor> {
-        self.op("unary", || evaluate(self, Function::Formula(op.into()), op.name(), &[&Operand::new(self, x, "x")?]))
+        self.op("unary", || {
+            let mut x = Operand::new(self, x, "x")?;
+            if op == Unary::Not {
+                x.settle(DType::Bool);
+            }
+            evaluate(self, Function::Formula(op.into()), op.name(), &[&x], None)
+        })
     }
 
     /// `a op b` for each element, with NumPy's broadcasting. A plain number is not uploaded.
@@ -28,7 +36,10 @@ impl Engine {
         self.op("elementwise", || {
             let (mut a, mut b) = (Operand::new(self, a, "a")?, Operand::new(self, b, "b")?);
             share_dtype(&mut [Some(&mut a), Some(&mut b)])?;
-            evaluate(self, Function::Formula(op.into()), op.name(), &[&a, &b])
+            if matches!(op, Binary::And | Binary::Or) {
+                b.settle(a.settle(DType::Bool));
+            }
+            evaluate(self, Function::Formula(op.into()), op.name(), &[&a, &b], Some(op))
         })
     }
 
@@ -36,7 +47,7 @@ impl Engine {
     pub fn activate<'a>(&self, x: impl Into<Input<'a>>, activation: Activation) -> Result<Tensor> {
         self.op("activate", || {
             let (x, _) = (Operand::new(self, x, "x")?, formula_of(activation)?);
-            evaluate(self, Function::Activation(activation), activation.name(), &[&x])
+            evaluate(self, Function::Activation(activation), activation.name(), &[&x], None)
         })
     }
 
@@ -61,7 +72,7 @@ impl Engine {
                 return Err(mask.mistyped(format_args!("must be bool")));
             }
             share_dtype(&mut [Some(&mut a), Some(&mut b)])?;
-            evaluate(self, Function::Choice, "", &[&a, &b, &mask])
+            evaluate(self, Function::Choice, "", &[&a, &b, &mask], None)
         })
     }
 
@@ -89,8 +100,14 @@ impl Engine {
     }
 }
 
-/// The first operand has the call's dtype. `name` is that of the function.
-fn evaluate(engine: &Engine, mut function: Function, name: &str, operands: &[&Operand]) -> Result<Tensor> {
+/// The first operand has the call's dtype. `name` is that of the function, and `op` the function if it is binary.
+fn evaluate(
+    engine: &Engine,
+    function: Function,
+    name: &str,
+    operands: &[&Operand],
+    op: Option<Binary>,
+) -> Result<Tensor> {
     let (dtype, mut result) = (operands[0].dtype(), operands[0].dtype());
     if let Some(formula) = function.formula() {
         result = formula.result(dtype).ok_or_else(|| {
@@ -107,10 +124,29 @@ fn evaluate(engine: &Engine, mut function: Function, name: &str, operands: &[&Op
         terms.push(operand.term(engine)?);
         shapes.push(&operand.shape);
     }
-    // A square is far quicker as a product, and exact on every back end.
-    if name == Binary::Pow.name() && matches!(terms[1], Term::Number(number) if number == Element::of(2.0, dtype)) {
-        (function, terms[1], shapes[1]) = (Function::Formula(Binary::Mul.into()), terms[0].clone(), shapes[0]);
-    }
-    let job = Elementwise { function, dtype, terms: &terms, walk: &spread(&shapes, 0, &shape) };
-    Ok(engine.hold(engine.backend().elementwise(&job)?, shape, result))
+    let run = |function: Function, terms: &[Term], shapes: &[&Shape]| {
+        engine.backend().elementwise(&Elementwise { function, dtype, terms, walk: &spread(shapes, 0, &shape) })
+    };
+    let exponent = match (op, &terms[..]) {
+        (Some(Binary::Pow), [_, Term::Number(number)]) => {
+            [1.0, 2.0, 3.0, -1.0, 0.5].into_iter().find(|&exponent| *number == Element::of(exponent, dtype))
+        }
+        _ => None,
+    };
+    let Some(exponent) = exponent else { return Ok(engine.hold(run(function, &terms, &shapes)?, shape, result)) };
+
+    // As in torch, the commonest powers are products or a root, which are far quicker.
+    let (x, one) = (&terms[0], &Term::Number(Element::of(1.0, dtype)));
+    let both = |op: Binary, a: &Term, b: &Term| {
+        let shape_of = |term: &Term| shapes[usize::from(matches!(term, Term::Number(_)))];
+        run(Function::Formula(op.into()), &[a.clone(), b.clone()], &[shape_of(a), shape_of(b)])
+    };
+    let powers = match exponent {
+        0.5 => run(Function::Formula(Unary::Sqrt.into()), &terms[..1], &shapes[..1]),
+        -1.0 => both(Binary::Div, one, x),
+        1.0 => both(Binary::Mul, one, x),
+        2.0 => both(Binary::Mul, x, x),
+        _ => both(Binary::Mul, &Term::Array(both(Binary::Mul, x, x)?), x),
+    };
+    Ok(engine.hold(powers?, shape, result))
 }

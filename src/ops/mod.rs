@@ -17,6 +17,7 @@ mod aggregate;
 mod along;
 mod attend;
 mod backward;
+mod casts;
 mod count;
 mod edges;
 mod formulas;

@@ -62,7 +62,8 @@ impl Engine {
             let Split { outer, len, inner } = x.shape.split(axis);
             let place = |at: i64| (if at < 0 { (at + len as i64).max(0) } else { at.min(len as i64) }) as usize;
             let (start, end) = (options.start.map_or(0, place), options.end.map_or(len, place));
-            let step = place(step).max(1);
+            // A step past the end takes the first element alone, as any longer one does.
+            let step = step.min(len.max(1) as i64) as usize;
             let count = end.saturating_sub(start).div_ceil(step);
             let walk =
                 Walk::of_copy(&[[outer, len * inner, count * inner], [count, step * inner, inner], [inner, 1, 1]]);
@@ -82,7 +83,7 @@ impl Engine {
             let is_complete = options.axes.as_ref().is_none_or(|axes| axes.len() == rank);
             ensure!(is_complete, BadArgument, "axes must have one entry for each axis of x, {}", x.shape);
             for k in 0..rank {
-                let given = options.axes.as_ref().map_or(!(k as i64), |axes| axes[k]);
+                let given = options.axes.as_ref().map_or(-1 - k as i64, |axes| axes[k]);
                 let axis = if given < 0 { given + rank as i64 } else { given };
                 let is_new = (0..rank as i64).contains(&axis) && named & 1 << axis == 0;
                 ensure!(is_new, BadArgument, "axes[{k}] is {given}, which is repeated or no axis of x, {}", x.shape);

@@ -1,7 +1,7 @@
 //! Softmax within groups.
 
 use super::args::{GraphInput, GraphOperand, Index, Input, Operand};
-use super::dense::{narrowed, widened};
+use super::casts::{narrowed, widened};
 use super::options::{ScatterSoftmaxOptions, SegmentSoftmaxOptions};
 use crate::engine::{Engine, Tensor};
 use crate::error::Result;

@@ -1,8 +1,8 @@
 //! The ops that put values in order: along an axis, or within groups.
 
 use super::args::{Index, Input, Operand};
+use super::casts::{narrowed, widened};
 use super::choices::Nan;
-use super::dense::{narrowed, widened};
 use super::moves::moved;
 use super::options::{
     GroupByOptions, ScatterQuantileOptions, ScatterTopKOptions, Settings, SortOptions, TopKOptions, refuse,
@@ -168,8 +168,7 @@ fn first_along(
 ) -> Result<Winners> {
     let x = Operand::new(engine, x, "x")?;
     check_real(engine, &x)?;
-    options.axis.get_or_insert(-1);
-    let axis = options.axis_of(&x.shape, "x")?;
+    let axis = options.axis_or(-1, &x.shape, "x")?;
     let (split, k) = (x.shape.split(axis), k.unwrap_or(x.shape[axis]));
     ensure!(k <= split.len, BadArgument, "k is {k}, but x has only {} along axis {axis}", split.len);
     let shape = x.shape.replace(axis, &[k])?;

@@ -3,7 +3,7 @@
 use crate::block::Block;
 use crate::error::Result;
 
-/// Which edges get a label. Padding never does.
+/// Which edges get a label. Padding never does. The values are masks, with one bit for loops and one for the rest.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kept {
     All = 3,

@@ -228,3 +228,23 @@ test("sin and cos reach 1 exactly, keep the sign of 0, and stay right far from i
     assert.ok(far.every((x, i) => Math.abs(sines[i] - Math.sin(x)) < 1e-6) && Math.abs(sines[3]) <= 1, `${sines}`);
   }
 });
+
+test("a method refuses the options that torch's has and strew's lacks", () => {
+  const x = engine.tensor([1.26]);
+  refuses(() => x.round({ decimals: 1 }), "BAD_ARGUMENT", /decimals/);
+  refuses(() => x.add(1, { alpha: 2 }), "BAD_ARGUMENT", /alpha/);
+});
+
+test("plain truth values are bool to not, and and or", async () => {
+  assert.deepEqual(await values(engine.unary([true, false], { op: "not" })), [0, 1]);
+  assert.deepEqual(await values(engine.elementwise([true, false], [1, 1], { op: "and" })), [1, 0]);
+});
+
+test("the commonest powers are exact", async () => {
+  const bases = [0, 0.25, 4, 10_000, Infinity];
+  for (const exponent of [1, 2, 3, -1, 0.5]) {
+    const expected = bases.map((base) => Math.fround(base ** exponent));
+    assert.deepEqual(await values(engine.tensor(bases).pow(exponent)), expected);
+    assert.deepEqual(await values(engine.elementwise(4, [[exponent]], { op: "pow" })), [4 ** exponent]);
+  }
+});

@@ -18,10 +18,10 @@ mod conformance;
 mod dispatch;
 mod forms;
 mod formulas;
-#[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
-mod gpu;
 mod kernels;
 mod model;
+#[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
+mod on_a_gpu;
 mod order;
 mod properties;
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]

@@ -100,10 +100,12 @@ pub fn specs(forms: &[Form], budget: usize, is_coarse: bool) -> impl Strategy<Va
     )
 }
 
-/// The same cases on every run. `STREW_CASES` multiplies their number, where there is an environment.
+/// The same cases on every run. `STREW_CASES` multiplies their number, where there is an environment. wasm32 differs
+/// only in its vectors and its word size, so it runs a third of them.
 pub fn runner(cases: u32) -> TestRunner {
+    let usual = if cfg!(target_arch = "wasm32") { 1.0 / 3.0 } else { 1.0 };
     let cases =
-        std::env::var("STREW_CASES").map_or(cases, |factor| (f64::from(cases) * factor.parse::<f64>().unwrap()) as u32);
+        (f64::from(cases) * std::env::var("STREW_CASES").map_or(usual, |factor| factor.parse().unwrap())) as u32;
     let config = Config { cases, failure_persistence: None, max_shrink_iters: 200, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
 }

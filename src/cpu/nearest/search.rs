@@ -161,6 +161,9 @@ impl<'a> Search<'a> {
                 let (square, number) = (*squares.add(at), tree.number_at(start + at));
                 let key = match is_plain(square) {
                     true => square.to_bits() + Nearest::KEY_BIAS,
+                    false if square.is_nan() => u32::MAX,
+                    // Once k equal points have been found, not even a key of 0 can beat them.
+                    false if candidate(0, number) >= self.bound => 0,
                     false => self.exact_key(leaf.add(at), leaf.add(at), size),
                 };
                 *self.items.add(found) = candidate(key, number);
@@ -244,7 +247,8 @@ impl<'a> Search<'a> {
             self.trim();
             if self.found == k {
                 // The number of points within a distance varies by about its square root, and grows as the distance to
-                // the power of the width. This allows for three times that.
+                // the power of the width. This allows for three times that. A key rises by 2²³ when its square doubles,
+                // and the factor turns a share of the points into that unit.
                 let margin = 6.4 * (1 << 23) as f32 / (tree.width as f32 * (k as f32).sqrt());
                 let key = key_in(self.bound);
                 // Among equal points a guess rules nothing out.

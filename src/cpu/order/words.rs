@@ -64,6 +64,7 @@ unsafe fn encode<V: Lanes>(at: usize, out: Ptr, x: Ptr, rule: Rule<V::Scalar>) {
     let key = V::select(bits.less(all(rule.negative_below)), negated, bits.add(all(rule.offset)));
     let is_nan = key.less(all(rule.numbers[0])).or(all(rule.numbers[1]).less(key));
     let (key, flip) = (V::select(is_nan, all(rule.greatest), key), all(rule.flip));
+    // `flip` is 0 or -1, so this is `key` or `-key - 1`: its bits, all turned over for a descending order.
     // SAFETY: the caller's promise.
     unsafe { key.add(key.mul(flip.add(flip))).add(flip).store(out.cast::<V::Scalar>().add(at)) }
 }

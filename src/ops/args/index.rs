@@ -82,7 +82,9 @@ impl<'a> Index<'a> {
     pub fn size_or_implied(&self, size: Option<usize>, bounds: Bounds) -> Result<usize> {
         match size {
             Some(size) => Ok(size),
-            None if bounds == Bounds::Wrap => Err(error!(BadArgument, "bounds is \"wrap\", which needs size or base")),
+            None if bounds == Bounds::Wrap => {
+                Err(error!(BadArgument, "bounds is \"wrap\", which needs the size of the result"))
+            }
             None => self.as_size(self.implying("size")?.largest().saturating_add(1)),
         }
     }

@@ -84,6 +84,12 @@ export default {
         () => 2.5,
         (i) => Number(i === 0),
       );
+      const beside = shaped(Float32Array, [n, 3], (i) => (i % 6 < 3 ? 1 : 4));
+      await check(
+        () => 2.5,
+        () => 0,
+        { queries: beside },
+      );
       // The last point is so far away that all the others are equally near it.
       const line = (i) => (i === n - 1 ? 1e30 : i);
       await check(line, (i) => (i === n - 1 ? 0 : Math.abs(i - 1)));

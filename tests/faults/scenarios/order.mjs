@@ -3,6 +3,14 @@ import { equal, holds, ok, rejects, throws } from "../expect.mjs";
 import { floats, rising, shaped } from "../seeded.mjs";
 
 export default {
+  "a small quantile across a wide gap keeps its digits, and a whole position takes one member": {
+    async run({ open }) {
+      const engine = await open();
+      await holds(engine.scatterQuantile([0, 1e9], [0, 0], { q: 1e-6 }), () => 1000, 0.01);
+      await holds(engine.scatterQuantile([0, 1, ...Array(9).fill(Infinity)], Array(11).fill(0), { q: 0.1 }), () => 1);
+    },
+  },
+
   "a batch that falls is refused, even inside a Tensor": {
     async run({ open, backend }) {
       const engine = await open();

@@ -55,8 +55,8 @@ fn threads_change_no_bit() {
 
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
 #[test]
-fn a_gpu_agrees_with_the_model() {
-    let engines = [crate::gpu::open().0];
+fn results_on_a_gpu_agree_with_the_model() {
+    let engines = [crate::on_a_gpu::open().0];
     agree(&engines, true, &[&SORTING[..], &COUNTING].concat(), 45, 70_000);
     agree(&engines, true, &NEIGHBORS, 20, 1100);
 }
@@ -64,7 +64,7 @@ fn a_gpu_agrees_with_the_model() {
 /// From the centre of a ring, every box is as near as the nearest point. That is more loop rounds than lavapipe allows.
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
 #[test]
-fn a_search_that_a_gpu_cuts_short_is_an_error() {
+fn a_search_that_is_cut_short_on_a_gpu_is_an_error() {
     use strew::{ErrorCode, Input, NearestOptions};
 
     let angles = (0..100_000).map(|at| at as f32 * std::f32::consts::TAU / 1e5);
@@ -75,7 +75,7 @@ fn a_search_that_a_gpu_cuts_short_is_an_error() {
         let found = engine.nearest(Input::from(&ring).shape(&[100_000, 2]), 1, options).unwrap();
         pollster::block_on(found.index.read::<i32>())
     };
-    match on(crate::gpu::open().0) {
+    match on(crate::on_a_gpu::open().0) {
         Ok(index) => assert_eq!(index, on(Engine::cpu()).unwrap()),
         Err(error) => assert_eq!(error.code(), ErrorCode::TooLarge),
     }

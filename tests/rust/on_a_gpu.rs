@@ -1,4 +1,5 @@
 //! The native GPU driver, on whatever adapter there is: with no GPU, Mesa's lavapipe. These fail if there is none.
+//! Every test that needs an adapter has `on_a_gpu` in its path, which is how `npm test` leaves it to `test:full`.
 
 use crate::calls::check_all;
 use crate::conformance::check_every_case;
