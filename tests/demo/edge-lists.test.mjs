@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { edgesOf, read } from "./support/reading.mjs";
+import { attempt, edgesOf, read } from "./support/reading.mjs";
 
 const utf16 = (text) => Buffer.from(text, "utf16le");
 const PLAIN = "a,b\nb,é\né,a";
@@ -20,8 +20,6 @@ const SAME = [
       "a BOM": `\ufeffsource,target\n${PLAIN}`,
       "UTF-16": utf16(`\ufeff${PLAIN}`),
       "UTF-16, big-endian": utf16(`\ufeff${PLAIN}`).swap16(),
-      "UTF-16 with no BOM": utf16(PLAIN),
-      "Windows-1252": Buffer.from(PLAIN, "latin1"),
       "an accent typed two ways": "a,b\nb,e\u0301\né,a",
       "columns swapped": "TO,From\nb,a\né,b\na,é",
       "longer titles": "id,dest_city,origin_city\n1,b,a\n2,é,b\n3,a,é",
@@ -91,16 +89,15 @@ const REFUSED = {
   "Rome Oslo\nOslo New York\nOslo Rome\nRome Bern": /Line 2: there are 3 fields/,
   "from,to,weight\na,b,n/a": /Line 2: the weight “n\/a” is not a number/,
   "a b 1\nb c 1e60": /Line 2: the weight “1e60” is too large/,
-  "a\tb\t7\nb\tc\t1,234": /Line 2: the weight “1,234” is ambiguous: it could be 1.234 or 1234/,
-  "source,target,from,to\na,b,c,d": /Line 1: the header is ambiguous/,
-  "origin,count\na,1": /Line 1: the header has “origin” but no target column/,
-  "0 1 0 0 1 1\n1 0 1 0 0 0": /Line 1: none of the 6 columns/,
+  "a;b;1,5\nb;c;2.5": /Line 2: the weight “2.5” does not have the decimal mark “,”/,
+  "a\0,\0b\0": /Line 1: there is a NUL byte/,
+  "origin,count\na,1": /Line 1: an edge needs two columns of nodes/,
   '*Vertices 2\n1 "a"': /Line 1: this is Pajek/,
-  "PK\x03\x04": /zip archive or a workbook/,
+  "PK\x03\x04\x14\0": /zip archive or a workbook/,
 };
 
 for (const [file, message] of Object.entries(REFUSED)) {
-  test(`a refusal says ${message.source}`, () => assert.throws(() => read(file), message));
+  test(`a refusal says ${message.source}`, () => assert.throws(() => attempt(file), message));
 }
 
 test("whatever is skipped or assumed is noted", () => {
@@ -114,25 +111,29 @@ test("whatever is skipped or assumed is noted", () => {
   ]);
 });
 
-test("a title is told from a long list with no header, and a first edge is kept", () => {
+test("a first edge is kept, and a line that may be a title is asked about", () => {
   const list = Array.from({ length: 30 }, (_, i) => `n${i} n${i + 1} 2`).join("\n");
-  const numEdges = (first) => read(`${first}\n${list}`).graph.src.length;
-  assert.deepEqual(["My graph", "Flights in 2008\n", "lone pair 3", "n5 n9\n"].map(numEdges), [30, 30, 31, 31]);
+  for (const first of ["lone pair 3", "n5 n9\n"]) assert.equal(read(`${first}\n${list}`).graph.src.length, 31);
+  for (const first of ["My graph", "Flights in 2008\n"]) assert.match(attempt(`${first}\n${list}`).doubts[0], /Line 1/);
 });
 
 test("many values with three digits after the mark are thousands", () => {
   const reading = read(`a;b;850\n${"a;b;1.425\n".repeat(40)}`);
   assert.equal(reading.graph.weights[1], 1425);
-  assert.match(reading.notes[0], /“1.425” on line 2 as 1425/);
+  assert.match(reading.notes[0], /“1.425” on line 2 is read as 1425/);
 });
 
 test("the user's choices settle what is unclear", () => {
-  const file = "who,knows\na,b\nb,c";
-  assert.match(read(file).notes[0], /Line 1 was read as an edge/);
-  assert.deepEqual(edgesOf(read(file, { header: true })), ["a>b", "b>c"]);
-  assert.deepEqual(edgesOf(read("from,to\nto,a", { header: false })), ["from>to", "to>a"]);
-  assert.deepEqual(edgesOf(read("a\tb\t1,250", { decimal: "," })), ["a>b 1.25"]);
-  assert.deepEqual(edgesOf(read("5,a,b", { roles: { source: 2, target: 1, weight: 0 } })), ["b>a 5"]);
+  const chosen = (file, choices) => edgesOf(attempt(file, choices));
+  assert.deepEqual(chosen("who,knows\na,b\nb,c", { header: false }), ["who>knows", "a>b", "b>c"]);
+  assert.deepEqual(chosen("a,b\nb,c\nc,a", { header: true }), ["b>c", "c>a"]);
+  assert.deepEqual(chosen("from,to\nto,a", { header: false }), ["from>to", "to>a"]);
+  assert.deepEqual(chosen("a\tb\t1,250", { decimal: "," }), ["a>b 1.25"]);
+  assert.deepEqual(chosen("5,a,b", { source: 2, target: 1, weight: 0 }), ["b>a 5"]);
+  assert.deepEqual(chosen("Id,Label\na,b\nc,d", { source: 0, target: 1 }), ["a>b", "c>d"]);
+  assert.deepEqual(chosen("1 2 3\n2 3 1", { shape: "lists" }), ["1>2", "1>3", "2>3", "2>1"]);
+  assert.deepEqual(chosen("a,b\n#x,y\nb,c", { hashNames: false }), ["a>b", "b>c"]);
+  assert.deepEqual(chosen("a,b c\nc,d e", { separator: " ", header: false }), ["a,b>c", "c,d>e"]);
 });
 
 test("Gephi's Type column makes a graph undirected", () => {

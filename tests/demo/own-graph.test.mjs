@@ -54,12 +54,42 @@ test("a refused file leaves the graph, and its columns can be corrected", () =>
     assert.equal(await demo.page.getByRole("alert").count(), 0);
   }));
 
+test("a file in doubt is previewed, and shown only once it is confirmed", () =>
+  visit({}, async (demo) => {
+    const dialog = demo.page.getByRole("dialog");
+    const verdict = () => dialog.locator('.verdict[aria-busy="false"] p').innerText();
+    const file = "Exporter,<i id=tilt>Importer</i>,2023\nUSA,China,3\nChina,Japan,4\nJapan,USA,1";
+    await demo.open("trade.csv", file);
+    assert.match(await dialog.innerText(), /Line 1 could be a header or an edge.*<i id=tilt>Importer<\/i>/s);
+    assert.equal(await verdict(), "This gives 3 nodes and 3 edges.");
+    await demo.page.keyboard.press("Escape");
+    await dialog.waitFor({ state: "detached" });
+    assert.match(await demo.status(), /^15 nodes, 20 edges/);
+
+    await demo.open("trade.csv", file);
+    await demo.page.keyboard.press("Enter");
+    await demo.settled();
+    assert.match(await demo.status(), /^3 nodes, 3 edges.*Exporter → .*weights from 2023/);
+
+    await demo.press("Preview…");
+    await dialog.getByLabel("Header row").uncheck();
+    await demo.select("Direction", "Both ways");
+    assert.equal(await verdict(), "This gives 5 nodes and 4 edges.");
+    await demo.select("Weight", "column 1");
+    assert.match(await verdict(), /Line 1: the weight “Exporter” is not a number/);
+    assert.ok(await dialog.getByRole("button", { name: "Confirm" }).isDisabled());
+    await demo.select("Weight", "None");
+    await demo.press("Confirm");
+    assert.match(await demo.status(), /^5 nodes, 4 edges/);
+    assert.equal(await demo.page.getByLabel("Directed").isChecked(), false);
+  }));
+
 test("names stay text, on the page and in the CSV file", () =>
   visit({}, async (demo) => {
     const names = ["<b id=bold>x</b>", "__proto__", "=1+1", "constructor", "Zoë’s €"];
     const text = names.map((name) => `${name},hub`).join("\r");
-    const windows1252 = Buffer.from(text.replace("’", "\x92").replace("€", "\x80"), "latin1");
-    await demo.open("names.csv", windows1252);
+
+    await demo.open("names.csv", Buffer.from(`\ufeff${text}`, "utf16le"));
     assert.deepEqual(await demo.page.locator(".working tbody th").allInnerTexts(), names);
     assert.equal(await demo.page.locator("#bold").count(), 0);
     const saved = (await demo.download()).map(({ node }) => node);

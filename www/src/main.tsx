@@ -6,6 +6,7 @@ import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/graph.css";
 import "./styles/views.css";
+import "./styles/preview.css";
 import "./styles/layout.css";
 
 void chooseBackend(backendInAddress());

@@ -19,7 +19,9 @@ class Demo {
   async settled() {
     await this.page.evaluate(() => new Promise(requestAnimationFrame));
     await this.page.waitForFunction(
-      () => document.querySelector('.stage[aria-busy="false"]') && !document.querySelector(".activity progress"),
+      () =>
+        document.querySelector('.stage[aria-busy="false"]') &&
+        !document.querySelector('.activity progress, dialog [aria-busy="true"]'),
     );
   }
 

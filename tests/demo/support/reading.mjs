@@ -1,10 +1,19 @@
+import assert from "node:assert/strict";
 import { loadSource } from "./source.mjs";
 
 const { readGraph } = loadSource("read/index.ts");
 
-/** Reads text, as UTF-8, or bytes. */
+/** Reads text, as UTF-8, or bytes. `doubts` is what the page would ask before it showed the graph. */
+export function attempt(file, { name, ...choices } = {}) {
+  const reading = readGraph(Buffer.from(file), name, choices);
+  return { ...reading, doubts: reading.preview?.doubts ?? [] };
+}
+
+/** Reads a file that must need no question. */
 export function read(file, choices) {
-  return readGraph(Buffer.from(file), choices);
+  const reading = attempt(file, choices);
+  assert.deepEqual(reading.doubts, []);
+  return reading;
 }
 
 /** Edges as "a>b", or "a>b 1.5" with a weight. */

@@ -1,7 +1,7 @@
 // Reads and lays out graphs, away from the page's thread.
 import { expose } from "comlink";
 import { readGraph } from "../read";
-import { type Choices, type Columns, type Progress, ReadError, type Reading } from "../read/types";
+import { type Choices, type Preview, type Progress, ReadError, type Reading } from "../read/types";
 import { BUILT_IN, karateSides } from "./builtin";
 import type { BuiltIn } from "./catalogue";
 import { layOut } from "./layout";
@@ -9,7 +9,7 @@ import { partOf } from "./part";
 import type { Part } from "./types";
 
 export type Source = BuiltIn | File;
-export type Outcome = (Reading & { part: Part }) | { fault: string; columns?: Columns };
+export type Outcome = (Reading & { part: Part }) | { fault: string; preview?: Preview };
 
 const api = {
   async read(source: Source, choices: Choices, progress: Progress): Promise<Outcome> {
@@ -17,10 +17,10 @@ const api = {
       const reading =
         typeof source === "string"
           ? await BUILT_IN[source]()
-          : readGraph(new Uint8Array(await source.arrayBuffer()), choices, progress);
+          : readGraph(new Uint8Array(await source.arrayBuffer()), source.name, choices, progress);
       return { ...reading, part: partOf(reading.graph) };
     } catch (error) {
-      if (error instanceof ReadError) return { fault: error.message, columns: error.columns };
+      if (error instanceof ReadError) return { fault: error.message, preview: error.preview };
       throw error;
     }
   },

@@ -1,8 +1,9 @@
-import { count } from "../format";
+import { count, quote } from "../format";
 import type { NamedGraph } from "../graph/types";
 import { ReadError } from "./types";
 
 const MAX_NODES = 10_000_000;
+const MAX_NAMES_COMPARED = 200_000;
 
 export function checkNodeCount(n: number, line: number | null): void {
   if (n > MAX_NODES) {
@@ -44,6 +45,18 @@ export class GraphBuilder {
   edge(source: number, target: number): void {
     this.src.push(source);
     this.dst.push(target);
+  }
+
+  /** A note on the first two names that may be one node, typed two ways. */
+  lookalikes(): string[] {
+    const seen = new Map<string, string>();
+    for (const name of this.names.slice(0, MAX_NAMES_COMPARED)) {
+      const key = name.normalize("NFKC").toLowerCase().replace(/\.$/, "");
+      const twin = seen.get(key) ?? name;
+      if (twin !== name) return [`${quote(twin)} and ${quote(name)} look alike, but are two nodes.`];
+      seen.set(key, name);
+    }
+    return [];
   }
 
   finish(directed: boolean, weights: Float32Array | null): NamedGraph {

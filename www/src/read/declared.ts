@@ -1,14 +1,9 @@
 // Assembles a graph from formats that list their nodes apart from their edges.
-import { count, quote } from "../format";
+import { quote } from "../format";
 import { GraphBuilder, tidy } from "./builder";
 import { Notes } from "./notes";
-import { ReadError, type Reading } from "./types";
-import { checkWeight } from "./weights";
-
-/** Finding a line can cost a second parse, so it is asked for only when a message needs it. */
-interface Located {
-  line(): number;
-}
+import { Weights } from "./numbers";
+import { type Located, ReadError, type Reading } from "./types";
 
 export interface DeclaredNode extends Located {
   id: string | undefined;
@@ -22,50 +17,34 @@ export interface DeclaredEdge extends Located {
   directed: boolean;
 }
 
-function addNodes(builder: GraphBuilder, nodes: DeclaredNode[]): void {
-  for (const node of nodes) {
-    if (node.id === undefined) throw new ReadError(node.line(), "a node has no id.");
-    const id = tidy(node.id);
-    if (builder.find(id) !== undefined) {
-      throw new ReadError(node.line(), `a second node has the id ${quote(id)}.`);
-    }
-    builder.node(id, tidy(node.name ?? "") || id);
-  }
-}
-
-function readWeights(edges: DeclaredEdge[], notes: Notes): Float32Array | null {
-  if (edges.every((edge) => edge.weight === undefined)) return null;
-  const bare = edges.filter((edge) => !edge.weight?.trim());
-  if (bare[0]) {
-    const which = `${count(bare.length, "edge")} with none (the first on line ${bare[0].line()})`;
-    notes.remark(`Used weight 1 for ${which}.`);
-  }
-  return Float32Array.from(edges, (edge) => {
-    const text = edge.weight?.trim() || "1";
-    // Some exporters follow their locale, and write a decimal comma.
-    return checkWeight(Number(text.replace(",", ".")), text, edge.line);
-  });
-}
-
 /** With no nodes declared, the edges' ends make them. */
 export function assemble(nodes: DeclaredNode[], edges: DeclaredEdge[], how: string): Reading {
   const [builder, notes] = [new GraphBuilder(), new Notes()];
-  addNodes(builder, nodes);
+  for (const node of nodes) {
+    if (node.id === undefined) throw new ReadError(node.line, "a node has no id.");
+    const id = tidy(node.id);
+    if (builder.find(id) !== undefined) throw new ReadError(node.line, `a second node has the id ${quote(id)}.`);
+    builder.node(id, tidy(node.name ?? "") || id);
+  }
   const end = (edge: DeclaredEdge, role: "source" | "target"): number => {
     const id = edge[role];
-    if (id === undefined) throw new ReadError(edge.line(), `an edge has no ${role}.`);
+    if (id === undefined) throw new ReadError(edge.line, `an edge has no ${role}.`);
     const node = nodes.length > 0 ? builder.find(tidy(id)) : builder.node(tidy(id));
-    if (node === undefined) {
-      throw new ReadError(edge.line(), `an edge's ${role}, ${quote(id)}, is not among the nodes.`);
-    }
+    if (node === undefined) throw new ReadError(edge.line, `an edge's ${role}, ${quote(id)}, is not among the nodes.`);
     return node;
   };
-  for (const edge of edges) builder.edge(end(edge, "source"), end(edge, "target"));
-
+  // Some exporters follow their locale, and write a decimal comma.
+  const weights = new Weights(notes, edges.some((edge) => edge.weight?.includes(",")) ? undefined : ".");
+  const weighted = edges.some((edge) => edge.weight !== undefined);
+  for (const edge of edges) {
+    builder.edge(end(edge, "source"), end(edge, "target"));
+    if (weighted) weights.push(edge.weight?.trim() ?? "", edge);
+  }
   const directed = edges.some((edge) => edge.directed);
   if (directed && !edges.every((edge) => edge.directed)) {
-    notes.remark("The file mixes directed and undirected edges; all were read as directed.");
+    notes.remarks.push("The file mixes directed and undirected edges; all were read as directed.");
   }
-  const graph = builder.finish(directed, readWeights(edges, notes));
+  const graph = builder.finish(directed, weights.finish());
+  if (notes.doubts[0]) throw new ReadError(null, notes.doubts[0]);
   return { graph, how, notes: notes.list() };
 }

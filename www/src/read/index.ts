@@ -1,37 +1,64 @@
-import { readEdgeList } from "./edge-list";
+// Tells a file's format by its content, and hands it to that format's reader.
 import { readMatrixMarket } from "./matrix-market";
-import { readNodeLink } from "./node-link";
+import { readJson } from "./node-link";
+import { readTable } from "./table";
 import { decode, lineAt } from "./text";
 import { type Choices, type Progress, ReadError, type Reading } from "./types";
 import { readXml } from "./xml";
 
-/** Formats that would pass for an edge list, and give nonsense. */
-const FOREIGN: [RegExp, string][] = [
-  [/^\*vertices\s+\d/im, "Pajek"],
-  [/^\s*graph\s*\[\s*$/m, "GML"],
-  [/^\s*(?:strict\s+)?(?:di)?graph\b[^\n,;]*\{/m, "Graphviz DOT"],
-  [/^p (?:sp|edge|col|max) \d+ \d+/m, "DIMACS"],
+const foreign = (format: string): string =>
+  `this is ${format}, which the page does not read. Save it as GraphML or CSV.`;
+
+/** Files that would pass for a table, and give nonsense. */
+const REFUSED: [RegExp, string][] = [
+  [
+    /^version \S+git-lfs/,
+    "this is a Git LFS pointer, not the file itself. Run “git lfs pull”, or download the raw file.",
+  ],
+
+  [/^\*vertices\s+\d/im, foreign("Pajek")],
+  [/^\s*graph\s*\[\s*$/m, foreign("GML")],
+  [/^\s*(?:strict\s+)?(?:di)?graph\b[^\n,;]*\{/m, foreign("Graphviz DOT")],
+  [/^p (?:sp|edge|col|max) \d+ \d+/m, foreign("DIMACS")],
+  [/^nodedef>/i, foreign("GDF")],
+  [/^dl\s+n\s*=/i, foreign("UCINET DL")],
+  [/^\d.*\n#\n\d+ \d/m, foreign("TGF")],
 ];
 
-function readText(text: string, choices: Choices, progress: Progress): Reading {
+function readText(text: string, fileName: string, choices: Choices, progress: Progress): Reading {
   const head = text.trimStart().slice(0, 4096);
   if (head === "") throw new ReadError(null, "The file is empty.");
+  if (text.includes("\0")) {
+    const kind = text.startsWith("PK")
+      ? "this is a zip archive or a workbook"
+      : "there is a NUL byte, so this is not text";
+    throw new ReadError(lineAt(text, text.indexOf("\0")), `${kind}. Unpack it, or save it as CSV in UTF-8.`);
+  }
   if (/^%+MatrixMarket/i.test(head)) return readMatrixMarket(text, progress);
   if (/^<(?:[?!]|(?:\w+:)?(?:graphml|gexf|html|svg)\b)/.test(head)) return readXml(text, progress);
-  if (/^(?:\/\/.*\s+|\/\*[\s\S]*?\*\/\s*)*(?:\{|\[\s*[[\]{])/.test(head)) return readNodeLink(text);
-  for (const [pattern, format] of FOREIGN) {
+  if (/^(?:\/\/.*\s+|\/\*[\s\S]*?\*\/\s*)*(?:\{|\[\s*[[\]{])/.test(head)) return readJson(text);
+  for (const [pattern, cause] of REFUSED) {
     const match = pattern.exec(text.slice(0, 4096));
-    if (match) {
-      const cause = `this is ${format}, which the page does not read. Save it as GraphML or CSV.`;
-      throw new ReadError(lineAt(text, match.index), cause);
-    }
+    if (match) throw new ReadError(lineAt(text, match.index), cause);
   }
-  return readEdgeList(text, choices, progress);
+  return readTable(text, fileName, choices, progress);
 }
 
-/** Reads a graph file of any supported format, which it tells by content. Throws ReadError. */
-export function readGraph(bytes: Uint8Array, choices: Choices = {}, progress: Progress = () => undefined): Reading {
-  const reading = readText(decode(bytes), choices, progress);
+/** Reads a graph file. Throws ReadError. If the reading's preview has doubts, the graph is only the best guess. */
+export function readGraph(
+  bytes: Uint8Array,
+  fileName = "",
+  choices: Choices = {},
+  progress: Progress = () => undefined,
+): Reading {
+  const text = decode(bytes);
+  const reading = readText(text, fileName, choices, progress);
+  const lost = text.indexOf("\ufffd");
+  if (lost >= 0) {
+    const warning = `Line ${lineAt(text, lost)} has a letter that is not UTF-8, shown as \ufffd. Save the file as UTF-8 to keep it.`;
+    reading.notes.push(warning);
+    reading.preview?.doubts.push(warning);
+  }
   if (reading.graph.weights?.some((weight) => weight < 0)) {
     reading.notes.push("Some weights are negative, so GCN and PageRank make sense only with weights turned off.");
   }

@@ -1,9 +1,9 @@
 import { count, quote } from "../format";
 import { checkNodeCount, GraphBuilder } from "./builder";
 import { Notes } from "./notes";
-import { type Line, linesOf } from "./text";
+import { Weights } from "./numbers";
+import { type Row, rowsOf } from "./rows";
 import { type Progress, ReadError, type Reading } from "./types";
-import { WeightColumn } from "./weights";
 
 const BANNER =
   /^%+MatrixMarket\s+matrix\s+(coordinate|array)\s+(real|double|integer|pattern|complex)\s+(general|symmetric|skew-symmetric|hermitian)/i;
@@ -14,8 +14,8 @@ interface Matrix {
   symmetry: string;
 }
 
-function readBanner({ line, text }: Line): Matrix {
-  const [, layout, field, symmetry] = BANNER.exec(text.trim().toLowerCase()) ?? [];
+function readBanner({ line, cells }: Row): Matrix {
+  const [, layout, field, symmetry] = BANNER.exec(cells.join(" ").toLowerCase()) ?? [];
   if (!symmetry) {
     throw new ReadError(line, "the banner must name the layout, the field and the symmetry.");
   }
@@ -23,15 +23,12 @@ function readBanner({ line, text }: Line): Matrix {
   return { dense: layout === "array", pattern: field === "pattern", symmetry };
 }
 
-function fieldsOf({ line, text }: Line, expected: number, what: string): string[] {
-  const fields = text.trim().split(/\s+/);
-  if (fields.length !== expected) {
-    throw new ReadError(line, `expected ${what}, but found ${quote(text.trim())}.`);
-  }
-  return fields;
+function fieldsOf({ line, cells }: Row, expected: number, what: string): string[] {
+  if (cells.length !== expected) throw new ReadError(line, `expected ${what}, but found ${quote(cells.join(" "))}.`);
+  return cells;
 }
 
-function readSize(at: Line, { dense, symmetry }: Matrix): [number, number, number] {
+function readSize(at: Row, { dense, symmetry }: Matrix): [number, number, number] {
   const what = dense ? "the numbers of rows and columns" : "the numbers of rows, columns and entries";
   const fields = fieldsOf(at, dense ? 2 : 3, what).map(Number);
   if (!fields.every((n) => Number.isSafeInteger(n) && n >= 0)) {
@@ -60,18 +57,11 @@ function indexIn(field: string, limit: number, axis: string, line: number): numb
   return index - 1;
 }
 
-function* contentOf(text: string, progress: Progress): Generator<Line, void> {
-  let banner = true;
-  for (const line of linesOf(text, progress)) {
-    if (line.text.trim() === "" || (!banner && /^\s*[%#]/.test(line.text))) continue;
-    banner = false;
-    yield line;
-  }
-}
-
 export function readMatrixMarket(text: string, progress: Progress): Reading {
-  const lines = contentOf(text, progress);
-  const [banner, size] = [lines.next().value, lines.next().value];
+  const eachRow = rowsOf(text, " ");
+  const top: Row[] = [];
+  eachRow((row) => (top.length > 0 && row.marked) || top.push(row) < 2);
+  const [banner, size] = top;
   if (!banner || !size) throw new ReadError(1, "no line with the matrix's size follows the banner.");
   const matrix = readBanner(banner);
   const [rows, columns, entries] = readSize(size, matrix);
@@ -82,29 +72,27 @@ export function readMatrixMarket(text: string, progress: Progress): Reading {
   for (let i = 1; i <= rows; i++) builder.names.push(square ? String(i) : `row ${i}`);
   for (let i = 1; !square && i <= columns; i++) builder.names.push(`column ${i}`);
 
-  const weights = new WeightColumn(notes, /^[^%#\n]*,/m.test(text) ? "," : ".", ".");
+  const weights = new Weights(notes, /^[^%#\n]*,/m.test(text) ? "," : ".");
   const positions = densePositions(rows, matrix.symmetry);
   const entry = matrix.pattern ? "a row and a column" : "a row, a column and a value";
   let seen = 0;
-  for (const at of lines) {
+  eachRow((at) => {
+    if (at.line <= size.line || at.marked) return;
     if (++seen > entries) {
       throw new ReadError(at.line, `line ${size.line} promises only ${count(entries, "entry", "entries")}.`);
     }
     const [row = "", column = "", value = ""] = matrix.dense
       ? [...positions.next().value, ...fieldsOf(at, 1, "one value")]
       : fieldsOf(at, matrix.pattern ? 2 : 3, entry);
-    if (matrix.dense && Number(value) === 0) {
-      notes.tally("Made no edge for #", "zero", at.line);
-      continue;
-    }
+    if (matrix.dense && Number(value) === 0) return notes.tally("Made no edge for #", "zero", at);
     builder.edge(indexIn(row, rows, "row", at.line), indexIn(column, columns, "column", at.line) + (square ? 0 : rows));
-    if (!matrix.pattern) weights.push(value, at.line);
-  }
+    if (!matrix.pattern) weights.push(value, at);
+  }, progress);
   if (seen < entries) {
     const promised = count(entries, "entry", "entries");
     throw new ReadError(size.line, `this promises ${promised}, but the file ends after ${seen}.`);
   }
-  if (matrix.symmetry === "skew-symmetric") notes.remark("Both directions get the listed sign.");
+  if (matrix.symmetry === "skew-symmetric") notes.remarks.push("Both directions get the listed sign.");
 
   const graph = builder.finish(matrix.symmetry === "general", weights.finish());
   const how = `Matrix Market, ${matrix.symmetry}: row → column${matrix.pattern ? "" : ", weighted"}.`;

@@ -1,4 +1,6 @@
-// Node-link JSON, as d3 and NetworkX write it.
+// Graphs in JSON, as d3, NetworkX, Cytoscape, graphology and PyG write them.
+import { range } from "d3-array";
+import { checkNodeCount } from "./builder";
 import { assemble } from "./declared";
 import { lineOfPath, parseJson } from "./json";
 import { ReadError, type Reading } from "./types";
@@ -14,7 +16,7 @@ function fieldsOf(value: unknown): Fields {
   if (!isObject(value)) return new Map();
   const { data, attributes } = value as { data?: unknown; attributes?: unknown };
   const entries = [data, attributes, value].filter(isObject).flatMap(Object.entries);
-  return new Map(entries.filter(([, v]) => v !== null).map(([key, v]) => [key.toLowerCase(), v]));
+  return new Map(entries.filter(([, v]) => v !== null && v !== undefined).map(([key, v]) => [key.toLowerCase(), v]));
 }
 
 function firstKey(items: Fields[], keys: string[]): string | undefined {
@@ -35,54 +37,82 @@ function textOf(item: Fields, key: string | undefined): string | undefined {
 /** The field that links refer to nodes by, or undefined where they give positions in the list. */
 function idKey(nodes: Fields[], ends: (string | undefined)[]): string | undefined {
   const isWhole = (text: string | undefined): boolean => /^\d+$/.test(text ?? "0");
-  const key = firstKey(nodes, ["id", "key", "name", "label"]);
-  if (!ends.every(isWhole)) return key;
-  const ids = nodes.map((node) => textOf(node, key));
-  if (key === "name" || key === "label") return ids.every(isWhole) && ends.every(known(ids)) ? key : undefined;
-  return ids.some(isWhole) ? key : undefined;
+  const keys = ["id", "key", "name", "label"].filter((key) => firstKey(nodes, [key]));
+  const idsBy = (key: string | undefined) => nodes.map((node) => textOf(node, key));
+  const fitting = keys.find((key) => {
+    const ids = new Set(idsBy(key));
+    return ids.size === nodes.length && ends.every((end) => ids.has(end));
+  });
+  const byPosition = ends.every(isWhole) && (/name|label/.test(keys[0] ?? "") || !idsBy(keys[0]).some(isWhole));
+  return fitting ?? (byPosition ? undefined : keys[0]);
 }
 
-function known<T>(values: T[]): (value: T) => boolean {
-  const set = new Set(values);
-  return (value) => set.has(value);
+/** Whether a list is PyG's row of sources and row of targets, and not a list of edges. */
+function isEdgeIndex(list: unknown[], key: string | undefined): list is [unknown[], unknown[]] {
+  const width = Array.isArray(list[0]) ? list[0].length : 0;
+  if (list.length === 2 && width === 3 && !key && list.flat().every(Number.isInteger)) {
+    throw new ReadError(1, "these could be two edges or an edge_index. Put them under “edges” or “edge_index”.");
+  }
+  return list.length === 2 && (width > 3 || key?.includes("index") === true);
 }
 
-export function readNodeLink(text: string): Reading {
+export function readJson(text: string): Reading {
   const root = parseJson(text);
-  const top = fieldsOf(root);
-  const listKey = firstKey([top], ["links", "edges"]);
-  const linkList = listKey ? top.get(listKey) : root;
-  const nodeList = top.get("nodes") ?? [];
-  if (!Array.isArray(linkList) || !Array.isArray(nodeList)) {
+  const outer = fieldsOf(root);
+  const wrapper = ["elements", "graph"].filter((key) => isObject(outer.get(key)));
+  const top = new Map([...wrapper.flatMap((key) => [...fieldsOf(outer.get(key))]), ...outer]);
+  const key = firstKey([top], ["links", "edges", "edge_index", "edgeindex", "elements"]);
+  const [list, listed = []] = [key ? top.get(key) : root, top.get("nodes")];
+  if (!Array.isArray(list) || !Array.isArray(listed)) {
     throw new ReadError(1, "node-link JSON needs a list of “nodes” and one of “links” or “edges”.");
   }
-  const nodes = nodeList.map((node) => fieldsOf(isObject(node) ? node : { id: node }));
-  const links = linkList.map((link) =>
+  const lineOf = (name: string | undefined, i: number): number =>
+    lineOfPath(text, name ? [...(outer.has(name) ? [] : wrapper), name, i] : [i]);
+
+  let nodes = listed.map((node) => fieldsOf(isObject(node) ? node : { id: node }));
+  let items: unknown[] = list;
+  const indexed = isEdgeIndex(list, key);
+  if (indexed) {
+    const [sources, targets, weights] = [...list, top.get("edge_weight") as unknown[] | undefined];
+    items = range(Math.max(sources.length, targets.length)).map((e) => [sources[e], targets[e], weights?.[e]]);
+    const numNodes = Number(top.get("num_nodes") ?? (top.get("x") as unknown[] | undefined)?.length ?? 0);
+    checkNodeCount(numNodes, 1);
+    if (nodes.length === 0) nodes = range(numNodes).map((id) => fieldsOf({ id }));
+  } else if (list.length > 2 && list.every((row, i) => row?.length > 3 || (row?.length === list.length && !row[i]))) {
+    throw new ReadError(1, "these lists look like the rows of a matrix. Save them as CSV.");
+  }
+  let links = items.map((link) =>
     fieldsOf(Array.isArray(link) ? { source: link[0], target: link[1], weight: link[2] } : link),
   );
-
   const source = firstKey(links, ["source", "from", "src", "origin"]);
   const target = firstKey(links, ["target", "to", "dst", "destination"]);
+  if (nodes.length === 0 && isObject(list[0]) && "data" in list[0]) {
+    // Cytoscape may keep nodes and edges in one list.
+    [nodes, links] = [links.filter((item) => !item.has("source")), links.filter((item) => item.has("source"))];
+  }
+
   const weight = firstKey(links, ["weight", "value", "count"]);
-  const directed = (top.get("directed") ?? fieldsOf(top.get("graph")).get("directed")) === true;
+  const kind = fieldsOf(top.get("options")).get("type");
+  const directed = top.get("directed") ?? (kind ? kind !== "undirected" : indexed || top.has("elements"));
   const edges = links.map((link, i) => ({
     source: textOf(link, source),
     target: textOf(link, target),
     weight: textOf(link, weight),
-    directed,
-    line: () => lineOfPath(text, listKey ? [listKey, i] : [i]),
+    directed: directed === true && link.get("undirected") !== true,
+    get line() {
+      return lineOf(key, indexed ? 0 : i + items.length - links.length);
+    },
   }));
-
-  const id = idKey(
-    nodes,
-    edges.flatMap((edge) => [edge.source, edge.target]),
-  );
+  const ends = edges.flatMap((edge) => [edge.source, edge.target]);
+  const id = idKey(nodes, ends);
   const name = firstKey(nodes, ["name", "label", "id"]);
   const declared = nodes.map((node, i) => ({
     id: id ? textOf(node, id) : String(i),
     name: textOf(node, name),
-    line: () => lineOfPath(text, ["nodes", i]),
+    get line() {
+      return lineOf("nodes", i);
+    },
   }));
-  const how = `Node-link JSON: ${source} → ${target}${weight ? `, weights from ${weight}` : ""}.`;
-  return assemble(declared, edges, how);
+  const format = indexed ? "edge_index: first list → second" : `Node-link JSON: ${source} → ${target}`;
+  return assemble(declared, edges, `${format}${weight ? `, weights from ${weight}` : ""}.`);
 }

@@ -1,131 +1,107 @@
-// Works out from an edge list's first rows where its data starts and what its columns hold.
-import { mode } from "d3-array";
-import { count, quote } from "../format";
-import { isNumber } from "./numbers";
-import { MAX_TITLE_ROWS, type Row } from "./rows";
-import { endColumns, isClearHeader, isLikelyHeader, otherColumns, weightColumn } from "./titles";
-import { ReadError, type Roles } from "./types";
+// Reads a whole table by its layout. Nothing is guessed here: a row that does not fit is refused.
+import { clip, count, quote } from "../format";
+import { GraphBuilder } from "./builder";
+import { hasRowNames } from "./guess";
+import { Notes } from "./notes";
+import { isNumber, Weights, wholeId } from "./numbers";
+import type { Row } from "./rows";
+import { SPREADSHEET_ERROR, survey } from "./survey";
+import { type Choices, type Preview, type Progress, ReadError, type Reading } from "./types";
 
-/** With more untitled columns than this, the first two are too much of a guess. */
-const MAX_GUESSED_WIDTH = 5;
+const SEPARATORS = { "\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces" };
+const UNIT = /^[-–—]*$|^[([].*[)\]]$/;
+const TOTAL = /^(?:grand )?(?:totals?|sum)\b/i;
 
-const PATTERN_ROWS = 20;
-
-export interface Table {
-  header: Row | undefined;
-  /** The sampled rows of data. Whatever stands above the first is a title or the header. */
-  body: Row[];
-  width: number;
+function describe({ titles, layout: { shape, separator, source, target, weight } }: Preview): string {
+  if (shape !== "edges") return shape === "matrix" ? "Adjacency matrix: row → column." : "Lists of neighbours.";
+  const unused = clip(titles.filter((_, column) => ![source, target, weight].includes(column)).join(", "), 100);
+  const rest = `${weight === null ? "" : `, weights from ${titles[weight]}`}${unused && `; not used: ${unused}`}`;
+  return `Edge list with ${SEPARATORS[separator]}: ${titles[source]} → ${titles[target]}${rest}.`;
 }
 
-/** Whether nearly all of a column's filled cells are numbers. */
-export function isNumeric(rows: Row[], column: number): boolean {
-  const cells = rows.map((row) => row.cells[column] ?? "").filter((cell) => cell !== "");
-  return cells.length > 0 && cells.filter(isNumber).length >= cells.length * 0.75;
-}
+function readRows(
+  { rows, start, header, body, roleOf, preview }: ReturnType<typeof survey>,
+  choices: Choices,
+  progress: Progress,
+): Reading {
+  const { layout, titles } = preview;
+  const { shape, source, target, weight, twoSided } = layout;
+  const [builder, notes] = [new GraphBuilder(), new Notes()];
+  const weights = new Weights(notes, choices.decimal);
+  const numericIds = body.numeric[source] && body.numeric[target] && shape !== "matrix";
+  const skip = Number(hasRowNames(body, header));
+  let numRows = 0;
 
-function recurs(row: Row, below: Row[]): boolean {
-  const ends = row.cells.slice(0, 2).filter((cell) => cell !== "");
-  const differs = (other: Row): boolean => other.cells.join() !== row.cells.join();
-  return below.some((other) => differs(other) && other.cells.some((cell) => ends.includes(cell)));
-}
+  const node = (cell = "", end: string, row: Row): number => {
+    const { line, cells } = row;
+    if (cell === "") throw new ReadError(line, `the ${end} is missing in ${quote(cells.join(" ").trim())}.`);
+    if (SPREADSHEET_ERROR.test(cell)) throw new ReadError(line, `the ${end} is the spreadsheet error ${quote(cell)}.`);
+    const id = numericIds && !/^\d+$/.test(cell) ? wholeId(cell.normalize("NFKC")) : cell;
+    if (id !== cell) notes.tally("Rewrote # in plain digits", "id", row);
+    else if (numericIds && !isNumber(id)) notes.tally("Kept # among numeric ids", "word", row);
+    return twoSided ? builder.node(`${end} ${id}`, isNumber(id) ? `${end} ${id}` : id) : builder.node(id);
+  };
+  /** The name of a matrix's nth column. */
+  const nth = (n: number): string => header[n + skip] || (skip && !twoSided && body.rows[n]?.cells[0]) || String(n + 1);
+  const add = {
+    edges(row: Row): void {
+      builder.edge(node(row.cells[source], "source", row), node(row.cells[target], "target", row));
+      if (weight !== null) weights.push(row.cells[weight] ?? "", row);
+    },
+    lists(row: Row): void {
+      const from = node(row.cells[source]?.replace(/:$/, ""), "source", row);
+      for (const name of row.cells.slice(target)) if (name) builder.edge(from, node(name, "target", row));
+    },
+    matrix(row: Row): void {
+      const from = node(skip ? row.cells[0] : twoSided ? String(numRows + 1) : nth(numRows), "source", row);
+      for (let n = 0; n < titles.length - skip; n++) {
+        const [to, value = ""] = [node(nth(n), "target", row), row.cells[n + skip]];
+        if (Number(value.replace(",", ".")) === 0) continue;
+        builder.edge(from, to);
+        weights.push(value, row);
+      }
+    },
+  }[shape];
 
-/** Whether `row` breaks a pattern that many rows below it keep: it is narrower, or an empty line sets it apart. */
-function standsOut(row: Row, below: Row[], width: number): boolean {
-  const apart = (below[0]?.line ?? 0) > row.line + 1;
-  const narrow = row.cells.length < width;
-  const pattern = below.slice(0, PATTERN_ROWS);
-  const unbroken = pattern.every(({ line, cells }, i) => line - i === below[0]?.line && cells.length === width);
-  return (apart && narrow) || ((apart || narrow) && pattern.length === PATTERN_ROWS && unbroken);
-}
-
-/** Whether a row at the top is a title or a header, judged against the rows below it. */
-function isPreamble(row: Row, below: Row[], width: number): boolean {
-  const filled = row.cells.filter((cell) => cell !== "");
-  if (below.length === 0 || filled.slice(0, 2).every(isNumber) || recurs(row, below)) return false;
-  if (filled.length < 2 || isLikelyHeader(row.cells) || standsOut(row, below, width)) return true;
-  if (row.cells.length > width && !isNumber(row.cells[2] ?? "")) return true;
-  // Words stand where the data has numbers.
-  const numeric = [...row.cells.keys()].filter((column) => isNumeric(lowerHalf(below), column));
-  return numeric.length > 0 && numeric.every((column) => !isNumber(row.cells[column] ?? ""));
-}
-
-function lowerHalf(rows: Row[]): Row[] {
-  return rows.slice(Math.floor(rows.length / 2));
-}
-
-/** How many rows stand above the data, and whether the last of them is a header. */
-function findStart(rows: Row[], usual: number): { start: number; header: Row | undefined } {
-  // Words beyond the data's width do not count: a title may well say "from" and "to".
-  const over = (row: Row): string[] => row.cells.slice(0, Math.max(usual, 2));
-  const top = rows.slice(0, MAX_TITLE_ROWS);
-  const clear = top.findIndex((row) => isClearHeader(over(row)));
-  if (clear >= 0) return { start: clear + 1, header: top[clear] };
-
-  let header: Row | undefined;
-  for (const [i, row] of top.entries()) {
-    const below = rows.slice(i + 1);
-    const beforeHeader = below[0] && isLikelyHeader(over(below[0])) && !recurs(below[0], below) && !recurs(row, below);
-    if (!beforeHeader && !isPreamble(row, below, usual)) return { start: i, header };
-    if (row.cells.length > 1 && isLikelyHeader(over(row)) && !beforeHeader) return { start: i + 1, header: row };
-    header = row.cells.length === usual && usual > 1 && !row.cells.some(isNumber) ? row : undefined;
-  }
-  return { start: 0, header: undefined };
-}
-
-/** `hasHeader` is the user's word on it, if they have given one. */
-export function findTable(sample: Row[], hasHeader: boolean | undefined): Table {
-  const rows = sample.filter((row) => !row.comment);
-  const usual = rows.length > 0 ? mode(lowerHalf(rows).map((row) => row.cells.length)) : 0;
-  let { start, header } = findStart(rows, usual);
-  if (hasHeader === true && !header) header = rows[start++];
-  if (hasHeader === false && header) [header, start] = [undefined, start - 1];
-
-  const body = rows.slice(start);
-  if (hasHeader === undefined && !(header && isLikelyHeader(header.cells))) {
-    // SNAP and NumPy put the header in the last comment.
-    const above = sample.findLast((row) => row.comment && row.line < (body[0]?.line ?? 0));
-    if (above && above.cells.length === usual && isClearHeader(above.cells)) {
-      header = above;
+  rows((row) => {
+    const [{ line, cells }, role] = [row, roleOf(row)];
+    const ends = [cells[source] ?? "", cells[target] ?? ""];
+    const pass = (kind: string): void => notes.tally("Skipped #", kind, row);
+    if (role !== "data") return role === "header" || pass(row.marked ? "comment line" : "title line");
+    if (shape === "edges" && layout.header) {
+      if (numRows === 0 && ends.every((end) => UNIT.test(end))) return pass("unit row");
+      if (header.every((title, i) => title === cells[i] && !isNumber(title))) return pass("repeated header");
     }
-  }
-  const someWeighted = body.some((row) => row.cells.length === 3 && isNumber(row.cells[2] ?? ""));
-  const width = header ? header.cells.length : Math.max(usual, someWeighted ? 3 : 2);
-  return { header, body, width };
-}
-
-export function titlesOf({ header, width }: Table): string[] {
-  return Array.from({ length: width }, (_, i) => header?.cells[i]?.replace(/^[#%]\s*/, "") || `column ${i + 1}`);
-}
-
-export function guessRoles({ header, body, width }: Table): Roles {
-  const line = (header ?? body[0])?.line ?? 1;
-  const titles = header?.cells ?? Array<string>(width).fill("?");
-  const free = otherColumns(titles);
-  let ends = header && endColumns(titles, line);
-  if (!ends && width > MAX_GUESSED_WIDTH) {
-    throw new ReadError(line, `none of the ${count(width, "column")} is called source or target. Choose the columns.`);
-  }
-  if (!ends) {
-    // Two columns of words after one of numbers: the numbers are weights or row numbers.
-    const words = free.filter((column) => !isNumeric(body, column));
-    const [source, target] = words.length === 2 && free.length === 3 ? words : free;
-    if (source === undefined || target === undefined) {
-      throw new ReadError(line, `the header ${quote(titles.join(", "))} has no second node column.`);
+    if (shape === "edges" && ends.includes("") && cells.some((cell) => TOTAL.test(cell))) return pass("total row");
+    if (shape !== "lists" && cells.length > titles.length) {
+      const fix = `Put quotes around values that contain ${SEPARATORS[layout.separator]}.`;
+      throw new ReadError(line, `there are ${cells.length} fields where ${titles.length} were expected. ${fix}`);
     }
-    ends = [source, target];
+    add(row);
+    numRows++;
+  }, progress);
+
+  if (numRows === 0 && layout.header) throw new ReadError(start, "there are no edges below this header.");
+  if (shape === "matrix" && !twoSided && numRows !== builder.names.length) {
+    throw new ReadError(start, `the matrix has ${count(numRows, "row")} for ${count(builder.names.length, "node")}.`);
   }
-  const [source, target] = ends;
-  const rest = free.filter((column) => column !== source && column !== target);
-  const titled = weightColumn(titles);
-  // A header that calls a column something else, such as "year", is believed.
-  const unnamed = header ? undefined : rest.slice(0, 1).find((column) => isNumeric(body, column));
-  return { source, target, weight: titled ?? unnamed ?? null };
+  if (twoSided) notes.remarks.push("Sources and targets are two kinds of node.");
+  const graph = builder.finish(layout.directed, weights.finish(layout.decimal));
+  layout.decimal = weights.mark ?? layout.decimal;
+  preview.doubts.push(...notes.doubts);
+  return { graph, how: describe(preview), notes: [...notes.list(), ...builder.lookalikes()], preview };
 }
 
-/** Whether the first row was taken as an edge only because nothing marks it as a header. */
-export function mightBeHeader({ header, body }: Table): boolean {
-  const [first, ...below] = body;
-  if (header || !first || below.length < 2) return false;
-  return !first.cells.some(isNumber) && !recurs(first, below);
+export function readTable(text: string, fileName: string, choices: Choices, progress: Progress): Reading {
+  const found = survey(text, fileName, choices);
+  const { refusal, body, preview } = found;
+  try {
+    // The user's own choice overrules the guess that this is no graph.
+    if (refusal && body.rows.length > 0 && (choices.source ?? choices.shape) === undefined)
+      throw new ReadError(found.start, refusal);
+    return readRows(found, choices, progress);
+  } catch (error) {
+    if (error instanceof ReadError && body.rows.length > 0) error.preview = preview;
+    throw error;
+  }
 }

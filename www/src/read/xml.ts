@@ -2,6 +2,7 @@
 // names, weights and direction.
 import { SaxesParser } from "saxes";
 import { assemble, type DeclaredEdge, type DeclaredNode } from "./declared";
+import { lineAt } from "./text";
 import { type Progress, ReadError, type Reading } from "./types";
 
 const CHUNK = 1 << 20;
@@ -37,13 +38,13 @@ class Collector {
     } else if (tag === "key" || tag === "attribute") {
       this.declare(attributes);
     } else if (tag === "node") {
-      const node = { id, name: label, line: () => line };
+      const node = { id, name: label, line };
       this.nodes.push(node);
       this.openNodes.push(node);
     } else if (tag === "edge") {
       const own = attributes.directed ?? attributes.type;
       const directed = own ? /^(?:true|1|directed)$/.test(own) : this.directed.at(-1) === true;
-      this.edges.push({ source, target, weight, directed, line: () => line });
+      this.edges.push({ source, target, weight, directed, line });
     } else if (tag === "attvalue") {
       this.assign(attributes.for ?? id, attributes.value);
     } else if (tag === "hyperedge") {
@@ -99,6 +100,13 @@ export function readXml(text: string, progress: Progress): Reading {
   parser.on("text", (characters) => collector.characters(characters));
   parser.on("cdata", (characters) => collector.characters(characters));
   parser.on("error", ({ message }) => {
+    // The parser notices a bare & only at the next semicolon, which may be far below.
+    const bare = text
+      .replace(/<!\[CDATA\[.*?\]\]>|<!--.*?-->/gs, (free) => free.replaceAll("&", " "))
+      .search(/&(?!#?\w+;)/);
+    if (bare >= 0 && lineAt(text, bare) <= parser.line) {
+      throw new ReadError(lineAt(text, bare), "the XML is broken: a bare & must be written as &amp;.");
+    }
     throw new ReadError(parser.line, `the XML is broken: ${message.replace(/^[\d:]+ /, "")}`);
   });
   // The text is decoded already, and a declaration below a blank line would be an error.

@@ -4,7 +4,7 @@ import { proxy } from "comlink";
 import { messageOf } from "../format";
 import type { GraphApi, Outcome, Source } from "../graph/graph.worker";
 import type { Part, Positions } from "../graph/types";
-import type { Choices, Columns, Reading } from "../read/types";
+import type { Choices, Preview, Reading } from "../read/types";
 import { type Spawned, spawn } from "../spawn";
 import { compute } from "./engine";
 import { reducedMotion } from "./media";
@@ -26,11 +26,20 @@ export interface Refusal {
   source: Source;
   choices: Choices;
   fault: string;
-  columns?: Columns;
+  preview?: Preview;
+}
+
+/** A table whose layout the user is asked to confirm, and what that layout gives. */
+export interface Question {
+  file: File;
+  choices: Choices;
+  preview: Preview;
+  outcome: Outcome;
 }
 
 export const loaded = signal<Loaded | null>(null);
 export const refusal = signal<Refusal | null>(null);
+export const question = signal<Question | null>(null);
 export const positions = signal<Positions | null>(null);
 /** The share that is done of the reading and of the layout, or null when there is none to do. */
 export const readShare = signal<number | null>(null);
@@ -73,41 +82,77 @@ export function cancelReading(): void {
   reader?.stop();
   reader = undefined;
   readShare.value = null;
+  question.value = null;
 }
 
-/** Reads a graph and makes it the current one. If that fails, the current one stays. */
-export async function load(source: Source, choices: Choices = {}): Promise<void> {
-  cancelReading();
-  const refuse = (why: { fault: string; columns?: Columns }): void => {
-    refusal.value = { source, choices, ...why };
-  };
+/** Reads in a new worker, which stays to lay the graph out. A reading that is overtaken never settles. */
+async function read(source: Source, choices: Choices): Promise<Outcome> {
+  reader?.stop();
   if (source instanceof File && source.size > MAX_FILE_MB * 1e6) {
-    return refuse({ fault: `It is ${Math.ceil(source.size / 1e6)} MB, and the limit is ${MAX_FILE_MB} MB.` });
+    return { fault: `It is ${Math.ceil(source.size / 1e6)} MB, and the limit is ${MAX_FILE_MB} MB.` };
   }
   const worker = spawnGraphWorker();
   reader = worker;
   readShare.value = 0;
   const report = (share: number): void => {
-    if (reader === worker) readShare.value = share;
+    if (reader === worker && readShare.value !== null) readShare.value = share;
   };
-  const outcome: Outcome = await worker
+  return worker
     .call<Outcome>((api) => api.read(source, choices, proxy(report)))
     .catch((error: unknown) => ({ fault: messageOf(error) }));
-  if ("fault" in outcome) {
-    cancelReading();
-    return refuse(outcome);
-  }
+}
 
-  const previous = loaded.value;
-  // A change of columns is no reason to undo the user's choice of direction.
-  if (previous?.source === source && source instanceof File) outcome.graph.directed = previous.graph.directed;
+/** Makes a graph the current one. If it was refused, the current one stays. */
+function accept(source: Source, choices: Choices, outcome: Outcome): void {
+  const worker = reader;
+  const refuse = (why: { fault: string; preview?: Preview }): void => {
+    refusal.value = { source, choices, ...why };
+  };
   batch(() => {
-    reader = undefined;
+    if ("fault" in outcome) refuse(outcome);
+    else if (worker) {
+      reader = undefined;
+      refusal.value = null;
+      const id = (loaded.value?.id ?? 0) + 1;
+      publish({ ...outcome, id, source, choices, weighted: outcome.graph.weights !== null });
+      layOut(worker, outcome.part).catch((error: unknown) => refuse({ fault: messageOf(error) }));
+    }
+    cancelReading();
+  });
+}
+
+function putQuestion(file: File, choices: Choices, outcome: Outcome, preview: Preview): void {
+  batch(() => {
     readShare.value = null;
     refusal.value = null;
-    publish({ ...outcome, id: (previous?.id ?? 0) + 1, source, choices, weighted: outcome.graph.weights !== null });
-    layOut(worker, outcome.part).catch((error: unknown) => refuse({ fault: messageOf(error) }));
+    question.value = { file, choices, preview, outcome };
   });
+}
+
+/** Reads a graph and shows it, or asks first if its layout is in doubt. `choices` are the user's word, and end all doubt. */
+export async function load(source: Source, choices?: Choices): Promise<void> {
+  cancelReading();
+  const outcome = await read(source, choices ?? {});
+  const { preview } = outcome;
+  const unsure = !choices && !("fault" in outcome) && source instanceof File && preview && preview.doubts.length > 0;
+  if (unsure) putQuestion(source, {}, outcome, preview);
+  else accept(source, choices ?? {}, outcome);
+}
+
+/** Opens the preview, or renews it. */
+export async function ask(file: File, choices: Choices): Promise<void> {
+  const before = question.value?.preview;
+  // The controls show the choice at once, and the next choice builds on it.
+  const shown = before && { ...before, layout: { ...before.layout, ...choices } };
+  if (question.value && shown) question.value = { ...question.value, choices, preview: shown };
+  const outcome = await read(file, choices);
+  const preview = outcome.preview ?? shown;
+  if (preview) putQuestion(file, choices, outcome, preview);
+  else accept(file, choices, outcome);
+}
+
+export function confirm(): void {
+  if (question.value) accept(question.value.file, question.value.choices, question.value.outcome);
 }
 
 export function setDirected(current: Loaded, directed: boolean): void {

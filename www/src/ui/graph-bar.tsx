@@ -1,19 +1,25 @@
 import { count } from "../format";
 import { type BuiltIn, CATALOGUE } from "../graph/catalogue";
 import type { Source } from "../graph/graph.worker";
+import type { Choices } from "../read/types";
 import {
+  ask,
   cancelReading,
   type Loaded,
   layoutShare,
   load,
   loaded,
+  question,
+  type Refusal,
   readShare,
   refusal,
   setDirected,
   setWeighted,
 } from "../state/graph";
-import { ColumnChooser } from "./column-chooser";
-import { Checkbox, Fault, type Option, optionsOf, Progress, Select } from "./controls";
+
+import { Button, Checkbox, Fault, type Option, optionsOf, Progress, Select } from "./controls";
+import { ColumnFields } from "./layout-fields";
+import { PreviewDialog } from "./preview-dialog";
 
 function titleOf(source: Source): string {
   return typeof source === "string" ? CATALOGUE[source].title : source.name;
@@ -55,6 +61,23 @@ function FilePicker() {
   );
 }
 
+/** Corrects how a table was understood. Each change reads the file again. */
+function Corrections({ table }: { table: Loaded | Refusal }) {
+  const { source: file, preview } = table;
+  if (!preview || !(file instanceof File)) return null;
+  // A change of columns is no reason to undo the user's choice of direction.
+  const choices = "graph" in table ? { ...table.choices, directed: table.graph.directed } : table.choices;
+  const reread = (change: Choices): void => void load(file, { ...choices, ...change });
+  const { source, target } = preview.layout;
+  return (
+    <fieldset class="row columns" aria-label="Columns">
+      <ColumnFields preview={preview} onChange={reread} />
+      {"fault" in table && <Button onClick={() => reread({ source, target })}>Read with these columns</Button>}
+      <Button onClick={() => ask(file, choices)}>Preview…</Button>
+    </fieldset>
+  );
+}
+
 /** Chooses the graph, and says what was read. `idle` says that the current view draws on another graph. */
 export function GraphBar({ idle }: { idle: boolean }) {
   const [current, refused] = [loaded.value, refusal.value];
@@ -88,9 +111,11 @@ export function GraphBar({ idle }: { idle: boolean }) {
           </>
         )}
       </Fault>
-      {editable?.columns && <ColumnChooser {...editable} columns={editable.columns} refused={refused !== null} />}
+      {question.value ? <PreviewDialog question={question.value} /> : editable && <Corrections table={editable} />}
       <div class="activity">
-        {readShare.value !== null && <Progress label="Reading" share={readShare.value} onCancel={cancelReading} />}
+        {readShare.value !== null && !question.value && (
+          <Progress label="Reading" share={readShare.value} onCancel={cancelReading} />
+        )}
         {layoutShare.value !== null && <Progress label="Laying out" share={layoutShare.value} />}
       </div>
     </section>

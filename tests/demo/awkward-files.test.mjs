@@ -1,0 +1,211 @@
+// Kinds of file that are easy to misread: the samples in awkward-files/, and more of each kind.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { attempt, edgesOf, read } from "./support/reading.mjs";
+
+const sample = (name) => readFileSync(new URL(`awkward-files/${name}`, import.meta.url));
+
+for (const [name, { nodes, edges, mayAsk, refusal }] of Object.entries(JSON.parse(sample("expected.json")))) {
+  test(name, () => {
+    if (refusal) return assert.throws(() => attempt(sample(name), { name }), new RegExp(refusal));
+    // Where the page asks, its best guess is right too, with or without the file's name to go by.
+    for (const hint of [{ name }, {}]) {
+      const { graph } = (mayAsk ? attempt : read)(sample(name), hint);
+      assert.deepEqual([graph.numNodes, graph.src.length], [nodes, edges]);
+    }
+  });
+}
+
+test("the samples' weights and directions", () => {
+  const graphOf = (name) => read(sample(name)).graph;
+  assert.deepEqual([...graphOf("money.csv").weights], [1200, 35.5, 7]);
+  assert.deepEqual([...graphOf("graphology.json").weights], [2]);
+  const names = ["graphology.json", "cytoscape.json", "edge-index.json", "konect-symmetric.txt"];
+  assert.deepEqual(
+    names.map((name) => graphOf(name).directed),
+    [true, true, true, false],
+  );
+});
+
+const json = JSON.stringify;
+const RING = "a>b, b>c, c>a";
+
+/** name: [file, edges] */
+const CERTAIN = {
+  "hashtags with no header": ["#a,#b\n#b,c\nc,#a", "#a>#b, #b>c, c>#a"],
+  "only hashtags, among spaces": ["# tags\n#a #b 2\n#b #c 1", "#a>#b 2, #b>#c 1"],
+  "an edge that is commented out": ["a,b\n#a,c\nb,c\nc,a", RING],
+  "a numeric edge that is commented out": ["1 2\n#2 3\n2 1\n3 1", "1>2, 2>1, 3>1"],
+  "a header straight after the marker": ["#source,target\na,b\nb,c\nc,a", RING],
+  "a year beside named ends": ["From,To,2019\na,b,1\nb,c,2", "a>b 1, b>c 2"],
+  "a time first, and no header": ["2024-01-02 10:00,a,b\n2024-01-02 10:00,b,c\n2024-01-03 09:00,c,a", RING],
+  "a Unix time first": ["1700000000 a b\n1700000100 b c\n1700000300 c a", RING],
+  "a Unix time last": ["1 2 1700000000\n2 3 1700000100", "1>2, 2>3"],
+  "blank weights": ["a,b,\nb,c,2\nc,a,", "a>b 1, b>c 2, c>a 1"],
+  euros: ["from;to;amount\na;b;1.200,50 €\nb;c;-7 €\nc;a;EUR 3", "a>b 1200.5, b>c -7, c>a 3"],
+  "pounds and a debt": ["a,b,£2.50\nb,c,(£4.00)\nc,a,-£1", "a>b 2.5, b>c -4, c>a -1"],
+  "R's write.csv": ['"","from","to"\n"1","a","b"\n"2","b","c"\n"3","c","a"', RING],
+  "R's write.table": ['"from" "to"\n"1" "a" "b"\n"2" "b" "c"\n"3" "c" "a"', RING],
+  "R's titles over numbers": ["V1,V2\n1,2\n2,3", "1>2, 2>3"],
+  "pandas' index": [",source,target\n0,a,b\n1,b,c\n2,c,a", RING],
+  "a kind of edge last": ["a\tb\tknows\nb\tc\tknows\nc\ta\tlikes", RING],
+  "nodes called from and to": ["to be 2\nfrom to 5\nbe from 1", "to>be 2, from>to 5, be>from 1"],
+  "a node called source": ["source,target,capacity\nsource,a,3\na,target,2", "source>a 3, a>target 2"],
+  "KONECT with weights and times": ["% asym positive\n1 2\t3\t1200000000\n2 3\t1\t1200000001", "1>2 3, 2>3 1"],
+  "KONECT with two sides": ["% bip posweighted\n% 2 2 1\n1 1 5\n2 1 3", "source 1>target 1 5, source 2>target 1 3"],
+  "Cytoscape's one list": [
+    json({ elements: [{ data: { id: "a" } }, { data: { id: "b" } }, { data: { id: "e", source: "a", target: "b" } }] }),
+    "a>b",
+  ],
+  "Cytoscape's elements alone": [
+    json([{ data: { source: "a", target: "b" } }, { data: { id: "a" } }, { data: { id: "b" } }]),
+    "a>b",
+  ],
+  "graphology with an id among its attributes": [
+    json({
+      nodes: [
+        { key: "0", attributes: { id: 1, label: "a" } },
+        { key: "k", attributes: { id: 0, label: "b" } },
+      ],
+      edges: [{ key: "e", source: "0", target: "k" }],
+    }),
+    "a>b",
+  ],
+  "a graph inside a key": [
+    json({ graph: { nodes: [{ id: "a" }, { id: "b" }], edges: [{ source: "a", target: "b" }] } }),
+    "a>b",
+  ],
+  "a named edge_index": [
+    json({
+      edge_index: [
+        [0, 1],
+        [2, 2],
+      ],
+      edge_weight: [0.5, 2],
+      num_nodes: 4,
+    }),
+    "0>2 0.5, 1>2 2",
+  ],
+};
+
+for (const [name, [file, edges]] of Object.entries(CERTAIN)) {
+  test(`${name}: read at once`, () => assert.equal(edgesOf(read(file)).join(", "), edges));
+}
+
+/** name: [file, the edges of the best guess, the file's name] */
+const UNCERTAIN = {
+  "hashtags as sources only": ["tag,user,weight\n#x,a,1\nb,a,2\n#y,b,3", "#x>a 1, b>a 2, #y>b 3"],
+  "a year over the weights": ["Reporter,Partner,1999\na,b,1\nb,c,2", "a>b 1, b>c 2"],
+  "two years": ["Reporter,Partner,2020,2021\na,b,1,5\nb,c,2,6", "a>b 1, b>c 2"],
+  "a year over numeric ids": ["Reporter,Partner,2020\n1,2,7\n2,3,9", "1>2 7, 2>3 9"],
+  "a year first, over numeric ids": ["2020,1,2\n2020,2,3\n2021,3,1", "1>2, 2>3, 3>1"],
+  "a date first": ["When,Caller,Callee\n1/2/2024,a,b\n1/3/2024,b,c\n1/3/2024,c,a", RING],
+  "a triple of words": ["a knows b\nb knows c\nc likes a", RING],
+  "unknown titles": ["who,knows\na,b\nb,c\nc,a", RING],
+  "R's titles over words": ['"","X1","X2"\n"1","a","b"\n"2","b","c"\n"3","c","a"', RING],
+  "pandas' numbers over words": ["0,1\na,b\nb,c\nc,a", RING],
+  "pandas' numbers over weights": ["0,1,2\na,b,1\nb,c,2", "a>b 1, b>c 2"],
+  "pandas' index and numbers": [",0,1,2\n0,4,5,0.5\n1,5,6,2", "4>5 0.5, 5>6 2"],
+  "rows that are numbered": ["1,7,8\n2,8,9\n3,9,7\n4,7,9", "7>8, 8>9, 9>7, 7>9"],
+  "numbered names that look like titles": [
+    "user1,user2\nuser3,user4\nuser4,user5",
+    "user1>user2, user3>user4, user4>user5",
+  ],
+  "a header whose titles are nodes": ["source,target\nsource,a\na,target", "source>a, a>target"],
+  "two pairs of ends": ["source,target,from,to\na,b,c,d", "a>b"],
+  "users and films": [
+    "userId,movieId,rating\n1,1,4\n1,2,5\n2,1,3",
+    "source 1>target 1 4, source 1>target 2 5, source 2>target 1 3",
+  ],
+  "dollars that may be thousands": ['from,to,amount\na,b,"$1,200"\nb,c,$35', "a>b 1200, b>c 35"],
+  "a weighted matrix": ["0 2 0\n0 0 3\n4 0 0", "1>2 2, 2>3 3, 3>1 4"],
+  "NumPy's matrix": [
+    "0.0e+00 1.0e+00 0.0e+00\n0.0e+00 0.0e+00 1.0e+00\n1.0e+00 0.0e+00 0.0e+00",
+    "1>2 1, 2>3 1, 3>1 1",
+  ],
+  "a matrix with a loop": ["5,0,0,2\n0,0,3,0\n0,0,0,0\n0,7,0,0", "1>1 5, 1>4 2, 2>3 3, 4>2 7"],
+  "a matrix with titles only": ["a,b,c\n0,1,0\n0,0,1\n1,0,0", "a>b 1, b>c 1, c>a 1"],
+  "a matrix with row names only": ["a,0,1,0\nb,0,0,1\nc,1,0,0", "a>b 1, b>c 1, c>a 1"],
+  "a matrix with a corner": ["name;a;b;c\na;0;0,5;0\nb;0;0;1\nc;1;0;0", "a>b 0.5, b>c 1, c>a 1"],
+  "a matrix with blanks": [",a,b,c\na,,2,\nb,,,3\nc,4,,", "a>b 2, b>c 3, c>a 4"],
+  "a matrix from R's write.table": ['"a" "b" "c"\n"a" 0 1 0\n"b" 0 0 1\n"c" 1 0 0', "a>b 1, b>c 1, c>a 1"],
+  "a matrix from pandas": [",0,1,2\n0,0,1,0\n1,0,0,1\n2,1,0,0", "0>1 1, 1>2 1, 2>0 1"],
+  "a matrix of people and events": [",x,y,z\na,1,0,1\nb,0,1,0", "a>x 1, a>z 1, b>y 1"],
+  "lists of names": ["a,b,c\nb,c\nc,a,b\nd", "a>b, a>c, b>c, c>a, c>b"],
+  "lists with colons": ["a: b c\nb: c\nc: a", "a>b, a>c, b>c, c>a"],
+  "NetworkX's lists": ["#nx.py\n# GMT Mon\n# \n0 1 2\n1 2\n2 3\n3", "0>1, 0>2, 1>2, 2>3"],
+  "lists of one length": ["1 2 3\n2 3 4\n3 4 1\n4 1 2", "1>2, 1>3, 2>3, 2>4, 3>4, 3>1, 4>1, 4>2", "ring.adjlist"],
+  "SIF with several targets": ["a pp b c\nb pp c\nc pd a\nd", "a>b, a>c, b>c, c>a"],
+  "SIF between two kinds": ["a\tpd\tx\nb\tpd\tx", "a>x, b>x", "net.sif"],
+  "the numbers of nodes and edges first": ["4 3\n1 2\n2 3\n3 4", "1>2, 2>3, 3>4"],
+  "a size line over weights": ["3 3 2\n1 2 0.5\n2 3 4", "1>2 0.5, 2>3 4"],
+  "Windows-1252": [Buffer.from("from,to\né,b", "latin1"), "\ufffd>b"],
+};
+
+for (const [kind, [file, edges, name]] of Object.entries(UNCERTAIN)) {
+  test(`${kind}: asked about`, () => {
+    const reading = attempt(file, { name });
+    assert.equal(edgesOf(reading).join(", "), edges);
+    assert.notDeepEqual(reading.doubts, []);
+  });
+}
+
+/** Files with no one best reading. */
+const NEVER_UNASKED = {
+  "a table of figures": "country,population\nChad,17\nPeru,34\nFiji,1",
+  "a node table with no header": "1,Ann\n2,Bob\n3,Cy",
+  "ids and labels with no header": "ash,ash\noak,oak\nelm,elm",
+  "a triple between two kinds": "aspirin treats pain\nopium treats pain\naspirin causes ulcer",
+  "edge_index as text": "0 1 2 3\n1 2 3 0",
+  "nodes and their degrees": "node,degree\n1,3\n2,1\n3,2",
+  "dates called start and end": "event,start,end\nfair,2024-01-02,2024-01-05\nrace,2024-01-05,2024-02-01",
+  "a wide table": "0 1 5 7 1 1\n1 0 1 9 0 0\n1 2 1 9 0 0",
+  "a third column of nodes": "a,b,c\nb,c,a\nc,a,b",
+  "semicolons in the last column": "a,b,x;y\nb,c,x;y\nc,a,z;y",
+  "a size line that is wrong": "4 4 9\n2 1\n3 1\n4 3",
+  "lists in a quoted cell": 'a,"b,c"\nb,"a,c"\nc,"a,b"\nd,a',
+};
+
+for (const [name, file] of Object.entries(NEVER_UNASKED)) {
+  test(`${name}: not shown unasked`, () => assert.throws(() => read(file), /Line \d|could be|not certain/));
+}
+
+const REFUSED = [
+  ["Id,Label,modularity_class\n0,Myriel,0\n1,Napoleon,0\n2,Valjean,1", /Line 1: this is a table of nodes/],
+  ["id,name,group\n1,Ann,1\n2,Bob,1\n3,Cy,2", /table of nodes/],
+  ["name,age\nAnn,31\nBob,45\nCy,31", /table of nodes/],
+  ["id\tlabel\n1\tAnn\n2\tBob", /table of nodes/],
+  ["node,x,y\na,0.5,1.5\nb,2.5,0.1\nc,1.1,0.7", /table of nodes|two columns of nodes/],
+  ["iata,name,city,latitude\nA,Bay,Bay,1.5\nB,Elk Field,Elk,2.5\nC,Fox Field,Fox,3.5", /table of nodes/],
+  ["date,price\n2024-01-01,3.5\n2024-01-02,3.7", /Line 1: an edge needs two columns of nodes/],
+  ["ash\noak\nelm", /Line 1: an edge needs two columns/],
+  ["It was late.\nNobody had thought to bring a lamp, so we sat.\nThen it rained", /Line \d: /],
+  ["version https://git-lfs.github.com/spec/v1\r\noid sha256:00\r\nsize 1\r\n", /Line 1: .*LFS/],
+  ['<graphml><!-- R&D -->\n<graph><node id="A & B"/>\n<node id="&lt;"/></graph></graphml>', /Line 2: .*bare &/],
+  [
+    json([
+      [0, 1, 1],
+      [1, 0, 0],
+      [1, 0, 0],
+    ]),
+    /rows of a matrix/,
+  ],
+  [
+    json({
+      edge_index: [
+        [0, 1, 2],
+        [1, 2],
+      ],
+    }),
+    /an edge has no target/,
+  ],
+  ["[[0, 1, 2], [1, 2, 0]]", /two edges or an edge_index/],
+  ["id,club\n0,Hi\n1,Hi\n2,Officer", /table of nodes/],
+  ["a,".repeat(10_001), /at most 10,000 columns/],
+  ["1 a\n2 b\n#\n1 2", /TGF/],
+];
+
+for (const [file, message] of REFUSED) {
+  test(`${json(file.slice(0, 30))} is refused`, () => assert.throws(() => attempt(file), message));
+}

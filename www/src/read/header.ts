@@ -1,0 +1,45 @@
+import { isNumber } from "./numbers";
+import type { Row } from "./rows";
+import type { Sample } from "./sample";
+import { namedEnds, titlesIn, WORD, YEAR } from "./titles";
+import type { Guess } from "./types";
+
+/** The row that the table starts with, and whether it is a header. `all` has the comments, which `sample` lacks. */
+export function guessTop(all: Row[], sample: Sample, text: string): Guess & { first?: Row } {
+  const { width, numeric } = sample;
+  const overNumbers = ({ cells }: Row): string[] => cells.filter((cell, i) => numeric[i] && cell !== "");
+  const hasValue = (row: Row): boolean => overNumbers(row).some((cell) => isNumber(cell) && !YEAR.test(cell));
+  const hasTitles = (row: Row): boolean => !hasValue(row) && overNumbers(row).some((cell) => WORD.test(cell));
+  const isData = (row: Row): boolean => hasValue(row) || (!hasTitles(row) && sample.recurs(row));
+  const isNamed = (row: Row): boolean => namedEnds(titlesIn(row.cells, width).slice(0, width)) !== undefined;
+  // "user1,user2" is no header above "user3,user4".
+  const unlike = (a: Row, b?: Row): boolean => `${a.cells}`.replace(/\d/g, "") !== `${b?.cells}`.replace(/\d/g, "");
+
+  // A header that names an edge's ends is believed, wherever it stands above the data.
+  const top = sample.rows.slice(0, 20);
+  const data = top.find(isData) ?? top.at(-1);
+  const above = all.filter(({ line }) => line < (data?.line ?? 0));
+  const named =
+    above.find((row) => !row.marked && isNamed(row) && unlike(row, data)) ??
+    above.findLast((row) => row.marked && isNamed(row) && titlesIn(row.cells, width).length === width);
+  if (named) return { first: named, header: true };
+
+  const isTitle = (row: Row): boolean =>
+    (row.cells.filter(Boolean).length < 2 || (row.cells.length > width && !isNumber(row.cells[2] ?? ""))) &&
+    (isNumber(`${row.cells}`) || !sample.recurs(row));
+  const start = top.findIndex((row) => !isTitle(row));
+  const [first, second] = top.slice(Math.max(0, start));
+  if (!first || !second) return { first, header: first && isNamed(first) };
+  const [{ cells }, recurs, doubt] = [first, sample.recurs(first), `Line ${first.line} could be a header or an edge.`];
+  // pandas numbers its columns and gives its index no title. Other tools start with the numbers of nodes and edges.
+  const numbered = cells[0] === "" || (cells.every((cell, i) => cell === `${i}`) && (width > 3 || !recurs));
+  const most = Math.max(Number(cells[0]), Number(cells.at(-2)));
+  const sized =
+    sample.rows.slice(1).every((row) => row.cells.slice(0, 2).every((id) => Number(id) <= most)) &&
+    (Number(cells.at(-1)) + 1 === text.match(/^[ \t]*\d/gm)?.length || cells.length > width);
+  if (numbered || sized) return { first, header: true, doubt };
+  if (isNamed(first) && !(hasValue(first) && recurs) && unlike(first, second)) return { first, header: true, doubt };
+  if (isData(first)) return { first, header: false };
+  if (hasTitles(first)) return { first, header: true, doubt: (recurs || cells.some(isNumber)) && doubt };
+  return { first, header: cells.length >= width && unlike(first, second), doubt };
+}

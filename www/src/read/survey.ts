@@ -1,0 +1,82 @@
+// Looks at the top of a table, and fills in whatever the user has not chosen.
+import { range } from "d3-array";
+import { clip, count } from "../format";
+import { guessColumns } from "./guess";
+import { guessTop } from "./header";
+import { isNumber } from "./numbers";
+import { guessSeparator, type Row, rowsOf } from "./rows";
+import { Sample } from "./sample";
+import { called, titlesIn } from "./titles";
+import { type Choices, type Guess, type Layout, type Preview, ReadError } from "./types";
+
+const SAMPLED_CELLS = 30_000;
+const MAX_COLUMNS = 10_000;
+const PLAIN = { shape: "edges", source: 0, target: 1, weight: null, twoSided: false } as const;
+export const SPREADSHEET_ERROR = /^#(?:N\/A|NAME\?|(?:DIV\/0|NULL|NUM|REF|VALUE|SPILL)!)$/;
+
+export function survey(text: string, fileName: string, choices: Choices) {
+  const separator = choices.separator ?? guessSeparator(text);
+  const rows = rowsOf(text, separator);
+  const all: Row[] = [];
+  let cells = 0;
+  rows((row) => {
+    cells += row.cells.length;
+    return all.push(row) < 30 || cells < SAMPLED_CELLS;
+  });
+  if (all.length > 0 && all.every((row) => row.cells.length > MAX_COLUMNS)) {
+    throw new ReadError(all[0]?.line ?? 1, `this page reads at most ${count(MAX_COLUMNS, "column")}.`);
+  }
+  const rough = new Sample(all.filter((row) => !/^[#%]+(?:[\s-]|$)/.test(row.cells[0] ?? "")));
+  const sample = new Sample(all.filter((row) => !row.marked || rough.fits(row)));
+  const top = guessTop(all, sample, text);
+  // KONECT's first line says what its files hold.
+  const konect = /^% *(sym|asym|bip)\b/.exec(text)?.[1];
+  const [start, titled] = [top.first?.line ?? 1, choices.header ?? (!konect && top.header === true)];
+  const body = new Sample(sample.rows.filter(({ line }) => line >= start + Number(titled)));
+
+  const header = titled && top.first ? titlesIn(top.first.cells, body.width) : [];
+  // R's write.table gives the column of row names no title.
+  const rowNamed = /^"1"\s/m.test(text.slice(0, 4096)) || header[0] === body.column(0)[0];
+  if (titled && rowNamed && header.length === body.width - 1) header.unshift("");
+  const someWeighted = body.rows.some((row) => row.cells.length === 3 && isNumber(row.cells[2] ?? ""));
+  const width = header.every(isNumber) ? Math.max(body.width, someWeighted ? 3 : 2) : header.length;
+  const { doubt, refusal, ...guessed }: Guess = konect
+    ? { weight: width > 2 ? 2 : null, twoSided: konect === "bip" }
+    : guessColumns(body, header, width, fileName);
+
+  // A row such as `#a,b` is an edge if targets start with # too, and a comment if `a` is a node.
+  const nodes = new Set([...body.column(0), ...body.column(1)]);
+  const hashTargets = body.column(guessed.target ?? 1).some((cell) => /^[#%]/.test(cell));
+  const marked = body.rows.filter((row) => row.marked && !hashTargets);
+  const unclear = marked.find((row) => !nodes.has(row.cells[0]?.slice(1) ?? ""));
+  // Gephi gives the direction in a column called Type, and SNAP in a comment.
+  const undirected = called(header, "type").some((i) => body.column(i).every((cell) => /^undirected$/i.test(cell)));
+  const layout: Layout = {
+    ...PLAIN,
+    separator,
+    header: titled,
+    decimal: separator === ";" ? "," : ".",
+    directed: konect ? konect === "asym" : !undirected && !/^# Undirected graph/i.test(text),
+    hashNames: marked.length === 0 || unclear !== undefined,
+    ...guessed,
+    ...choices,
+  };
+
+  const roleOf = (row: Row): Preview["rows"][0]["role"] => {
+    if (titled && row.line === start) return "header";
+    const isName = !row.marked || SPREADSHEET_ERROR.test(row.cells[0] ?? "") || (layout.hashNames && rough.fits(row));
+    return isName && row.line >= start ? "data" : "skipped";
+  };
+  const from = Math.max(0, all.findIndex(({ line }) => line === start) - 2);
+  const shown = (row: Row) =>
+    (roleOf(row) === "header" ? header : row.cells).slice(0, 12).map((cell) => clip(cell, 30));
+  const preview: Preview = {
+    layout,
+    titles: range(width).map((column) => header[column] || `column ${column + 1}`),
+    rows: all.slice(from, from + 8).map((row) => ({ line: row.line, cells: shown(row), role: roleOf(row) })),
+    doubts: [!konect && top.doubt, doubt, unclear && `Line ${unclear.line} could be an edge or a comment.`].filter(
+      (text) => typeof text === "string",
+    ),
+  };
+  return { rows, start, header, body, roleOf, preview, refusal };
+}
