@@ -33,6 +33,9 @@ for (const [colorScheme, width] of [
       await demo.open("broken.csv", "source,target,weight\na,b,heavy");
       await demo.page.locator(".race-chart").waitFor();
       await audit(demo, "results and a refusal");
+      await demo.open("unclear.csv", "Trade\nExporter,Importer,2023,Remark\nUSA,China,3,\nChina,Japan,4,rough");
+      await demo.page.getByRole("dialog").waitFor();
+      await audit(demo, "the preview");
     }));
 }
 
@@ -51,6 +54,31 @@ test("the keyboard picks and paints nodes, and the back end can be switched", ()
     await demo.select("Back end", "WebGPU");
     assert.equal(await demo.text(".badge strong"), "WebGPU");
     assert.equal(await demo.text(".readout"), "label C, strength 1");
+  }));
+
+test("the keyboard alone paints, cuts and trains", () =>
+  visit({ backend: "wasm" }, async (demo) => {
+    const { keyboard } = demo.page;
+    const tabTo = async (target) => {
+      for (let presses = 0; !(await target.evaluate((element) => element === document.activeElement)); presses++) {
+        assert.ok(presses < 60, "Tab does not reach it");
+        await keyboard.press("Tab");
+      }
+    };
+    const press = async (target, ...keys) => {
+      await tabTo(target);
+      for (const key of keys) await keyboard.press(key);
+      await demo.settled();
+    };
+    const button = (name) => demo.page.getByRole("button", { name }).first();
+    await press(demo.page.getByRole("link", { name: "Live training" }), "Enter");
+    await press(demo.page.getByRole("application"), "ArrowLeft", "Enter");
+    assert.match(await demo.text(".transport"), /3 ringed nodes/);
+    await press(button("Step"), "Enter");
+    assert.equal(await demo.text(".step"), "Step 1");
+    await press(demo.page.getByRole("radio", { name: "C", exact: true }), "ArrowRight");
+    await press(button("Cut the edge"), "Space");
+    assert.equal(await demo.page.locator(".ties .cut").count(), 1);
   }));
 
 test("the page opens running, unless motion is to be reduced", async () => {

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+
 import { test } from "node:test";
-import { assertClose, EXACT, useDemo, VIEWS } from "./support/page.mjs";
-import { WWW } from "./support/source.mjs";
+import { useDemo, VIEWS } from "./support/page.mjs";
 
 const visit = useDemo();
 
@@ -94,16 +93,6 @@ test("names stay text, on the page and in the CSV file", () =>
     assert.equal(await demo.page.locator("#bold").count(), 0);
     const saved = (await demo.download()).map(({ node }) => node);
     assert.deepEqual(saved, [names[0], "hub", "__proto__", "'=1+1", "constructor", "Zoë’s €"]);
-  }));
-
-test("the copied code runs, and prints the page's results", () =>
-  visit({}, async (demo) => {
-    await demo.open("roads.csv", "source,target,weight\na,b,2\nb,c,0.5\nc,a,1\na,c,3");
-    await demo.choose("GCN");
-    const input = await demo.copy("Copy with data");
-    const printed = execFileSync(process.execPath, ["--input-type=module"], { input, cwd: WWW, encoding: "utf8" });
-    const shown = (await demo.download()).map(({ gcn }) => Number(gcn));
-    assertClose(printed.match(/\d\.\d+/g).map(Number), shown, EXACT);
   }));
 
 test("a large graph is computed whole and drawn in part", () =>

@@ -19,7 +19,7 @@ test("the page falls back to one wasm thread, and says why", () =>
     await demo.select("Edges", "10,000");
     await demo.press("Start the race");
     await demo.page.locator(".race-chart").waitFor();
-    const timed = await demo.page.locator(".race-chart li:has(.bar) strong").allInnerTexts();
+    const timed = await demo.page.locator(".heat:first-of-type li:has(.bar) strong").allInnerTexts();
     assert.deepEqual(timed, ["Plain JavaScript", "WebAssembly"]);
     assert.match(await demo.text(".race-chart"), /Not timed: Threads are unavailable/);
   }));

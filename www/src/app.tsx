@@ -4,10 +4,12 @@ import { loaded } from "./state/graph";
 import { BackendBadge } from "./ui/backend-badge";
 import { FileDrop } from "./ui/file-drop";
 import { GraphBar } from "./ui/graph-bar";
+import { CloudView } from "./views/cloud/view";
 import { ManyRoundsView } from "./views/many-rounds/view";
 import { ModelView } from "./views/model/view";
 import { OneRoundView } from "./views/one-round/view";
 import { RaceView } from "./views/race/view";
+import { TrainingView } from "./views/training/view";
 
 const VIEWS = [
   // The key gives each new graph a fresh view, with no node picked from the last.
@@ -21,7 +23,13 @@ const VIEWS = [
     title: "Many rounds",
     draw: () => loaded.value && <ManyRoundsView key={loaded.value.id} loaded={loaded.value} />,
   },
+  {
+    hash: "#training",
+    title: "Live training",
+    draw: () => loaded.value && <TrainingView key={loaded.value.id} loaded={loaded.value} />,
+  },
   { hash: "#model", title: "A trained model", draw: () => <ModelView /> },
+  { hash: "#cloud", title: "Point cloud", draw: () => <CloudView /> },
   { hash: "#race", title: "Race", draw: () => <RaceView /> },
 ] as const;
 
@@ -48,11 +56,11 @@ export function App() {
           ))}
         </nav>
       </header>
-      <GraphBar idle={VIEWS.indexOf(view) >= 2} />
+      <GraphBar idle={VIEWS.indexOf(view) >= 3} />
       <main>{view.draw()}</main>
       <footer>
-        Drop an edge list, Matrix Market, node-link JSON, GraphML or GEXF file anywhere on this page; it stays in your
-        browser. To compute the same in your own project, see strew's README.
+        Drop an edge list, an adjacency matrix, or a Matrix Market, JSON, GraphML or GEXF file anywhere on this page; it
+        stays in your browser. To compute the same in your own project, see strew's README.
       </footer>
       <FileDrop />
     </>

@@ -14,6 +14,10 @@ export function number(value: number): string {
   return (size < 1 ? precise : short).format(value);
 }
 
+export function milliseconds(ms: number): string {
+  return `${number(Number(ms.toPrecision(3)))} ms`;
+}
+
 export function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }

@@ -7,6 +7,8 @@ import "./styles/controls.css";
 import "./styles/graph.css";
 import "./styles/views.css";
 import "./styles/preview.css";
+import "./styles/training.css";
+import "./styles/cloud.css";
 import "./styles/layout.css";
 
 void chooseBackend(backendInAddress());

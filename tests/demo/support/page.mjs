@@ -1,5 +1,6 @@
 // Drives the built demo as a visitor would. It is served below a base path, as on a project's pages.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { after, before } from "node:test";
 import { launch, serve } from "../../support/browser.mjs";
@@ -8,7 +9,7 @@ import { requireFromDemo, WWW } from "./source.mjs";
 const Papa = requireFromDemo("papaparse");
 
 export const BACKENDS = { wasm: "WebAssembly", webgpu: "WebGPU" };
-export const VIEWS = ["One round", "Many rounds", "A trained model", "Race"];
+export const VIEWS = ["One round", "Many rounds", "Live training", "A trained model", "Point cloud", "Race"];
 
 class Demo {
   constructor(page) {
@@ -72,18 +73,29 @@ class Demo {
     );
   }
 
+  /** The bytes of the file that a button downloads. */
+  async save(name) {
+    const started = this.page.waitForEvent("download");
+    await this.page.getByRole("button", { name }).click();
+    return readFile(await (await started).path());
+  }
+
   /** The rows of the view's CSV file, keyed by its header. */
   async download() {
-    const started = this.page.waitForEvent("download");
-    await this.page.getByRole("button", { name: /as CSV/ }).click();
-    const text = await readFile(await (await started).path(), "utf8");
+    const text = (await this.save(/as CSV/)).toString();
     return Papa.parse(text, { header: true, skipEmptyLines: true }).data;
   }
 
   async copy(name) {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
     await this.page.getByRole("button", { name }).click();
-    await this.page.getByText("Copied").waitFor();
-    return this.page.evaluate(() => navigator.clipboard.readText());
+    await this.page.getByText("Copied").first().waitFor();
+    // "Copied" may still stand from the last time.
+    for (let tries = 0; tries < 500; tries++) {
+      const text = await this.page.evaluate(() => navigator.clipboard.readText());
+      if (text) return text;
+    }
+    assert.fail("Nothing reached the clipboard");
   }
 }
 
@@ -117,7 +129,8 @@ export function useDemo({ isolated = true, flags } = {}) {
     context.on("request", (request) => request.url().startsWith(base) || faults.push(`fetched ${request.url()}`));
     try {
       const demo = new Demo(await context.newPage());
-      demo.page.setDefaultTimeout(60_000);
+      // A software adapter on a busy machine takes this long to compile and run the point cloud's kernels.
+      demo.page.setDefaultTimeout(150_000);
       await demo.page.goto(backend ? `${base}?backend=${backend}` : base);
       await demo.settled();
       if (backend) assert.equal(await demo.text(".badge strong"), BACKENDS[backend]);
@@ -127,6 +140,15 @@ export function useDemo({ isolated = true, flags } = {}) {
       await context.close();
     }
   };
+}
+
+/** What a program prints, run as a user of the package would. */
+export function run(input) {
+  return execFileSync(process.execPath, ["--input-type=module"], { input, cwd: WWW, encoding: "utf8" });
+}
+
+export function column(rows, title) {
+  return rows.map((row) => Number(row[title]));
 }
 
 /** For numbers in a CSV file. */

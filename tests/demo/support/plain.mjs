@@ -2,6 +2,8 @@
 const total = (values) => values.reduce((a, b) => a + b, 0);
 const into = (arcs, node) => arcs.filter(({ to }) => to === node);
 
+const tanh = (x) => x.map((row) => row.map(Math.tanh));
+
 export function softmax(scores) {
   const powers = scores.map(Math.exp);
   return powers.map((power) => power / total(powers));
@@ -25,7 +27,7 @@ function normalised(arcs, x) {
   return looped.map((arc) => ({ ...arc, weight: (arc.weight ?? 1) / Math.sqrt(degree(arc.from) * degree(arc.to)) }));
 }
 
-function attended(arcs, x, score) {
+export function attended(arcs, x, score) {
   const leaky = (value) => (value > 0 ? value : 0.2 * value);
   return x.flatMap((_, node) => {
     const incoming = into(arcs, node);
@@ -84,27 +86,92 @@ export function spread(arcs, numNodes, paint, rounds) {
   );
 }
 
-/** A GCNConv, or a GATConv that averages its heads. `weightOf` gives a flat entry of the layer's state_dict. */
-function conv(model, weightOf, arcs, x) {
-  const [matrix, bias] = [weightOf("lin.weight"), weightOf("bias")];
-  const inputs = x[0].length;
-  const channel = (c) => x.map((row) => total(row.map((value, i) => value * matrix[c * inputs + i])));
-  const heads = Array.from({ length: matrix.length / inputs / bias.length }, (_, head) => {
-    const h = bias.map((_, c) => channel(head * bias.length + c));
-    const project = (name, node) => total(h.map((column, c) => column[node] * weightOf(name)[head * bias.length + c]));
-    const weighted =
-      model === "gcn"
-        ? normalised(arcs, x)
-        : attended(withLoops(arcs, x), x, ({ from, to }) => project("att_src", from) + project("att_dst", to));
-    return h.map((column) => oneRound("sum", weighted, column));
-  });
-  return x.map((_, node) => bias.map((b, c) => b + total(heads.map((head) => head[c][node].result)) / heads.length));
+/** x · weightᵀ + bias, for entries of a state_dict. */
+function linear(x, weight, bias) {
+  const [outputs, inputs] = weight.shape;
+  const cell = (row, c) => total(row.map((value, i) => value * weight.data[c * inputs + i])) + (bias?.data[c] ?? 0);
+  return x.map((row) => Array.from({ length: outputs }, (_, c) => cell(row, c)));
 }
 
-/** Each node's probability of each class. */
+/** Channel c of each node is reduced over `arcsFor(c)`. */
+function passed(rule, arcsFor, x) {
+  const channels = x[0].map((_, c) =>
+    oneRound(
+      rule,
+      arcsFor(c),
+      x.map((row) => row[c]),
+    ),
+  );
+  return x.map((_, node) => channels.map((channel) => channel[node].result));
+}
+
+/** PyG's GCNConv, SAGEConv or GATConv. A GATConv's bias shows whether it joins its heads or averages them. */
+function conv(model, weights, prefix, arcs, x) {
+  const entry = (name) => weights[`${prefix}.${name}`];
+  if (model === "sage") {
+    const own = linear(x, entry("lin_r.weight"));
+    const others = linear(
+      passed("mean", () => arcs, x),
+      entry("lin_l.weight"),
+      entry("lin_l.bias"),
+    );
+    return others.map((row, node) => row.map((value, c) => value + own[node][c]));
+  }
+  const h = linear(x, entry("lin.weight"));
+  const headArcs = (c) => {
+    const width = entry("att_src").shape[2];
+    const first = c - (c % width);
+    const score = (name, node) =>
+      total(h[node].slice(first, first + width).map((value, i) => value * entry(name).data[first + i]));
+    return attended(withLoops(arcs, x), x, ({ from, to }) => score("att_src", from) + score("att_dst", to));
+  };
+  const bias = [...entry("bias").data];
+  return passed("sum", model === "gcn" ? () => normalised(arcs, x) : headArcs, h).map((row) =>
+    bias.map((b, c) => b + (total(row.filter((_, i) => i % bias.length === c)) * bias.length) / row.length),
+  );
+}
+
+function twoLayers(model, weights, arcs, x) {
+  return conv(model, weights, "conv2", arcs, tanh(conv(model, weights, "conv1", arcs, x)));
+}
+
+/** The karate club's model: each node's probability of each class. */
 export function classify(model, weights, arcs, numNodes) {
   const identity = Array.from({ length: numNodes }, (_, i) => Array.from({ length: numNodes }, (_, j) => +(i === j)));
-  const layer = (n, x) => conv(model, (name) => [...weights[`conv${n}.${name}`].data], arcs, x);
-  const tanh = (x) => x.map((row) => row.map(Math.tanh));
-  return layer(3, tanh(layer(2, tanh(layer(1, identity))))).map(softmax);
+  return conv(model, weights, "conv3", arcs, tanh(twoLayers(model, weights, arcs, identity))).map(softmax);
+}
+
+/** The model that is trained live: each node's place in the embedding, and its probability of each label. */
+export function learned(model, weights, arcs, x) {
+  const places = twoLayers(model, weights, arcs, x);
+  return { places, chances: linear(places, weights["head.weight"], weights["head.bias"]).map(softmax) };
+}
+
+function centreOf(points) {
+  return [0, 1, 2].map((axis) => total(points.map((point) => point[axis])) / points.length);
+}
+
+/** The centre of each voxel's points. The division is float32's, so that a point on a face falls as it does there. */
+export function voxelMeans(points, size) {
+  const voxels = new Map();
+  for (const point of points) {
+    const key = point.map((value) => Math.floor(Math.fround(value / Math.fround(size)))).join();
+    if (!voxels.has(key)) voxels.set(key, []);
+    voxels.get(key).push(point);
+  }
+  return [...voxels.values()].map(centreOf);
+}
+
+/** The centre of each point's k nearest, itself among them. */
+export function neighbourMeans(points, k) {
+  return points.map(([x, y, z]) => {
+    const squares = points.map((other) => (other[0] - x) ** 2 + (other[1] - y) ** 2 + (other[2] - z) ** 2);
+    const taken = Array.from({ length: k }, () => {
+      let nearest = 0;
+      for (let i = 1; i < squares.length; i++) if (squares[i] < squares[nearest]) nearest = i;
+      squares[nearest] = Number.POSITIVE_INFINITY;
+      return points[nearest];
+    });
+    return centreOf(taken);
+  });
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { readSafetensors } from "strew/nn";
-import { assertClose, EXACT, SHOWN, useDemo } from "./page.mjs";
+import { assertClose, column, EXACT, SHOWN, useDemo } from "./page.mjs";
 import * as plain from "./plain.mjs";
 import { requireFromDemo, WWW } from "./source.mjs";
 
@@ -24,8 +24,6 @@ const ARCS = [
 ].map(([from, to, weight]) => ({ from, to, weight }));
 const FILE = ["from,to,weight", ...ARCS.map(({ from, to, weight }) => [NAMES[from], NAMES[to], weight])].join("\n");
 const RULES = { sum: "Sum", mean: "Mean", max: "Max", gcn: "GCN", attention: "Attention" };
-
-const column = (rows, title) => rows.map((row) => Number(row[title]));
 
 async function checkRound(demo, rule, arcs, node) {
   await demo.choose(RULES[rule]);

@@ -1,17 +1,24 @@
 // Holds the engine and the current graph, so that no size of graph stalls the page.
 import { expose } from "comlink";
 import type { Engine } from "strew";
+import { Pipeline } from "../cloud/pipeline";
+import type { CloudSettings } from "../cloud/settings";
 import { arcsOf } from "../graph/arcs";
 import type { Edges } from "../graph/types";
+import type { TrainingQuery } from "../train/settings";
+import { Trainer } from "../train/trainer";
 import { type BackendChoice, openEngine } from "./backend";
 import { type ManyRoundsQuery, manyRounds, wholeFrame } from "./many-rounds";
 import { type ModelName, predict } from "./model";
 import { type OneRoundQuery, oneRound } from "./one-round";
-import type { Uploaded } from "./tensors";
+import type { Floats } from "./recipes";
+import { read, type Uploaded } from "./tensors";
 
 let engine: Engine | undefined;
 let edges: Edges | undefined;
 let uploaded: Uploaded | undefined;
+let trainer: Trainer | undefined;
+let pipeline: Pipeline | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Calls run one after another, so that none loses its engine or its graph halfway. */
@@ -36,7 +43,29 @@ function current(): Uploaded {
   return uploaded;
 }
 
+function trainerFor(query: TrainingQuery): Trainer {
+  if (!edges) throw new Error("No graph is loaded.");
+  if (!trainer?.continues(query)) {
+    trainer?.dispose();
+    trainer = undefined;
+    trainer = new Trainer(running(), edges, query);
+  }
+  return trainer;
+}
+
+function trained(): Trainer {
+  if (!trainer) throw new Error("No model is in training.");
+  return trainer;
+}
+
+function cloud(): Pipeline {
+  pipeline ??= new Pipeline(running());
+  return pipeline;
+}
+
 function release(): void {
+  trainer?.dispose();
+  trainer = undefined;
   uploaded?.graph.dispose();
   uploaded?.edge?.dispose();
   uploaded = undefined;
@@ -48,6 +77,7 @@ const api = {
       release();
       engine?.dispose();
       engine = undefined;
+      pipeline = undefined;
       const opened = await openEngine(choice);
       engine = opened.engine;
       return opened.info;
@@ -61,6 +91,11 @@ const api = {
   manyRounds: (query: ManyRoundsQuery, drawn: Int32Array) => inTurn(() => manyRounds(current(), query, drawn)),
   wholeFrame: (query: ManyRoundsQuery, round: number) => inTurn(() => wholeFrame(current(), query, round)),
   predict: (name: ModelName, club: Edges) => inTurn(() => predict(running(), name, club)),
+  train: (query: TrainingQuery, drawn: Int32Array) => inTurn(() => trainerFor(query).advance(query, drawn)),
+  predictions: () => inTurn(() => trained().predictions()),
+  trainedFile: (what: "weights" | "inputs") => inTurn(() => trained()[`${what}File`]()),
+  scanMarks: () => inTurn(() => read(cloud().scanMarks as Floats)),
+  smoothCloud: (settings: CloudSettings) => inTurn(() => cloud().run(settings, (marks) => read(marks as Floats))),
 };
 
 export type ComputeApi = typeof api;

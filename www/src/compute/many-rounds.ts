@@ -1,15 +1,11 @@
 // Repeats a round, and records what the page shows of each.
 import { range } from "d3-array";
 import type { Engine, Tensor } from "strew";
-import { LABELS, type Process, ROUNDS } from "./processes";
+import { BLUR_SEED, type Process, paintRows, ROUNDS, WIDTH } from "./processes";
 import { blur, type Floats, pagerank, spread } from "./recipes";
 import { randomFeatures, read, type Uploaded } from "./tensors";
 
 const LEADERS = 5;
-/** On the opening graph these features blur slowly enough to watch. */
-const BLUR_SEED = 18;
-/** Column 0 stays zero, so it is the largest exactly where no label has arrived. */
-const WIDTH = LABELS.length + 1;
 
 export interface ManyRoundsQuery {
   process: Process;
@@ -24,7 +20,7 @@ export interface Frame {
   /** For each watched node: its leading label from 1, or 0 for none. */
   labels?: Int32Array;
   /** How many nodes each label leads in, after the number with none. */
-  tally?: Float32Array;
+  tally?: Int32Array;
   /** The nodes of the highest rank. */
   leaders?: { node: number; value: number }[];
   /** What is plotted: nodes reached, rank moved, or the features' standard deviation. */
@@ -37,9 +33,9 @@ export interface ManyRounds extends ManyRoundsQuery {
 
 interface Observed {
   values: Floats;
-  measure: Floats;
+  measure: Tensor;
   labels?: Tensor<"int32">;
-  tally?: Floats;
+  tally?: Tensor<"int32">;
 }
 
 interface Run {
@@ -48,21 +44,17 @@ interface Run {
   observe(x: Floats, before: Floats): Observed;
 }
 
-function labelRun(uploaded: Uploaded, { paint }: ManyRoundsQuery): Run {
+function labelRun(uploaded: Uploaded, query: ManyRoundsQuery): Run {
   const { engine, graph } = uploaded;
-  const painted = Int32Array.from(paint.keys());
-  const rows = [...paint.values()].flatMap((label) => range(WIDTH).map((column) => Number(column === label)));
-  const labels = { data: Float32Array.from(rows), shape: [paint.size, WIDTH] };
-  const ones = new Float32Array(graph.numDst).fill(1);
+  const painted = Int32Array.from(query.paint.keys());
+  const labels = { data: Float32Array.from(paintRows(query.paint).flat()), shape: [painted.length, WIDTH] };
   return {
     start: engine.scatter(labels, painted, { size: graph.numDst }),
     step: (x) => spread({ ...uploaded, x }, engine.index(painted), engine.tensor(labels)),
     observe(x) {
-      const { values, arg } = engine.segmentArg(x, [0, WIDTH], { axis: 1, reduce: "max" });
-      const leading = arg.reshape([-1]);
-      const tally = engine.scatter(ones, leading, { size: WIDTH });
-      const measure = engine.gather(engine.segmentReduce(tally, [0, 1, WIDTH]), [1]);
-      return { values: values.reshape([-1]), labels: leading, tally, measure };
+      const { values, arg } = engine.reduceArg(x, { axis: 1, reduce: "max" });
+      const tally = engine.bincount(arg, { size: WIDTH });
+      return { values, labels: arg, tally, measure: tally.slice({ start: 1 }).sum() };
     },
   };
 }
@@ -70,12 +62,9 @@ function labelRun(uploaded: Uploaded, { paint }: ManyRoundsQuery): Run {
 function rankRun(uploaded: Uploaded): Run {
   const { engine, graph } = uploaded;
   return {
-    start: engine.tensor(new Float32Array(graph.numDst).fill(1 / graph.numDst)),
+    start: engine.full([graph.numDst], 1 / graph.numDst),
     step: (x) => pagerank({ ...uploaded, x }),
-    observe(x, before) {
-      const gained = engine.activate(engine.elementwise(x, before, { op: "sub" }), { activation: "relu" });
-      return { values: x, measure: engine.segmentReduce(gained, [0, graph.numDst]) };
-    },
+    observe: (x, before) => ({ values: x, measure: x.sub(before).relu().sum() }),
   };
 }
 
@@ -84,10 +73,7 @@ function blurRun(uploaded: Uploaded): Run {
   return {
     start: engine.tensor(randomFeatures(graph.numDst, BLUR_SEED)),
     step: (x) => blur({ ...uploaded, x }),
-    observe: (x) => ({
-      values: x,
-      measure: engine.segmentReduce(x, [0, graph.numDst], { reduce: "std", correction: 0 }),
-    }),
+    observe: (x) => ({ values: x, measure: x.std({ correction: 0 }) }),
   };
 }
 
@@ -97,25 +83,18 @@ const RUNS: Record<Process, (uploaded: Uploaded, query: ManyRoundsQuery) => Run>
   blur: blurRun,
 };
 
-function leadersOf(values: Float32Array): Frame["leaders"] {
-  const leaders: { node: number; value: number }[] = [];
-  values.forEach((value, node) => {
-    if (value <= (leaders[LEADERS - 1]?.value ?? Number.NEGATIVE_INFINITY)) return;
-    leaders.push({ node, value });
-    leaders.sort((a, b) => b.value - a.value).splice(LEADERS);
-  });
-  return leaders;
-}
-
 async function record(engine: Engine, seen: Observed, watched: Tensor, ranked: boolean): Promise<Frame> {
-  const [values, labels, tally, measure, all] = await Promise.all([
-    read(engine.gather(seen.values, watched)),
-    seen.labels && read(engine.gather(seen.labels, watched)),
+  const top = ranked ? engine.topK(seen.values, { k: Math.min(LEADERS, seen.values.shape[0] as number) }) : undefined;
+  const [values, labels, tally, measure, nodes, ranks] = await Promise.all([
+    read(seen.values.gather(watched)),
+    seen.labels && read(seen.labels.gather(watched)),
     seen.tally && read(seen.tally),
-    read(seen.measure),
-    ranked && read(seen.values),
+    seen.measure.item(),
+    top && read(top.arg),
+    top && read(top.values),
   ]);
-  return { values, labels, tally, measure: measure[0] as number, leaders: all ? leadersOf(all) : undefined };
+  const leaders = nodes && Array.from(nodes, (node, i) => ({ node, value: ranks?.[i] as number }));
+  return { values, labels, tally, measure: Number(measure), leaders };
 }
 
 /** The frames of rounds `first` to `last`, for the `nodes` given. The whole graph is computed. */

@@ -6,7 +6,7 @@ import gcnUrl from "../../model/gcn.safetensors?url";
 import { fetchBytes } from "../fetch";
 import { arcsOf } from "../graph/arcs";
 import type { Edges } from "../graph/types";
-import { classify } from "./recipes";
+import { classify, identity } from "./recipes";
 import { read } from "./tensors";
 
 const MODELS = {
@@ -24,28 +24,30 @@ export interface Prediction {
   embeddings: Float32Array[];
   /** Each member's probability for each side. */
   chances: Float32Array;
+  /** The model's safetensors file. */
+  file: Uint8Array;
 }
 
-const downloaded = new Map<ModelName, Weights>();
+const downloaded = new Map<ModelName, Uint8Array>();
 
 export async function predict(engine: Engine, name: ModelName, edges: Edges): Promise<Prediction> {
   const { url, layer } = MODELS[name];
-  const weights = downloaded.get(name) ?? readSafetensors(await fetchBytes(url));
-  downloaded.set(name, weights);
+  const file = downloaded.get(name) ?? (await fetchBytes(url));
+  downloaded.set(name, file);
+  const weights = readSafetensors(file);
 
   const { src, dst, numNodes } = arcsOf(edges);
-  // A member's only feature is who they are: a row of the identity matrix.
-  const identity = new Float32Array(numNodes * numNodes).map((_, i) => Number(i % (numNodes + 1) === 0));
+
   const conv = (n: number): Layer => layer(engine, weights, `conv${n}`);
   const layers: [Layer, Layer, Layer] = [conv(1), conv(2), conv(3)];
   try {
     const reads = engine.scope(() => {
       const graph = engine.graph({ src, dst, numNodes });
-      const x = engine.tensor(identity, { shape: [numNodes, numNodes] });
+      const x = identity(engine, graph);
       return classify({ engine, graph, x, edge: undefined }, layers).map(read);
     });
     const embeddings = await Promise.all(reads);
-    return { chances: embeddings.pop() as Float32Array, embeddings };
+    return { chances: embeddings.pop() as Float32Array, embeddings, file };
   } finally {
     for (const each of layers) each.dispose();
   }

@@ -36,25 +36,32 @@ export async function oneRound(uploaded: Uploaded, query: OneRoundQuery): Promis
     const x = engine.tensor(features);
     const { out, weight, arg, looped } = RULES[query.rule]({ ...uploaded, x });
     const { src, dst } = (looped ?? graph).edges();
-    // `aggregate` never stores the messages. These two ops make them, for the table.
-    const gathered = engine.gather(x, src);
-    const values = weight ? engine.elementwise(gathered, weight, { op: "mul" }) : gathered;
-    const optional = [weight && read(weight), arg && read(arg)] as const;
-    return [read(out), read(src), read(dst), read(gathered), read(values), ...optional] as const;
+    const { index, count } = engine.nonzero(dst.eq(query.node));
+    // The listed edges, then the winner. -1 stands for no edge, and gathers nothing.
+    const edges = engine.concat([index.slice({ end: MAX_LISTED }), arg?.gather([query.node]) ?? [-1]]);
+    // `aggregate` never stores the messages. These ops make them, for the table.
+    const from = src.gather(edges, { bounds: "skip" });
+    const gathered = x.gather(from);
+    const weights = weight?.gather(edges, { bounds: "skip" });
+    const values = weights ? gathered.mul(weights) : gathered;
+    return [
+      read(out),
+      count.item(),
+      read(edges),
+      read(from),
+      read(gathered),
+      read(values),
+      weights && read(weights),
+    ] as const;
   });
-  const [out, src, dst, gathered, values, weights, winners] = await Promise.all(reads);
+  const [out, count, edges, from, gathered, values, weights] = await Promise.all(reads);
 
-  const winner = winners?.[query.node];
-  const incoming: number[] = [];
-  for (let e = dst.indexOf(query.node); e >= 0; e = dst.indexOf(query.node, e + 1)) incoming.push(e);
-  const messages = incoming
-    .filter((e, i) => i < MAX_LISTED || e === winner)
-    .map((e) => ({
-      from: src[e] as number,
-      gathered: gathered[e] as number,
-      weight: weights?.[e],
-      value: values[e] as number,
-      wins: e === winner,
-    }));
-  return { ...query, features, out, messages, numMessages: incoming.length };
+  const messages = Array.from(edges, (edge, i) => ({
+    from: from[i] as number,
+    gathered: gathered[i] as number,
+    weight: weights?.[i],
+    value: values[i] as number,
+    wins: edge === edges.at(-1),
+  })).filter((_, i) => edges[i] !== -1 && edges.indexOf(edges[i] as number) === i);
+  return { ...query, features, out, messages, numMessages: Number(count) };
 }

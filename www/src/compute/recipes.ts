@@ -50,8 +50,7 @@ export function gcn({ engine, graph, x, edge }: Inputs): Round {
 
 export function attention({ engine, graph, x }: Inputs): Round {
   const gap = engine.edgeApply(graph, x, x, { op: "sub" });
-  const half = engine.elementwise(gap, 0.5, { op: "mul" });
-  const score = engine.activate(half, { activation: "leakyRelu", slope: 0.2 });
+  const score = gap.mul(0.5).leakyRelu({ slope: 0.2 });
   const weight = engine.edgeSoftmax(graph, score);
   const out = engine.aggregate(graph, x, { edge: weight });
   return { out, weight };
@@ -66,14 +65,11 @@ export function spread({ engine, graph, x }: Inputs, painted: Tensor, labels: Fl
 }
 
 export function pagerank({ engine, graph, x, edge }: Inputs): Floats {
-  const n = graph.numDst;
   const share = engine.edgeNormalize(graph, edge ?? null, { by: "src" });
   const got = engine.aggregate(graph, x, { edge: share });
-  const kept = engine.elementwise(got, 0.85, { op: "mul" });
+  const kept = got.mul(0.85);
   // whatever is missing from 1 goes to all nodes alike
-  const average = engine.segmentReduce(kept, [0, n], { reduce: "mean" });
-  const bonus = engine.elementwise(1 / n, average, { op: "sub" });
-  const next = engine.elementwise(kept, bonus, { op: "add" });
+  const next = kept.sub(kept.mean()).add(1 / graph.numDst);
   return next;
 }
 
@@ -83,10 +79,17 @@ export function blur({ engine, graph, x }: Inputs): Floats {
   return next;
 }
 
-export function classify({ engine, graph, x }: Inputs, [conv1, conv2, conv3]: [Layer, Layer, Layer]): Floats[] {
-  const h1 = engine.activate(conv1.forward(x, graph), { activation: "tanh" });
-  const h2 = engine.activate(conv2.forward(h1, graph), { activation: "tanh" });
+export function identity(engine: Engine, graph: Graph): Floats {
+  // a member's only feature is who they are
+  const members = engine.arange(graph.numDst);
+  const x = members.reshape([-1, 1]).eq(members).cast("float32");
+  return x;
+}
+
+export function classify({ graph, x }: Inputs, [conv1, conv2, conv3]: [Layer, Layer, Layer]): Floats[] {
+  const h1 = conv1.forward(x, graph).tanh();
+  const h2 = conv2.forward(h1, graph).tanh();
   const scores = conv3.forward(h2, graph);
-  const chances = engine.segmentSoftmax(scores, [0, 2], { axis: 1 });
+  const chances = scores.softmax();
   return [h1, h2, scores, chances];
 }

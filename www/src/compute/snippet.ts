@@ -1,33 +1,49 @@
 // The code that the page shows is cut from the source of the code that it runs.
+import type * as cloud from "../cloud/recipes";
 import { arcsOf } from "../graph/arcs";
 import type { Edges } from "../graph/types";
-import type * as recipes from "./recipes";
-import source from "./recipes.ts?raw";
+import type * as race from "../race/recipes";
+import type * as train from "../train/recipes";
+import type * as rounds from "./recipes";
 
-export function bodyOf(name: keyof typeof recipes): string {
-  const body = new RegExp(`function ${name}\\(.*?\\): \\S+ \\{\\r?\\n(.*?)\\s+return `, "s").exec(source)?.[1];
-  if (body === undefined) throw new Error(`recipes.ts has no function ${name}.`);
+export type Recipe = keyof typeof rounds | keyof typeof train | keyof typeof cloud | keyof typeof race;
+
+const SOURCE = Object.values(
+  import.meta.glob("/src/*/recipes.ts", { query: "?raw", import: "default", eager: true }),
+).join("\n");
+
+export function bodyOf(name: Recipe): string {
+  const body = new RegExp(`function ${name}\\(.*?\\): \\S+ \\{\\r?\\n(.*?)\\r?\\n {2}return `, "s").exec(SOURCE)?.[1];
+  if (body === undefined) throw new Error(`No recipe is called ${name}.`);
   return body.replace(/^ {2}/gm, "");
 }
 
-/** A whole program: `body`, with the graph and the features that it ran on. */
-export function program(body: string, edges: Edges, features: Float32Array, weighted: boolean): string {
+export function list(values: Iterable<number>): string {
+  return `[${Array.from(values).join(", ")}]`;
+}
+
+export function indented(code: string): string {
+  return code.replace(/^/gm, "  ");
+}
+
+/** Lines that make `graph`, and with `weighted` given, `edge`. */
+export function graphLines(edges: Edges, weighted?: boolean): string[] {
   const { src, dst, weights, numNodes } = arcsOf(edges);
-  const list = (values: Int32Array | Float32Array): string => `[${values.join(", ")}]`;
+  const edge = `const edge = ${weighted && weights ? `engine.tensor(${list(weights)})` : "undefined"};`;
   return [
-    'import { createEngine } from "strew";',
-    "",
-    "const engine = await createEngine();",
     `const src = ${list(src)};`,
     `const dst = ${list(dst)};`,
     `const graph = engine.graph({ src, dst, numNodes: ${numNodes} });`,
-    `const x = engine.tensor(${list(features)});`,
-    `const edge = ${weighted && weights ? `engine.tensor(${list(weights)})` : "undefined"};`,
-    "",
-    body,
-    "",
-    "console.log((await out.read()).data);",
-    "engine.dispose();",
-    "",
-  ].join("\n");
+    ...(weighted === undefined ? [] : [edge]),
+  ];
+}
+
+/** A whole module, in which `lines` have an engine. */
+export function program(imports: string[], lines: string[]): string {
+  const start = ['import { createEngine } from "strew";', ...imports, "", "const engine = await createEngine();"];
+  return [...start, ...lines, "engine.dispose();", ""].join("\n");
+}
+
+export function printing(tensor: string): string {
+  return `console.log((await ${tensor}.read()).data);`;
 }

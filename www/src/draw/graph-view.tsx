@@ -5,18 +5,12 @@ import { dark } from "../state/media";
 import { CanvasLayer } from "./canvas-layer";
 import { NameMarks, NodeMarks } from "./node-marks";
 import { edgePainter, nodePainter } from "./paint";
-import { type NodeLook, type Point, Scene } from "./scene";
+import { ARROWS, type NodeLook, Scene } from "./scene";
 import { useViewport } from "./use-viewport";
 
 /** Up to this many nodes are all drawn as SVG, with their text. */
 const MAX_SVG_NODES = 150;
 const NAMED_IN_A_CROWD = 10;
-const ARROWS: Record<string, Point | undefined> = {
-  ArrowLeft: { x: -1, y: 0 },
-  ArrowRight: { x: 1, y: 0 },
-  ArrowUp: { x: 0, y: -1 },
-  ArrowDown: { x: 0, y: 1 },
-};
 
 export interface GraphViewProps {
   part: Part;

@@ -22,6 +22,14 @@ export interface NodeLook {
   faded?: boolean;
 }
 
+/** The direction of each arrow key. */
+export const ARROWS: Record<string, Point | undefined> = {
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowDown: { x: 0, y: 1 },
+};
+
 const MAX_STRETCH = 1.8;
 
 /** A layout, fitted to a box and then zoomed. */

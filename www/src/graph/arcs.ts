@@ -22,6 +22,12 @@ export function arcsOf(edges: Edges): Edges {
   };
 }
 
+/** The graph without the `cut` edges, and without weights. */
+export function without({ numNodes, src, dst, directed }: Edges, cut: ReadonlySet<number>): Edges {
+  const kept = (_: number, edge: number): boolean => !cut.has(edge);
+  return { numNodes, src: src.filter(kept), dst: dst.filter(kept), weights: null, directed };
+}
+
 /** A counting sort. The positions that hold key k are `order[offsets[k]]` up to `order[offsets[k + 1]]`. */
 export function groupBy(keys: Int32Array, size: number): { offsets: Int32Array; order: Int32Array } {
   const offsets = new Int32Array(size + 1);

@@ -1,21 +1,28 @@
-import { count, number } from "../format";
-import { EDGES_PER_NODE, type RaceSize } from "./problem";
+import { count, milliseconds, number } from "../format";
+import { EDGES_PER_NODE, type RaceSize, TASKS, type Task } from "./problem";
 
 export interface Timing {
-  /** The median time of one sum. */
+  /** The median time of one call. */
   ms: number;
-  /** Copying in, sorting, the first sum and reading it back. */
+  /** Copying in, sorting, the first call and reading it back. */
   firstMs: number;
 }
 
 /** A contestant has a time or the reason for having none. */
 export type Entry = { name: string; detail: string } & ({ timing: Timing } | { reason: string });
 
-export interface RaceResults extends RaceSize {
+export interface Heat {
+  task: Task;
   /** Plain JavaScript comes first. */
   entries: Entry[];
+}
+
+export interface RaceResults extends RaceSize {
+  heats: Heat[];
   /** The largest relative difference between a timed result and plain JavaScript's. */
   difference: number;
+  /** Lines that name the adapter, the browser and the processor. */
+  machine: string[];
 }
 
 /** Float32 sums in another order differ by less than this. */
@@ -30,11 +37,7 @@ export function largestDifference(actual: Float32Array, expected: Float32Array):
   );
 }
 
-export function milliseconds(ms: number): string {
-  return `${number(Number(ms.toPrecision(3)))} ms`;
-}
-
-export function speedUp({ entries: [plain] }: RaceResults, { ms }: Timing): string {
+export function speedUp({ entries: [plain] }: Heat, { ms }: Timing): string {
   return plain && "timing" in plain ? `${number(Number((plain.timing.ms / ms).toPrecision(2)))}×` : "";
 }
 
@@ -42,23 +45,22 @@ export function describeSize({ numEdges, width }: RaceSize): string {
   return `${count(numEdges / EDGES_PER_NODE, "node")}, ${count(numEdges, "edge")}, ${count(width, "feature")}`;
 }
 
-export function toMarkdown(results: RaceResults): string {
-  const rows = results.entries.map((entry) => [
+function tableOf(heat: Heat): string[] {
+  const rows = heat.entries.map((entry) => [
     entry.name,
     entry.detail,
     ...("timing" in entry
-      ? [milliseconds(entry.timing.ms), speedUp(results, entry.timing), milliseconds(entry.timing.firstMs)]
+      ? [milliseconds(entry.timing.ms), speedUp(heat, entry.timing), milliseconds(entry.timing.firstMs)]
       : [entry.reason, "", ""]),
   ]);
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
-  return [
-    `strew: summing neighbours' features over ${describeSize(results)} (float32)`,
-    "",
-    line(["Back end", "Runs on", "One sum", "Speed", "First sum, with set-up"]),
-    "| --- | --- | ---: | ---: | ---: |",
-    ...rows.map(line),
-    "",
-    `${count(navigator.hardwareConcurrency, "logical core")}; ${navigator.userAgent}`,
-    "",
-  ].join("\n");
+  const titles = [TASKS[heat.task], "Runs on", "One call", "Speed", "First call, with set-up"];
+  return [line(titles), "| --- | --- | ---: | ---: | ---: |", ...rows.map(line), ""];
+}
+
+export function toMarkdown(results: RaceResults): string {
+  const machine = results.machine.map((line) => `- ${line}`);
+  return [`strew on ${describeSize(results)} (float32)`, "", ...machine, "", ...results.heats.flatMap(tableOf)].join(
+    "\n",
+  );
 }

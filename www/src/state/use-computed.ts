@@ -11,16 +11,16 @@ export interface Computed<T> {
   busy: boolean;
 }
 
-/** Runs `task` in the engine's worker when `inputs` or the back end change. Requests that are overtaken never start. */
-export function useComputed<T>(task: (api: Remote<ComputeApi>) => Promise<T>, inputs: unknown[]): Computed<T> {
-  const request = useMemo(() => task, [...inputs, backendChoice.value]);
+/** Runs `task` when `inputs` change, one run at a time. Requests that are overtaken never start. */
+export function useLatest<T>(task: () => Promise<T>, inputs: unknown[]): Computed<T> {
+  const request = useMemo(() => task, inputs);
   const [state, setState] = useState<{ request?: typeof task; value?: T; fault?: string }>({});
   const previous = useRef<Promise<void>>(Promise.resolve());
   useEffect(() => {
     let wanted = true;
     previous.current = previous.current.then(async () => {
       if (!wanted) return;
-      const outcome = await compute.call(request).then(
+      const outcome = await request().then(
         (value) => ({ value }),
         (error: unknown) => ({ fault: messageOf(error) }),
       );
@@ -31,4 +31,9 @@ export function useComputed<T>(task: (api: Remote<ComputeApi>) => Promise<T>, in
     };
   }, [request]);
   return { value: state.value, fault: state.fault, busy: state.request !== request };
+}
+
+/** Runs `task` in the engine's worker when `inputs` or the back end change. */
+export function useComputed<T>(task: (api: Remote<ComputeApi>) => Promise<T>, inputs: unknown[]): Computed<T> {
+  return useLatest(() => compute.call(task), [...inputs, backendChoice.value]);
 }

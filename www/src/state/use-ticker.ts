@@ -1,8 +1,8 @@
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 
 /** While `playing`, calls `advance` once `step` has stood for `ms`. */
 export function useTicker(playing: boolean, step: number, ms: number, advance: () => void): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!playing) return;
     const timer = setTimeout(advance, ms);
     return () => clearTimeout(timer);

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { CopyButton } from "./controls";
 
 const TOKEN = /(\/\/.*|"[^"]*"|(?<=\.)\w+(?=\())/;
@@ -6,7 +7,7 @@ const COLUMNS = 58;
 /** Moves an options object that would overflow to a line of its own. */
 function fold(code: string): string {
   return code.replace(/^.+$/gm, (line) =>
-    line.length > COLUMNS ? line.replace(/, (\{[^{}]*\}\).*)$/, ",\n  $1") : line,
+    line.length > COLUMNS ? line.replace(/^( *)(.*), (\{[^{}]*\}\).*)$/, "$1$2,\n$1  $3") : line,
   );
 }
 
@@ -15,13 +16,22 @@ function classOf(token: string): string {
   return token.startsWith('"') ? "string" : "call";
 }
 
-/** `expand` turns the lines shown into the text to copy. */
-export function Code({ title, code, expand }: { title: string; code: string; expand?(code: string): string }) {
+interface Props {
+  title: string;
+  code: string;
+  /** Turns the lines shown into a whole program, to copy. */
+  expand?(code: string): string;
+  /** Controls for the header. */
+  children?: ComponentChildren;
+}
+
+export function Code({ title, code, expand, children }: Props) {
   const tokens = fold(code).split(TOKEN);
   return (
     <section class="code">
       <header>
         <h3>{title}</h3>
+        {children}
         <CopyButton label={expand ? "Copy with data" : "Copy"} text={() => expand?.(code) ?? code} />
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}

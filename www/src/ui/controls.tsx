@@ -76,9 +76,47 @@ export function Button(props: { children: ComponentChildren; primary?: boolean; 
   );
 }
 
-export function PlayButton({ playing, onChange }: { playing: boolean; onChange(playing: boolean): void }) {
+interface SliderProps {
+  label: string;
+  unit?: string;
+  min: number;
+  max: number;
+  value: number;
+  onChange(value: number): void;
+}
+
+export function Slider({ label, unit = "", onChange, ...range }: SliderProps) {
+  const id = useId();
   return (
-    <button type="button" class="play" onClick={() => onChange(!playing)}>
+    <div class="slider">
+      <label for={id}>{label}</label>
+      <input
+        id={id}
+        type="range"
+        {...range}
+        aria-valuetext={range.value + unit}
+        onInput={(event) => onChange(event.currentTarget.valueAsNumber)}
+      />
+      <span>{range.value + unit}</span>
+    </div>
+  );
+}
+
+interface PlayProps {
+  playing: boolean;
+  primary?: boolean;
+  disabled?: boolean;
+  onChange(playing: boolean): void;
+}
+
+export function PlayButton({ playing, primary, disabled, onChange }: PlayProps) {
+  return (
+    <button
+      type="button"
+      class={primary ? "play primary" : "play"}
+      disabled={disabled}
+      onClick={() => onChange(!playing)}
+    >
       <svg viewBox="0 0 12 12" aria-hidden="true">
         <path d={playing ? "M2 1h3v10H2zM7 1h3v10H7z" : "M2 1l9 5-9 5z"} />
       </svg>

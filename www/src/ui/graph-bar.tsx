@@ -102,7 +102,7 @@ export function GraphBar({ idle }: { idle: boolean }) {
           <Checkbox label="Use weights" checked={current.weighted} onChange={(on) => setWeighted(current, on)} />
         )}
         <p role="status">{current ? <Summary current={current} /> : "Loading the first graph…"}</p>
-        {idle && <p class="aside idle">For the first two views: this one has its own graph.</p>}
+        {idle && <p class="aside idle">For the first three views: this one has its own data.</p>}
       </div>
       <Fault>
         {refused && (

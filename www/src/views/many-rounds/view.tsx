@@ -3,32 +3,33 @@ import { useMemo, useState } from "preact/hooks";
 import type { Frame, ManyRoundsQuery } from "../../compute/many-rounds";
 import { LABELS, type Process, ROUNDS } from "../../compute/processes";
 import { bodyOf } from "../../compute/snippet";
-import { type Column, downloadCsv } from "../../csv";
+import { type Column, downloadCsv } from "../../download";
 import { CurrentGraph } from "../../draw/current-graph";
-import { labelColour } from "../../draw/palette";
+import { neutral, ramp } from "../../draw/palette";
 import { messageOf, number } from "../../format";
-import { busiest } from "../../graph/busiest";
+import { firstPaint } from "../../graph/busiest";
 import { compute } from "../../state/engine";
 import type { Loaded } from "../../state/graph";
 import { dark, reducedMotion } from "../../state/media";
 import { useComputed } from "../../state/use-computed";
 import { useTicker } from "../../state/use-ticker";
+import { BRUSHES, toggledPaint } from "../../ui/brushes";
 import { Code } from "../../ui/code";
-import { Button, type Option, optionsOf, PlayButton, Segmented, Swatch } from "../../ui/controls";
+import { Button, optionsOf, PlayButton, Segmented } from "../../ui/controls";
 import { NodePicker } from "../../ui/node-picker";
+import { Plot } from "../../ui/plot";
 import { Stage } from "../../ui/stage";
+import { type Bar, nodesBar, Standings, tallyBars } from "../../ui/standings";
 import { lookOf } from "./looks";
-import { RoundsPlot } from "./plot";
-import { Standings } from "./standings";
+import { roundsProgram } from "./program";
 import { PROCESSES } from "./wording";
-
-const BRUSHES = LABELS.map((name, i): Option<number> => [i + 1, [<Swatch key={name} colour={labelColour(i)} />, name]]);
 
 const process = signal<Process>("spread");
 
-/** Something to watch before the user paints: the two nodes that send the most. */
-function firstPaint({ part, graph }: Loaded): Map<number, number> {
-  return new Map(Array.from(busiest(part, graph.directed, "src").subarray(0, 2), (node, i) => [node, i + 1]));
+/** The nodes of the highest rank, or how many nodes each label holds. */
+function barsOf({ tally, leaders = [] }: Frame, names: string[], isDark: boolean): Bar[] {
+  if (tally) return [...tallyBars(tally.subarray(1)), nodesBar("No label", tally[0] as number, neutral(isDark))];
+  return leaders.map(({ node, value }) => ({ name: names[node] ?? "", value, text: number(value), colour: ramp(0.8) }));
 }
 
 function readout({ values, labels }: Frame, slot: number, noun: string): string {
@@ -49,7 +50,7 @@ async function download(query: ManyRoundsQuery, round: number, names: string[]):
 export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
   const { graph, part } = loaded;
   const [node, setNode] = useState(part.hubs[0] as number);
-  const [paint, setPaint] = useState(() => firstPaint(loaded));
+  const [paint, setPaint] = useState(() => firstPaint(part, graph.directed));
   const [brush, setBrush] = useState<number>(LABELS.length);
   const [round, setRound] = useState(0);
   const [wantsPlay, setPlaying] = useState(!reducedMotion.value);
@@ -72,10 +73,7 @@ export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
     if (wantsPlay) setRound(0);
   };
   const togglePaint = (target: number): void => {
-    const next = new Map(paint);
-    if (next.get(target) === brush) next.delete(target);
-    else next.set(target, brush);
-    setPaint(next);
+    setPaint(toggledPaint(paint, target, brush));
     replay();
   };
   const play = (on: boolean): void => {
@@ -143,13 +141,23 @@ export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
             <NodePicker names={graph.names} picked={node} onPick={setNode} />
             <p class="readout">{readout(frame, part.slotOf[node] as number, PROCESSES[run.process].value)}</p>
           </div>
-          <RoundsPlot
+          <Plot
+            unit="round"
             title={PROCESSES[run.process].measure}
             values={run.frames.map(({ measure }) => measure)}
-            round={round}
+            at={round}
           />
-          <Standings frame={frame} names={graph.names} />
-          <Code title="The code for each round" code={bodyOf(run.process)} />
+          {run.process !== "blur" && (
+            <Standings
+              label={frame.tally ? "Nodes for each label" : "Highest ranks"}
+              bars={barsOf(frame, graph.names, dark.value)}
+            />
+          )}
+          <Code
+            title="The code for each round"
+            code={bodyOf(run.process)}
+            expand={() => roundsProgram(loaded, run, round || ROUNDS)}
+          />
           <Button
             onClick={() => download(query, round, graph.names).catch((error) => setDownloadFault(messageOf(error)))}
           >

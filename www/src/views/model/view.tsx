@@ -1,12 +1,13 @@
 import { useEffect, useState } from "preact/hooks";
 import labelled from "../../../model/labelled.json";
 import type { ModelName, Prediction } from "../../compute/model";
-import { bodyOf } from "../../compute/snippet";
-import { downloadCsv } from "../../csv";
+import { bodyOf, graphLines, printing, program } from "../../compute/snippet";
+import { downloadCsv } from "../../download";
 import { GraphView } from "../../draw/graph-view";
 import { labelColour, labelTint, neutral } from "../../draw/palette";
 import type { NodeLook, Scene } from "../../draw/scene";
 import { count, messageOf, percent } from "../../format";
+import { without } from "../../graph/arcs";
 import type { Club } from "../../graph/graph.worker";
 import type { Edges } from "../../graph/types";
 import { spawnGraphWorker } from "../../state/graph";
@@ -16,8 +17,8 @@ import { Code } from "../../ui/code";
 import { Button, Fault, optionsOf, Segmented, Swatch } from "../../ui/controls";
 import { NodePicker } from "../../ui/node-picker";
 import { Stage } from "../../ui/stage";
+import { TieButtons, TieLines, toggled } from "../../ui/ties";
 import { Embedding } from "./embedding";
-import { FriendshipButtons, FriendshipLines } from "./friendships";
 import { SIDES, verdictOn } from "./sides";
 
 const MODELS: Record<ModelName, { title: string; layer: string }> = {
@@ -28,11 +29,6 @@ const LAYERS = ["Layer 1", "Layer 2", "Layer 3: scores"];
 /** A member with friends on both sides. */
 const FIRST_PICK = 2;
 
-function without({ numNodes, src, dst }: Edges, cut: ReadonlySet<number>): Edges {
-  const kept = (_: number, edge: number): boolean => !cut.has(edge);
-  return { numNodes, src: src.filter(kept), dst: dst.filter(kept), weights: null, directed: false };
-}
-
 function codeFor(model: ModelName): string {
   return [
     "const weights = readSafetensors(bytes); // from PyG",
@@ -40,6 +36,12 @@ function codeFor(model: ModelName): string {
     `  .map((name) => ${MODELS[model].layer});`,
     bodyOf("classify"),
   ].join("\n");
+}
+
+function programFor(model: ModelName, edges: Edges, { file }: Prediction): string {
+  const bytes = `const bytes = Uint8Array.from(atob("${btoa(String.fromCharCode(...file))}"), (c) => c.charCodeAt(0));`;
+  const lines = [...graphLines(edges), bytes, bodyOf("identity"), "", codeFor(model), "", printing("chances")];
+  return program([`import { ${model}Conv, readSafetensors } from "strew/nn";`], lines);
 }
 
 function download({ graph, sides }: Club, model: ModelName, prediction: Prediction): void {
@@ -79,12 +81,7 @@ function ClubView({ club }: { club: Club }) {
     fault,
   } = useComputed((api) => api.predict(model, without(graph, cut)), [model, cut]);
 
-  const onToggle = (edge: number): void =>
-    setCut((before) => {
-      const next = new Set(before);
-      if (!next.delete(edge)) next.add(edge);
-      return next;
-    });
+  const ties = { graph, cut, onToggle: (edge: number) => setCut((before) => toggled(before, edge)) };
   const isDark = dark.value;
   const look = (node: number): NodeLook => {
     const verdict = prediction && verdictOn(prediction, node);
@@ -104,7 +101,7 @@ function ClubView({ club }: { club: Club }) {
         look={look}
         picked={member}
         onPick={setMember}
-        under={(scene) => <FriendshipLines scene={scene} graph={graph} cut={cut} onToggle={onToggle} />}
+        under={(scene) => <TieLines {...ties} scene={scene} picked={member} />}
         over={(scene) => <Misses scene={scene} members={misses} />}
       />
       <div class="row transport legend">
@@ -145,7 +142,7 @@ function ClubView({ club }: { club: Club }) {
             `predicts ${SIDES[verdict.side]}, ${percent(verdict.chance)}; truly ${SIDES[sides[member] as number]}`}
         </p>
       </div>
-      <FriendshipButtons graph={graph} cut={cut} onToggle={onToggle} member={member} />
+      <TieButtons {...ties} member={member} noun="tie" />
       {prediction && (
         <>
           <div class="embeddings">
@@ -164,7 +161,11 @@ function ClubView({ club }: { club: Club }) {
             Each layer gives every member two numbers. Layer by layer, those who joined the instructor (circles) and the
             officer (squares) move apart; the dashed line decides.
           </p>
-          <Code title="The code that did it" code={codeFor(model)} />
+          <Code
+            title="The code that did it"
+            code={codeFor(model)}
+            expand={() => programFor(model, without(graph, cut), prediction)}
+          />
           <Button onClick={() => download(club, model, prediction)}>Download as CSV</Button>
         </>
       )}

@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
 import { useMemo, useState } from "preact/hooks";
 import type { OneRound, Rule } from "../../compute/one-round";
-import { bodyOf, program } from "../../compute/snippet";
-import { downloadCsv } from "../../csv";
+import { bodyOf, graphLines, list, printing, program } from "../../compute/snippet";
+import { downloadCsv } from "../../download";
 import { CurrentGraph } from "../../draw/current-graph";
 import { featureColour, neutral } from "../../draw/palette";
 import type { NodeLook } from "../../draw/scene";
@@ -124,7 +124,19 @@ export function OneRoundView({ loaded }: { loaded: Loaded }) {
           <Code
             title="The code that did it"
             code={bodyOf(round.rule)}
-            expand={(code) => program(code, graph, round.features, weighted)}
+            expand={(code) =>
+              program(
+                [],
+                [
+                  ...graphLines(graph, weighted),
+                  `const x = engine.tensor(${list(round.features)});`,
+                  "",
+                  code,
+                  "",
+                  printing("out"),
+                ],
+              )
+            }
           />
           <Button onClick={() => download(round)}>Download as CSV</Button>
         </>

@@ -1,40 +1,53 @@
 import { max } from "d3-array";
-import { describeSize, milliseconds, type RaceResults, speedUp, toMarkdown } from "../../race/results";
+import { milliseconds } from "../../format";
+import { TASKS } from "../../race/problem";
+import { describeSize, type Heat, type RaceResults, speedUp, toMarkdown } from "../../race/results";
 import { CopyButton } from "../../ui/controls";
 
-export function RaceChart({ results }: { results: RaceResults }) {
-  const { entries, difference } = results;
-  const slowest = max(entries, (entry) => ("timing" in entry ? entry.timing.ms : undefined));
+function HeatChart({ heat }: { heat: Heat }) {
+  const slowest = max(heat.entries, (entry) => ("timing" in entry ? entry.timing.ms : undefined)) ?? 1;
   return (
-    <section class="race-chart" aria-label="Results">
-      <h3>Time for one sum, shorter is better: {describeSize(results)}</h3>
+    <section class="heat" aria-label={TASKS[heat.task]}>
+      <h4>{TASKS[heat.task]}</h4>
       <ul>
-        {entries.map((entry, i) => (
+        {heat.entries.map((entry, i) => (
           <li key={entry.name}>
-            <p class="who">
-              <strong>{entry.name}</strong> <span>{entry.detail}</span>
-            </p>
+            <strong>{entry.name}</strong>
             {"timing" in entry ? (
-              <div>
+              <>
                 <span
                   class={i === 0 ? "bar plain" : "bar"}
-                  style={{ width: `${(100 * entry.timing.ms) / (slowest ?? 1)}%` }}
+                  style={{ width: `${(100 * entry.timing.ms) / slowest}%` }}
                 />
                 <p class="time">
-                  <b>{milliseconds(entry.timing.ms)}</b>{" "}
-                  {i > 0 && `${speedUp(results, entry.timing)} the speed of plain JavaScript`}{" "}
-                  <span>first sum, with set-up: {milliseconds(entry.timing.firstMs)}</span>
+                  <b>{milliseconds(entry.timing.ms)}</b> <span>{i > 0 && speedUp(heat, entry.timing)}</span>{" "}
+                  <span>first: {milliseconds(entry.timing.firstMs)}</span>
                 </p>
-              </div>
+              </>
             ) : (
               <p class="aside">Not timed: {entry.reason}</p>
             )}
           </li>
         ))}
       </ul>
+    </section>
+  );
+}
+
+export function RaceChart({ results }: { results: RaceResults }) {
+  const { heats, difference } = results;
+  const entries = heats.flatMap((heat) => heat.entries);
+  const details = new Set(entries.flatMap(({ name, detail }) => (detail ? `${name}: ${detail}.` : [])));
+  return (
+    <section class="race-chart" aria-label="Results">
+      <h3>Time for one call, and speed against plain JavaScript: {describeSize(results)}</h3>
+      {heats.map((heat) => (
+        <HeatChart key={heat.task} heat={heat} />
+      ))}
+      <p class="aside">{[...details].join(" ")}</p>
       <div class="row spread">
         <p class="aside">
-          {slowest !== undefined &&
+          {entries.some((entry) => "timing" in entry) &&
             `✓ The timed results agree. Largest relative difference: ${difference.toExponential(1)}.`}
         </p>
         <CopyButton label="Copy results" text={() => toMarkdown(results)} />

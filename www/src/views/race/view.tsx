@@ -1,8 +1,9 @@
 import { signal } from "@preact/signals";
 import { proxy } from "comlink";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../format";
-import { EDGES_PER_NODE } from "../../race/problem";
+import { bodyOf, program } from "../../compute/snippet";
+import { count, messageOf } from "../../format";
+import { EDGES_PER_NODE, MAX_ROWS, type RaceSize } from "../../race/problem";
 import type { RaceApi } from "../../race/race.worker";
 import type { RaceResults } from "../../race/results";
 import { type Spawned, spawn } from "../../spawn";
@@ -13,11 +14,27 @@ import { RaceChart } from "./chart";
 
 const SIZES = [1e4, 1e5, 1e6, 1e7].map((n) => [n, n.toLocaleString("en-US")] as const);
 const WIDTHS = [4, 16, 32].map((n) => [n, String(n)] as const);
-const CODE = `const graph = engine.graph({ src, dst, numNodes });
-const x = engine.tensor(features, { shape: [numNodes, width] });
-// only this is timed
-const out = engine.aggregate(graph, x);
-await engine.sync();`;
+const CODE = [bodyOf("raceSum"), bodyOf("raceAttention"), bodyOf("raceScatter")].join("\n");
+
+/** The three calls, on a random graph of the race's size. */
+function raceProgram({ numEdges, width }: RaceSize): string {
+  return program(
+    [],
+    [
+      `const [size, numEdges, width] = [${numEdges / EDGES_PER_NODE}, ${numEdges}, ${width}];`,
+      "const nodes = (length) => new Int32Array(length).map(() => Math.random() * size);",
+      "const graph = engine.graph({ src: nodes(numEdges), dst: nodes(numEdges), numNodes: size });",
+      "const x = engine.random([size, width], { seed: 1 });",
+      "const [source, target] = [2, 3].map((seed) => engine.random([size], { seed }));",
+      `const index = nodes(${Math.min(numEdges, MAX_ROWS)});`,
+      "const rows = engine.random([index.length, width], { seed: 4 });",
+      "",
+      CODE,
+      "",
+      "for (const result of [sums, heard, totals]) console.log(await result.mean().item());",
+    ],
+  );
+}
 
 /** Kept while the user looks at other views. */
 const results = signal<RaceResults | null>(null);
@@ -78,7 +95,7 @@ export function RaceView() {
   return (
     <Stage
       title="How fast is it on this device?"
-      lead="Every node of a generated graph sums its neighbours' features, in four ways. The results are checked against each other before any time is shown."
+      lead="Three jobs from a graph network, each done in four ways. The results are checked against each other before any time is shown."
       busy={false}
       fault={fault}
       figure={figure}
@@ -89,12 +106,16 @@ export function RaceView() {
         <li>
           Everyone starts with the edges sorted and the data in their own memory, as between the layers of a network.
         </li>
-        <li>The JavaScript loop is a good one: typed arrays, unrolled, and with no allocation.</li>
+        <li>
+          The scatter adds up a row for each edge, {count(MAX_ROWS, "row")} at most. Its index is checked and prepared
+          anew in every call.
+        </li>
+        <li>The JavaScript loops are good ones: typed arrays, unrolled, and with no allocation.</li>
         <li>A time is the median of five samples after a warm-up. For WebGPU it runs until the device has finished.</li>
-        <li>“First sum, with set-up” adds copying in, sorting, compiling and reading back.</li>
+        <li>“First” adds copying in, sorting, compiling and reading back.</li>
         <li>A software adapter imitates a GPU on the processor, so its time says nothing about real ones.</li>
       </ul>
-      <Code title="What strew runs" code={CODE} />
+      <Code title="What strew runs" code={CODE} expand={() => raceProgram({ numEdges, width })} />
     </Stage>
   );
 }

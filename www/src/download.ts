@@ -11,10 +11,14 @@ function toCsv(names: string[], columns: Column[]): string {
   return Papa.unparse({ fields, data }, { escapeFormulae: /^[=+\-@\t\r]/ });
 }
 
-export function downloadCsv(fileName: string, names: string[], columns: Column[]): void {
-  // Without a byte-order mark, Excel does not read the names as UTF-8.
-  const blob = new Blob(["\ufeff", toCsv(names, columns), "\r\n"], { type: "text/csv" });
+export function downloadFile(fileName: string, content: Uint8Array | Blob): void {
+  const blob = content instanceof Blob ? content : new Blob([content.slice()]);
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: fileName });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+export function downloadCsv(fileName: string, names: string[], columns: Column[]): void {
+  // Without a byte-order mark, Excel does not read the names as UTF-8.
+  downloadFile(fileName, new Blob(["\ufeff", toCsv(names, columns), "\r\n"], { type: "text/csv" }));
 }
