@@ -43,7 +43,7 @@ class Half {
     const rows = [right.map((v) => v * across), up.map((v) => v * down), toward, radius, ...RAMP];
     this.device.queue.writeBuffer(this.view, 0, Float32Array.from(rows.flatMap((row) => [...row, 0])));
     pass.setBindGroup(0, this.bindings);
-    pass.draw(3 * this.count);
+    if (this.count > 0) pass.draw(3 * this.count);
   }
 }
 
