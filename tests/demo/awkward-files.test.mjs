@@ -131,6 +131,7 @@ const UNCERTAIN = {
   "a matrix with blanks": [",a,b,c\na,,2,\nb,,,3\nc,4,,", "a>b 2, b>c 3, c>a 4"],
   "a matrix from R's write.table": ['"a" "b" "c"\n"a" 0 1 0\n"b" 0 0 1\n"c" 1 0 0', "a>b 1, b>c 1, c>a 1"],
   "a matrix from pandas": [",0,1,2\n0,0,1,0\n1,0,0,1\n2,1,0,0", "0>1 1, 1>2 1, 2>0 1"],
+  "a matrix from pandas, with no index": ["0,1,2\n0,1,0\n0,0,1\n1,0,0", "0>1 1, 1>2 1, 2>0 1"],
   "a matrix of people and events": [",x,y,z\na,1,0,1\nb,0,1,0", "a>x 1, a>z 1, b>y 1"],
   "lists of names": ["a,b,c\nb,c\nc,a,b\nd", "a>b, a>c, b>c, c>a, c>b"],
   "lists with colons": ["a: b c\nb: c\nc: a", "a>b, a>c, b>c, c>a"],
@@ -163,6 +164,7 @@ const NEVER_UNASKED = {
   "a wide table": "0 1 5 7 1 1\n1 0 1 9 0 0\n1 2 1 9 0 0",
   "a third column of nodes": "a,b,c\nb,c,a\nc,a,b",
   "semicolons in the last column": "a,b,x;y\nb,c,x;y\nc,a,z;y",
+  "a header sorted in among the edges": "ann,bob\nbob,tom\nSource,Target\ntom,ann",
   "a size line that is wrong": "4 4 9\n2 1\n3 1\n4 3",
   "lists in a quoted cell": 'a,"b,c"\nb,"a,c"\nc,"a,b"\nd,a',
 };

@@ -32,7 +32,9 @@ export function guessTop(all: Row[], sample: Sample, text: string): Guess & { fi
   if (!first || !second) return { first, header: first && isNamed(first) };
   const [{ cells }, recurs, doubt] = [first, sample.recurs(first), `Line ${first.line} could be a header or an edge.`];
   // pandas numbers its columns and gives its index no title. Other tools start with the numbers of nodes and edges.
-  const numbered = cells[0] === "" || (cells.every((cell, i) => cell === `${i}`) && (width > 3 || !recurs));
+  const below = sample.rows.filter(({ line }) => line > first.line);
+  const isMatrix = below.length === width && below.every((row, i) => Number(row.cells[i]) === 0);
+  const numbered = cells[0] === "" || (cells.every((cell, i) => cell === `${i}`) && (width > 3 || !recurs || isMatrix));
   const most = Math.max(Number(cells[0]), Number(cells.at(-2)));
   const sized =
     sample.rows.slice(1).every((row) => row.cells.slice(0, 2).every((id) => Number(id) <= most)) &&

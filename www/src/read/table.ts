@@ -6,11 +6,13 @@ import { Notes } from "./notes";
 import { isNumber, Weights, wholeId } from "./numbers";
 import type { Row } from "./rows";
 import { SPREADSHEET_ERROR, survey } from "./survey";
+import { SOURCE, TARGET } from "./titles";
 import { type Choices, type Preview, type Progress, ReadError, type Reading } from "./types";
 
 const SEPARATORS = { "\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces" };
 const UNIT = /^[-–—]*$|^[([].*[)\]]$/;
 const TOTAL = /^(?:grand )?(?:totals?|sum)\b/i;
+const END_TITLES = new RegExp(`^(?:${SOURCE}),(?:${TARGET})$`, "i");
 
 function describe({ titles, layout: { shape, separator, source, target, weight } }: Preview): string {
   if (shape !== "edges") return shape === "matrix" ? "Adjacency matrix: row → column." : "Lists of neighbours.";
@@ -31,6 +33,7 @@ function readRows(
   const numericIds = body.numeric[source] && body.numeric[target] && shape !== "matrix";
   const skip = Number(hasRowNames(body, header));
   let numRows = 0;
+  let titleLike: Row | undefined;
 
   const node = (cell = "", end: string, row: Row): number => {
     const { line, cells } = row;
@@ -72,6 +75,7 @@ function readRows(
       if (numRows === 0 && ends.every((end) => UNIT.test(end))) return pass("unit row");
       if (header.every((title, i) => title === cells[i] && !isNumber(title))) return pass("repeated header");
     }
+    if (!layout.header && numRows > 0 && END_TITLES.test(`${ends}`)) titleLike ??= row;
     if (shape === "edges" && ends.includes("") && cells.some((cell) => TOTAL.test(cell))) return pass("total row");
     if (shape !== "lists" && cells.length > titles.length) {
       const fix = `Put quotes around values that contain ${SEPARATORS[layout.separator]}.`;
@@ -84,6 +88,9 @@ function readRows(
   if (numRows === 0 && layout.header) throw new ReadError(start, "there are no edges below this header.");
   if (shape === "matrix" && !twoSided && numRows !== builder.names.length) {
     throw new ReadError(start, `the matrix has ${count(numRows, "row")} for ${count(builder.names.length, "node")}.`);
+  }
+  if (titleLike && !body.recurs(titleLike)) {
+    notes.doubts.push(`Line ${titleLike.line} could be a header among the edges. If it is, move it to the top.`);
   }
   if (twoSided) notes.remarks.push("Sources and targets are two kinds of node.");
   const graph = builder.finish(layout.directed, weights.finish(layout.decimal));
