@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::kernel::{Buffer, Lines, Product};
 use crate::pointwise::Binary;
 
-/// The most rows and columns in a block. Each block copies its part of `b`, which so many rows repay.
+/// The side of the largest block. Each block copies its part of `b`, so a narrower one is taller, with the same area.
 const BLOCK: usize = 512;
 /// The fewest products in the sum of a stretch, and the most stretches.
 const SHORTEST_STRETCH: usize = 4096;
@@ -89,7 +89,7 @@ impl Cpu {
         // A multiplication and an addition take about as long as moving a byte.
         let team = self.team(count, depth.max(8));
         let wanted = if team.size() > 1 { (4 * team.size()).div_ceil(stretches * batches.count()) } else { 1 };
-        let tallest = if uses_dots { TASK / depth.max(1) } else { BLOCK };
+        let tallest = if uses_dots { TASK / depth.max(1) } else { BLOCK * BLOCK / columns.min(BLOCK) };
         let tall = rows.div_ceil(wanted).min(tallest).max(32).next_multiple_of(4);
         let wide = columns.div_ceil(wanted.div_ceil(rows.div_ceil(tall))).clamp(32, BLOCK).next_multiple_of(8);
         let (down, across) = (rows.div_ceil(tall), columns.div_ceil(wide));
