@@ -8,7 +8,9 @@ import { packageBin, run } from "../lib/process.mjs";
 import { WASM_TARGET } from "../tools/rust.mjs";
 import { withPlacesAsNames, withShortNames } from "./packing.mjs";
 
-const WASM_OPT_FLAGS = ["-O3", "--strip-debug", "--strip-producers"];
+/** wasm-opt ignores `#[inline(never)]`. Inside its large caller, a matrix product's inner loop runs short of registers. */
+const KEPT_APART = "--no-inline=*multiply_tile*";
+const WASM_OPT_FLAGS = [KEPT_APART, "-O3", "--strip-debug", "--strip-producers"];
 const WASM_FEATURES = [
   "simd",
   "bulk-memory",
