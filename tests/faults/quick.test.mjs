@@ -1,18 +1,3 @@
 import { testScenarios } from "./suite.mjs";
 
-await testScenarios(
-  "arguments",
-  "lifetimes",
-  "graphs",
-  "padding",
-  "training",
-  "devices",
-  "interop",
-  "dropped",
-  "counts",
-  "limits",
-  "choice",
-  "means",
-  "overflow",
-  "fused",
-);
+await testScenarios("arguments", "lifetimes", "graphs", "devices", "interop", "dropped", "counts");

@@ -1,3 +1,3 @@
 import { testScenarios } from "./suite.mjs";
 
-await testScenarios("large", "leaks");
+await testScenarios("padding", "training", "limits", "choice", "means", "overflow", "fused", "large", "leaks");
