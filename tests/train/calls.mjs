@@ -50,8 +50,12 @@ export function makeCalls(engine, rows) {
   const { between, smooth, clear, apart, index, even } = seeded(rows);
   const [calls, size, few] = [{}, 301, Math.ceil(rows / 16)];
   const [groups, offsets] = [index(size, rows), [0, 0, 3, rows - 300, rows - 299, rows]];
-  const valuesFor = (reduce, ...shape) =>
-    /min|max/.test(reduce) ? apart(...shape) : reduce === "prod" ? between(0.999, 1.001, ...shape) : smooth(...shape);
+  const valuesFor = (reduce, ...shape) => {
+    if (/min|max/.test(reduce)) return apart(...shape);
+    // The std of two values has a kink where they meet, and the step must not cross it.
+    if (reduce === "std") return { ...smooth(...shape), step: 2 ** -11 };
+    return reduce === "prod" ? between(0.999, 1.001, ...shape) : smooth(...shape);
+  };
   // A long product is far from linear unless the step is small, and then rounding hides it.
   const indexFor = (reduce, ...shape) => (reduce === "prod" ? even(size, ...shape) : index(size, ...shape));
 
