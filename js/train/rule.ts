@@ -3,7 +3,7 @@
 // A rule runs just after its op, if one of the op's inputs is being followed. It says, for each input, what it needs to
 // keep and how to turn the result's gradient into that input's. The tape keeps only what the followed inputs need.
 import type { DType, Engine, Graph, GraphInput, Input, Tensor } from "../core/index.js";
-import type { Floats } from "../nn/check.js";
+import { type Floats, isTensor } from "../nn/check.js";
 
 /** Values as the backward pass gets them: each is a handle of the tape's own. */
 type Kept<Needs> = { [K in keyof Needs]: undefined extends Needs[K] ? Floats | undefined : Floats };
@@ -35,6 +35,10 @@ export interface Recorder {
 
 /** It is given the op's own arguments, with no null in its options. */
 export type Rule = (t: Recorder, ...args: never[]) => void;
+
+/** The shape of an input that may be on the host, as one is when only another input is followed. */
+export const shapeOf = (t: Recorder, x: Input): readonly number[] =>
+  (isTensor(x) ? x : t.engine.tensor(x, { dtype: "float32" })).shape;
 
 export const countOf = (shape: readonly number[]): number => shape.reduce((count, size) => count * size, 1);
 

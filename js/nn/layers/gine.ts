@@ -3,7 +3,7 @@ import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../
 import type { Module } from "../module.js";
 import { WIDTH } from "../options.js";
 import { dense } from "../parts/dense.js";
-import { edgeDimOf, edgeFeatures } from "../parts/edges.js";
+import { atSource, edgeDimOf, edgeFeatures } from "../parts/edges.js";
 import { alikeSides } from "../parts/nodes.js";
 import { chain } from "../parts/steps.js";
 import { type GinOptions, ginRules, ginUpdate } from "./gin.js";
@@ -28,7 +28,7 @@ function gineConvDesign(m: Module<GineOptions>): Design<[x: Nodes, graph: Graph,
           engine,
           () => edgeFeatures(m, graph, edgeAttr, edgeDim ?? x.shape[1]),
           (features) => lin?.(features) ?? features,
-          (rows) => rows.add(engine.gather(x, graph.edges().src, { bounds: "skip" })),
+          (rows) => rows.add(atSource(engine, graph, x)),
           (rows) => engine.aggregate(graph, null, { edge: rows.relu(), reduce: options.aggr }),
         ),
       );

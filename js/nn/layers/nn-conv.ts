@@ -4,7 +4,7 @@ import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../
 import type { Module } from "../module.js";
 import { AGGR, type Aggr, FLAG, SIZE, WIDTHS } from "../options.js";
 import { dense } from "../parts/dense.js";
-import { edgeFeatures } from "../parts/edges.js";
+import { atSource, edgeFeatures } from "../parts/edges.js";
 import { NETWORK, type Network, network } from "../parts/network.js";
 import { sideOf, sides } from "../parts/nodes.js";
 import { onEdges } from "../parts/rows.js";
@@ -55,7 +55,7 @@ function nnConvDesign(m: Module<NnConvOptions>): Design<[x: Nodes, graph: Graph,
         const matrices = onEdges(engine, graph, nn, edgeFeatures(m, graph, edgeAttr));
         const columns = outputs ?? Math.ceil((matrices.shape[1] ?? 0) / rows);
         checkShape(m.fail, "the result of nn", matrices.shape, [edges, rows * columns]);
-        const sent = engine.gather(x, graph.edges().src, { bounds: "skip" }).reshape([edges, 1, rows]);
+        const sent = atSource(engine, graph, x).reshape([edges, 1, rows]);
         const edge = sent.matmul(matrices.reshape([edges, rows, columns])).reshape([edges, columns]);
         return engine.aggregate(graph, null, { edge, reduce: options.aggr, bias: bias?.() });
       });

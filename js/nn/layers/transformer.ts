@@ -13,7 +13,7 @@ import {
   weighted,
 } from "../parts/attention.js";
 import { dense } from "../parts/dense.js";
-import { edgeDimOf, optionalFeatures } from "../parts/edges.js";
+import { atTarget, edgeDimOf, optionalFeatures } from "../parts/edges.js";
 import { sideOf, sides } from "../parts/nodes.js";
 import { dropout } from "../parts/steps.js";
 
@@ -71,7 +71,7 @@ function transformerConvDesign(m: Module<TransformerOptions>): ReturnType<typeof
       const query = byHead(linQuery(own).mul(channels ** -0.5));
       const scores = engine.edgeApply(graph, byHead(linKey(x)), query, { op: "dot" });
       if (!features) return engine.edgeSoftmax(graph, scores);
-      const asked = engine.gather(throughEdgeWeight(query, false), graph.edges().dst, { bounds: "skip" });
+      const asked = atTarget(engine, graph, throughEdgeWeight(query, false));
       return engine.edgeSoftmax(graph, scores.add(asked.mul(features).sum({ axis: 2 })));
     });
     const received = engine.scope(() => {

@@ -1,7 +1,15 @@
 // Per-edge inputs, and the normalised weights of GCN and its kin.
-import type { Graph, Input } from "../../core/index.js";
+import type { Engine, Graph, Input } from "../../core/index.js";
 import { type Checker, checkShape, type Floats, floats } from "../check.js";
 import type { Module } from "../module.js";
+
+/** For each edge, its source's row, or 0 for padding. */
+export const atSource = (engine: Engine, graph: Graph, rows: Floats): Floats =>
+  engine.gather(rows, graph.edges().src, { bounds: "skip" });
+
+/** For each edge, its destination's row, or 0 for padding. */
+export const atTarget = (engine: Engine, graph: Graph, rows: Floats): Floats =>
+  engine.gather(rows, graph.edges().dst, { bounds: "skip" });
 
 export const edgeWeights = (m: Checker, graph: Graph, weights: Input | undefined): Floats | undefined =>
   weights == null ? undefined : floats(m, "edgeWeight", weights, [graph.numEdges]);

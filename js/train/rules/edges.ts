@@ -1,14 +1,12 @@
 // Gradients of the ops that give or use a value for each edge. Padding passes back 0, whatever its gradient holds.
 import type { AttendOptions, Engine, Graph, GraphInput, Input } from "../../core/index.js";
 import type { Floats } from "../../nn/check.js";
+import { atTarget } from "../../nn/parts/edges.js";
 import { overOrZero, type Recorder, scaled } from "../rule.js";
 import { beforeEpilogue } from "./pointwise.js";
 
 /** For each node, the sum over the edges that reach it. */
 const sumIn = (engine: Engine, graph: Graph, edge: Floats): Floats => engine.aggregate(graph, null, { edge });
-/** For each edge, its destination's row. */
-const atTarget = (engine: Engine, graph: Graph, rows: Floats): Floats =>
-  engine.gather(rows, graph.edges().dst, { bounds: "skip" });
 const withLastAxis = (x: Floats): Floats => x.reshape([...x.shape, 1]);
 
 export function edgeApply(t: Recorder, given: GraphInput, a: Input, b: Input, { op }: { op: string }): void {

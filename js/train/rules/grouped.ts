@@ -1,15 +1,11 @@
 // Gradients of the ops that work on groups. Each says how it divides its elements; `reducers.ts` has the rest.
 import type { AlongOptions, AxisOptions, BoundsOptions, Input, Tensor } from "../../core/index.js";
-import { type Floats, isTensor } from "../../nn/check.js";
-import { along, axisOf, countOf, type Recorder } from "../rule.js";
+import type { Floats } from "../../nn/check.js";
+import { along, axisOf, countOf, type Recorder, shapeOf } from "../rule.js";
 import { unslice } from "./moves.js";
 import { type Grouping, type Options, softmaxBackward, throughReduction } from "./reducers.js";
 
 type Indexed = Options & AxisOptions & BoundsOptions;
-
-/** An input's shape. A host input is here only when `base` alone is followed. */
-const shapeOf = (t: Recorder, x: Input): readonly number[] =>
-  (isTensor(x) ? x : t.engine.tensor(x, { dtype: "float32" })).shape;
 
 /** The options of a gather that undoes a scatter with these `bounds`. */
 const undoing = (bounds: BoundsOptions["bounds"], fill: number): BoundsOptions & { fill?: number } =>

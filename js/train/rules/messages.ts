@@ -10,6 +10,7 @@ import type {
   Tensor,
 } from "../../core/index.js";
 import type { Floats } from "../../nn/check.js";
+import { atTarget } from "../../nn/parts/edges.js";
 import { countOf, type On, type Recorder, scaled } from "../rule.js";
 import { beforeEpilogue, type Epilogue } from "./pointwise.js";
 
@@ -53,10 +54,7 @@ function throughSum({ engine }: Recorder, on: On, { graph, x, edge, combine }: M
   on(x, [scales ? edge : undefined], (g, edge) => engine.aggregate(graph.reverse(), g, edge && { edge, combine }));
   on(edge, [scales ? x : undefined, combine === "div" ? edge : undefined], (whole, x, divisor) => {
     const g = byEdgeValue(whole, edge as Tensor);
-    if (!x)
-      return engine.gather(combine === "sub" ? g.sum({ axis: 2 }).neg() : g.sum({ axis: 2 }), graph.edges().dst, {
-        bounds: "skip",
-      });
+    if (!x) return atTarget(engine, graph, combine === "sub" ? g.sum({ axis: 2 }).neg() : g.sum({ axis: 2 }));
     const products = engine.edgeApply(graph, byEdgeValue(x, edge as Tensor), g, {
       op: g.shape[2] === 1 ? "mul" : "dot",
     });
@@ -140,7 +138,11 @@ export function aggregateHetero(
   const all = relations.map(({ graph, srcType, edge }) => messagesOf(t, graph, nodes?.[srcType], edge, options));
   const results = Object.entries(t.result as Record<string, Tensor | HeteroWinners<Tensor>>);
   const isSum = reduce === "sum" || reduce === "mean";
-  const winners = isSum ? undefined : engine.aggregateHeteroArg(relations, nodes ?? null, { reduce, combine, nan });
+  const findWinners = (): Record<string, HeteroWinners<Tensor>> =>
+    results.some(([, result]) => "values" in result)
+      ? (t.result as Record<string, HeteroWinners<Tensor>>)
+      : engine.aggregateHeteroArg(relations, nodes ?? null, { reduce: reduce as "min" | "max", combine, nan });
+  const winners = isSum ? undefined : findWinners();
   // A type that no relation starts at takes no part.
   for (const x of Object.values(nodes ?? {})) t.ignore(x);
 

@@ -1,7 +1,7 @@
 // Gradients of the ops that only move values. Each sends the gradient back to where its element came from.
 import type { AxisOptions, BoundsOptions, Engine, Input } from "../../core/index.js";
-import { type Floats, isTensor } from "../../nn/check.js";
-import { axisOf, countOf, type Recorder, sumTo } from "../rule.js";
+import type { Floats } from "../../nn/check.js";
+import { axisOf, countOf, type Recorder, shapeOf, sumTo } from "../rule.js";
 
 export function unchanged(t: Recorder, x: Floats): void {
   t.on(x, [], (g) => g);
@@ -64,7 +64,7 @@ export function concat(t: Recorder, xs: readonly Input[], { axis = 0 }: AxisOpti
   let end = 0;
   for (const x of xs) {
     const start = end;
-    end += (isTensor(x) ? x : t.engine.tensor(x, { dtype: "float32" })).shape.at(axis) as number;
+    end += shapeOf(t, x).at(axis) as number;
     const part = { axis, start, end };
     t.on(x, [], (g) => g.slice(part));
   }

@@ -1,5 +1,6 @@
 // Gradients of the functions that work element by element.
 import type { Activation, ActivationOptions, Binary, Engine, Input, Unary } from "../../core/index.js";
+import type { Test } from "../../core/types/methods.js";
 import type { Floats } from "../../nn/check.js";
 import { type On, type Recorder, sumTo } from "../rule.js";
 
@@ -8,7 +9,7 @@ type Slope = [needs: "x" | "y" | "", backward: (g: Floats, kept: Floats, engine:
 
 const FLAT: Slope = ["", (g, _, engine) => engine.full(g.shape, 0)];
 
-const UNARY: Record<Exclude<Unary, "isNaN" | "isFinite" | "not">, Slope> = {
+const UNARY: Record<Exclude<Unary, Test>, Slope> = {
   neg: ["", (g) => g.neg()],
   abs: ["x", (g, x) => g.mul(x.sign())],
   sign: FLAT,
@@ -86,10 +87,7 @@ const unless = (loses: "lt" | "gt"): Partial => [
   (g, a, b, engine) => engine.where(a[loses](b), 0, engine.where(a.eq(b), g.mul(0.5), g)),
 ];
 
-const BINARY: Record<
-  Exclude<Binary, "floorDiv" | "mod" | "eq" | "ne" | "lt" | "le" | "gt" | "ge" | "and" | "or">,
-  [Partial, Partial]
-> = {
+const BINARY: Record<Exclude<Binary, "floorDiv" | "mod" | Test>, [Partial, Partial]> = {
   add: [SAME, SAME],
   sub: [SAME, ["", (g) => g.neg()]],
   mul: [
