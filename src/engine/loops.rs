@@ -3,11 +3,10 @@
 use super::Graph;
 use super::tensor::Tensor;
 use crate::block::Block;
-use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{Background, Buffer, Gather, Groups};
+use crate::kernel::{Background, Buffer, Gather, Groups, Sequence};
 use crate::number::Element;
-use crate::plan::{Axis, Bounds, Kept, Label, Labelling, Layout};
+use crate::plan::{Kept, Label, Labelling};
 use crate::shape::Shape;
 use std::rc::Rc;
 
@@ -70,10 +69,8 @@ fn on_engine(graph: &Graph) -> Result<(Option<Graph>, Buffer)> {
     let then_loops =
         |label, loops: &Buffer| engine.backend().concat(vec![labels(Kept::AllButLoops, label)?, loops.clone()]);
 
-    let walk = vec![Axis { size: nodes, stride: 1 }];
-    let counting = Layout { coordinates: Vec::new(), walk, limit: nodes, bounds: Bounds::Error };
-    let every_node = backend.resolve(graph.dst().buffer(), DType::Int32, &counting, &"".into())?;
-    let ends = [then_loops(Label::Src, every_node.buffer())?, then_loops(Label::Dst, every_node.buffer())?];
+    let every_node = backend.generate(Sequence::Steps(1), nodes, 4)?;
+    let ends = [then_loops(Label::Src, &every_node)?, then_loops(Label::Dst, &every_node)?];
 
     let loops_by_node = Groups::by_keys(engine.skipping(&labels(Kept::Loops, Label::Dst)?, nodes)?);
     let last_loops = backend.gather(&Gather {

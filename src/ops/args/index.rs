@@ -5,7 +5,7 @@ use crate::block::Block;
 use crate::dtype::DType;
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::kernel::{Gather, Groups, Positions};
+use crate::kernel::{Groups, Piece, Positions, Walk};
 use crate::plan::{self, Bounds, Checked, Integers, Layout, OffsetRule};
 use crate::shape::{MAX_ELEMENTS, Shape};
 use crate::{ensure, error};
@@ -114,8 +114,8 @@ impl<'a> Index<'a> {
         let (name, bytes) = (format!("{}[{number}]", self.name).into(), shape.count() * dtype.size());
         Self::of(match self.tensor() {
             Some(tensor) => {
-                let at = Index::new(engine, &[number], "")?.positions(engine, Layout::plain(1, 2, Bounds::Error))?;
-                let row = engine.backend().gather(&Gather::rows(tensor.buffer(), &at, bytes))?;
+                let (starts, walk) = ([usize::from(number) * bytes, 0], Walk::of_copy(&[[bytes, 1, 1]]));
+                let row = engine.backend().arrange(&[Piece { x: tensor.buffer().clone(), starts, walk }], bytes, 1)?;
                 Operand::of_tensor(engine.hold(row, shape, dtype), name)
             }
             None => {
