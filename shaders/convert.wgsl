@@ -17,14 +17,16 @@ fn compute(i: u32) -> Value {
   return of_bits(min((value.low & U(p.size_bits)) | value.high, U(1u)));
 #endif
 #if CHANGE == IntegerToFloat
-  // WGSL converts only 32 bits. So take the 32 highest bits of the magnitude, and set the lowest of them if any bit
-  // below is set. That rounds as the whole number would, and a power of two then scales it back.
-  let is_negative = value.high >= SIGN;
-  let size = choose(value, negate(value), is_negative);
+  // WGSL's own conversion may round either way. So take the 31 highest bits of the magnitude, set the last if any later
+  // one is set, and round off seven. The leading 1 of the digits then adds one to the exponent.
+  let whole = choose(value, negate(value), value.high >= SIGN);
+  let is_short = whole.high == ZERO;
+  let size = choose(whole, Value(ZERO, whole.low), is_short);
   let spare = min(countLeadingZeros(size.high), U(31u));
-  let top = (size.high << spare) | (down(size.low, 1u) >> (31u - spare)) | U((size.low << spare) != ZERO);
-  let large = F(top) * float(up(127u + 32u - spare, 23u));
-  return of_bits(bitcast<U>(select(large, F(size.low), size.high == ZERO)) | (value.high & SIGN));
+  let top = (size.high << spare) | (down(size.low, 1u) >> (31u - spare));
+  let digits = round_off(down(top, 1u) | U(((top & U(1u)) | (size.low << spare)) != ZERO), U(7u));
+  let exponent = select(U(126u + 63u), U(126u + 31u), is_short) - spare;
+  return of_bits(select(digits + up(exponent, 23u), ZERO, top == ZERO) | (value.high & SIGN));
 #endif
 #if CHANGE == FloatToInteger
   // The digits are put at the top of 64 bits, and shifted down to where the exponent says. A shift takes its count
