@@ -5,15 +5,17 @@ use super::memory::Ptr;
 use super::reduce::messages::{Operand, Rows, batch_rows};
 use super::scratch::Scratch;
 use super::team::step_for;
-use super::touch::{is_worth_touching, touch_rows};
+use super::touch::{LINE, is_worth_touching, touch_rows};
 use super::zip::{kernel_of, zip};
-use super::{Cpu, task_words};
+use super::{Cpu, task_words, words};
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Buffer, EdgeOp, PerEdge, Picked};
+use crate::plan;
 use crate::pointwise::Kernel;
 use crate::simd::{F32x4, F64x2, Float, Lanes};
+use std::ops::Range;
 
 /// An array of `rows` rows for each outer index, and the row that each element reads.
 #[derive(Clone, Copy)]
@@ -98,41 +100,74 @@ impl Cpu {
         let row_bytes = width * depth * dtype.size();
         // SAFETY: the job borrows both for longer than this call.
         let sides = unsafe { [Side::of(job.a, edges, row_bytes), Side::of(job.b, edges, row_bytes)] };
-        let dots = match Precision::of(dtype) {
-            Precision::Single => dots::<F32x4>,
-            Precision::Double => dots::<F64x2>,
-        };
-        match job.op {
-            // SAFETY: `Side::of` checked both sides, and the output is new.
-            EdgeOp::Binary(op) => unsafe { self.zip_rows(pairs, sides, kernel_of(op, dtype))? },
-            EdgeOp::Dot(_) => {
-                self.team(edges, 2 * row_bytes).each(edges, step_for(2 * row_bytes), move |edges, _| {
-                    let batch = batch_rows(row_bytes.max(1));
-                    for first in edges.clone().step_by(batch) {
-                        let count = batch.min(edges.end - first);
-                        // SAFETY: as above, and these edges are this task's.
-                        unsafe {
-                            sides.iter().for_each(|side| side.touch(first, count, row_bytes));
-                            dots(pairs, sides, depth, first..first + count);
-                        }
-                    }
-                })?
+        // SAFETY: `Side::of` checked both sides, and the output is new.
+        unsafe {
+            match job.op {
+                EdgeOp::Binary(op) => self.zip_rows(pairs, sides, kernel_of(op, dtype))?,
+                EdgeOp::Dot(_) => self.dot_rows(job, pairs, sides, depth)?,
             }
         }
         Ok(self.hold(out))
     }
+
+    /// Long rows that lie far apart cost a cache miss for each of their lines. So if the graph has been sorted, its
+    /// edges are visited by destination: only the sources' rows and the short results are then scattered.
+    ///
+    /// # Safety
+    /// The output and the sides are the job's, and have all their rows.
+    unsafe fn dot_rows(&self, job: &PerEdge, pairs: Pairs, mut sides: [Side; 2], depth: usize) -> Result<()> {
+        let (out_bytes, mut count, mut edges) = (pairs.width * job.dtype.size(), job.edges, None);
+        let row_bytes = out_bytes * depth;
+        let is_far = row_bytes >= out_bytes + LINE && is_worth_touching(sides[1].rows, row_bytes);
+        let sorted;
+        if let Some((sources, groups)) = job.graph
+            && let Some(order) = groups.order.known().filter(|_| is_far)
+        {
+            let offsets = self.offsets(groups)?;
+            // Padding sorts last, and is left out.
+            count = words(&offsets)[groups.count()] as usize;
+            let targets = self.hold(plan::keys_of(words(&offsets), count)?);
+            sorted = (sources.in_order(self, groups, &order)?, targets, order);
+            // SAFETY: `sorted` lives until this function returns.
+            [sides[0].at, sides[1].at, edges] =
+                unsafe { [task_words(&sorted.0), task_words(&sorted.1), task_words(&sorted.2)] }.map(Some);
+        }
+        let dots = match Precision::of(job.dtype) {
+            Precision::Single => dots::<F32x4>,
+            Precision::Double => dots::<F64x2>,
+        };
+        self.team(count, 2 * row_bytes).each(count, step_for(2 * row_bytes), move |steps, _| {
+            let batch = batch_rows(row_bytes.max(1));
+            for first in steps.clone().step_by(batch) {
+                let steps = first..steps.end.min(first + batch);
+                // SAFETY: the caller's promise. No step is a padding edge's, and these edges are this task's.
+                unsafe {
+                    sides.iter().for_each(|side| side.touch(first, steps.len(), row_bytes));
+                    if let Some(edges) = edges {
+                        touch_rows(pairs.out, &edges[steps.clone()], out_bytes);
+                    }
+                    dots(pairs, sides, depth, edges, steps);
+                }
+            }
+        })
+    }
 }
 
+/// The sides name a row for each step, and `edges` that of the output. Without it, that is the step.
+///
 /// # Safety
-/// Each side has its rows of `width * depth`, and the output has those of `edges`.
-unsafe fn dots<V: Float<Scalar: Float>>(pairs: Pairs, sides: [Side; 2], depth: usize, edges: std::ops::Range<usize>) {
-    for edge in edges {
-        let row = |side: Side| {
-            side.values
-                .cast::<V::Scalar>()
-                .wrapping_add(side.at.map_or(edge, |at| at[edge] as usize) * pairs.width * depth)
-        };
-        let (mut a, mut b) = (row(sides[0]), row(sides[1]));
+/// Each side has its rows of `width * depth`, and the output has its own.
+unsafe fn dots<V: Float<Scalar: Float>>(
+    pairs: Pairs,
+    sides: [Side; 2],
+    depth: usize,
+    edges: Option<&[u32]>,
+    steps: Range<usize>,
+) {
+    for step in steps {
+        let pick = |rows: Option<&[u32]>| rows.map_or(step, |rows| rows[step] as usize);
+        let row = |side: Side| side.values.cast::<V::Scalar>().wrapping_add(pick(side.at) * pairs.width * depth);
+        let (mut a, mut b, edge) = (row(sides[0]), row(sides[1]), pick(edges));
         for slot in edge * pairs.width..(edge + 1) * pairs.width {
             let (mut sums, mut column) = (V::zeros::<2>(), 0);
             // SAFETY: the caller's promise, and no load passes `depth`.

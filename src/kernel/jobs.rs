@@ -164,6 +164,8 @@ pub struct PerEdge<'a> {
     pub width: usize,
     pub a: Picked<'a>,
     pub b: Picked<'a>,
+    /// The graph whose sources and destinations pick the rows, if they do. A back end may use its sort.
+    pub graph: Option<(&'a Sources, &'a Groups)>,
 }
 
 #[derive(Clone, Copy)]

@@ -47,7 +47,8 @@ impl Engine {
             let (graph, a, b) = (graph.load(self)?, widened(self, &a)?, widened(self, &b)?);
             let a = Picked { values: a.buffer(), at: Some(graph.src()) };
             let b = Picked { values: b.buffer(), at: Some(graph.dst()) };
-            let job = PerEdge { dtype: dtype.widened(), op, edges: graph.num_edges(), width: shape.stride(0), a, b };
+            let (edges, graph) = (graph.num_edges(), Some((graph.sources(), graph.groups())));
+            let job = PerEdge { dtype: dtype.widened(), op, edges, width: shape.stride(0), a, b, graph };
             narrowed(self, self.backend().per_edge(&job)?, shape, dtype)
         })
     }
@@ -98,6 +99,7 @@ fn normalize(graph: &Graph, weights: &Buffer, dtype: DType, by: Normalize) -> Re
             width: 1,
             a,
             b,
+            graph: None,
         })
     };
     if by != Normalize::Symmetric {

@@ -119,11 +119,11 @@ functions! {
         /// `a` to the power `b`, of floats. A negative base takes whole exponents, and 0⁰ is 1.
         Pow = "pow", [f32, f64] -> Same, |a, b| functions::pow(a, b), "power(left, right)";
         /// `a / b` rounded down, of integers. A divisor of 0 gives 0.
-        FloorDiv = "floorDiv", [i32, i64] -> Same,
-            |a, b| a.each(b, |a, b| quotient::<V>(a as _, b as _) as _), "select(floor_div(i, j), I(), j == I())";
+        FloorDiv = "floorDiv", [i32, i64] -> Same, |a, b| a.floor_div(b),
+            "select(floor_div(i, j), I(), j == I())";
         /// The remainder of `FloorDiv`, which has the sign of `b`. A divisor of 0 gives 0.
         Mod = "mod", [i32, i64] -> Same,
-            |a, b| V::select(b.equals(V::of(0.0)), b, a.sub(b.mul(a.each(b, |a, b| quotient::<V>(a as _, b as _) as _)))),
+            |a, b| V::select(b.equals(V::of(0.0)), b, a.sub(b.mul(a.floor_div(b)))),
             "select(i - j * floor_div(i, j), I(), j == I())";
         /// `a == b`, of floats, integers or bool.
         Eq = "eq", [f32, f64, i32, i64, bool] -> Truth, |a, b| a.equals(b), "U(is_same(left, right))", "U(i == j)";
@@ -170,20 +170,4 @@ inline! {
         let (small, one) = (exp(minus_abs(x)), Float::of(1.0));
         Lanes::select(is_negative(x), small, one).div(small.add(one))
     }
-}
-
-/// `floor_div` of two lanes of `V`. For int32 a division in float64 is exact, and far quicker.
-#[inline(always)]
-fn quotient<V: Lanes>(a: i64, b: i64) -> i64 {
-    if V::LANES == 4 && b != 0 { (a as f64 / b as f64).floor() as i64 } else { floor_div(a, b) }
-}
-
-/// Python's `a // b`, or 0 for a divisor of 0.
-#[inline(never)]
-fn floor_div(a: i64, b: i64) -> i64 {
-    if b == 0 {
-        return 0;
-    }
-    let quotient = a.wrapping_div(b);
-    quotient - i64::from((quotient.wrapping_mul(b) != a) & (a ^ b < 0))
 }

@@ -2,6 +2,7 @@
 //!
 //! Each operation is one that IEEE 754 defines exactly, in the same order as in `wasm.rs`, so the bits are the same.
 
+use super::vector::floor_div;
 use super::{Float, Lanes, Mask, Real, Single, Vector, Whole};
 use bytemuck::cast;
 
@@ -105,6 +106,7 @@ macro_rules! integer_vector {
                 fn of(value: f64) -> Self { Self::splat(value as $scalar) }
                 fn sub(self, other: Self) -> Self { Self(self.0 - other.0) }
                 fn equals(self, other: Self) -> Bits { Bits(cast(self.0.simd_eq(other.0))) }
+                fn floor_div(self, other: Self) -> Self { self.each(other, |a, b| floor_div(a as _, b as _) as _) }
             }
         }
     };

@@ -31,6 +31,18 @@ pub trait Whole: Vector {
     fn of(value: f64) -> Self;
     fn sub(self, other: Self) -> Self;
     fn equals(self, other: Self) -> Self::Mask;
+    /// Python's `self // other`, which wraps, or 0 for a divisor of 0.
+    fn floor_div(self, other: Self) -> Self;
+}
+
+/// `Whole::floor_div` of one lane.
+#[inline(never)]
+pub fn floor_div(a: i64, b: i64) -> i64 {
+    if b == 0 {
+        return 0;
+    }
+    let quotient = a.wrapping_div(b);
+    quotient - i64::from((quotient.wrapping_mul(b) != a) & (a ^ b < 0))
 }
 
 /// A vector of floats.

@@ -1,5 +1,6 @@
 //! Vectors as v128. Nothing here is relaxed or fused, so every machine gives the same bits.
 
+use super::vector::floor_div;
 use super::{Float, Lanes, Mask, Real, Single, Vector, Whole};
 use std::arch::wasm32::*;
 
@@ -107,6 +108,18 @@ impl Whole for I32x4 {
         fn sub(self, other: Self) -> Self { Self(i32x4_sub(self.0, other.0)) }
         fn equals(self, other: Self) -> v128 { i32x4_eq(self.0, other.0) }
     }
+
+    /// A division in float64 is exact for these. Adding 1.5 × 2⁵² then leaves the quotient in the lower word.
+    #[inline(never)]
+    fn floor_div(self, other: Self) -> Self {
+        let half = |a: v128, b: v128| {
+            let quotient = f64x2_floor(f64x2_div(f64x2_convert_low_i32x4(a), f64x2_convert_low_i32x4(b)));
+            f64x2_add(quotient, f64x2_splat(6_755_399_441_055_744.0))
+        };
+        let upper = |words: Self| i64x2_shuffle::<1, 1>(words.0, words.0);
+        let quotients = i32x4_shuffle::<0, 2, 4, 6>(half(self.0, other.0), half(upper(self), upper(other)));
+        Self(quotients.unless(other.equals(Self::splat(0))))
+    }
 }
 
 impl Whole for I64x2 {
@@ -114,6 +127,7 @@ impl Whole for I64x2 {
         fn of(value: f64) -> Self { Self::splat(value as i64) }
         fn sub(self, other: Self) -> Self { Self(i64x2_sub(self.0, other.0)) }
         fn equals(self, other: Self) -> v128 { i64x2_eq(self.0, other.0) }
+        fn floor_div(self, other: Self) -> Self { self.each(other, floor_div) }
     }
 }
 

@@ -72,6 +72,9 @@ export const FAMILIES = {
       const tame = SPECIAL.filter((x) => Math.abs(x) !== 3e38);
       yield ["elementwise", [listed(tame, dtype, [tame.length, 1]), listed(tame, dtype), { op: "pow" }], bound];
     }
+    const ends = [0, 1, -1, 2, -3, 7, 2 ** 24 + 1, 2 ** 31 - 2, 2 ** 31 - 1, 1 - 2 ** 31, -(2 ** 31)];
+    for (const op of ["floorDiv", "mod"])
+      yield ["elementwise", [listed(ends, "int32", [ends.length, 1]), listed(ends, "int32"), { op }]];
     const x = array([4001], "float32", (i) => signed() * (i % 2 ? 12 * random() : 10 ** (10 * random() - 6)));
     for (const activation of Object.keys(ACTIVATIONS)) yield ["activate", [x, { activation }], ROUNDED];
   },
@@ -136,6 +139,18 @@ export const FAMILIES = {
         if (!isGpu || from === "float32" || (j + k) % 3 === 0)
           yield ["cast", [array([1028 + (k % 2)], from, value), to], /float/.test(to) && [6e-8, 0]];
       }
+    }
+    // Integers of every length, with those at and beside a tie. Number holds them exactly, so there is one rounding.
+    for (const [dtype, bits] of Object.entries({ uint32: 32, int32: 31, int64: 53 })) {
+      const value = (i) => {
+        const step = 2 ** (i % (bits - 23));
+        const tie = (2 ** 23 + Math.floor(random() * (2 ** 23 - 1)) + 0.5) * step;
+        return (
+          Math.floor(i % 2 ? tie + ((i >> 1) % 3) - 1 : random() * 2 ** (bits * random())) *
+          (bits === 32 ? 1 : signed())
+        );
+      };
+      yield ["cast", [array([4001], dtype, value), "float32"]];
     }
     const doubles = array([1001], "float64", () => signed() * 10 ** (70 * random() - 35));
     yield ["cast", [doubles, "float32"], [6e-8, 0]];
@@ -204,6 +219,10 @@ export const FAMILIES = {
       [[3, 1], [2], 24, 130, 20],
       [[], [2], 5, 0, 9],
       [[0], [], 4, 4, 4],
+      [[3, 1], [2100], 2, 3, 2],
+      [[700], [], 7, 5, 9],
+      [[], [], 5, 300, 1030],
+      [[], [], 66_001, 3, 4],
     ];
     for (const [k, [left, right, rows, depth, columns]] of sizes.entries()) {
       // A pipeline for tiles is slow to compile, so a GPU takes one of the four forms at each size.
@@ -261,5 +280,7 @@ export function* largeCalls() {
   yield ["softmax", [floats(9000, 6, 10), { axis: 1 }]];
   yield ["matmul", [narrow, narrow, { transposeA: true }]];
   yield ["matmul", [wide, floats(300, 20), {}]];
+  yield ["matmul", [floats(100_003, 3, 3), floats(100_003, 3, 1), {}]];
+  yield ["sort", [narrow, {}]];
   yield ["matmul", [floats(8, 300), wide, { transposeB: true }]];
 }

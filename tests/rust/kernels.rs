@@ -1,6 +1,6 @@
 //! Corners of the CPU kernels that seeded calls are too small to reach, and the bits that every target must share.
 
-use strew::{Activation, AttendOptions, EdgeOp, Engine, LinearOptions, Tensor};
+use strew::{Activation, AttendOptions, Bounds, EdgeOp, Engine, GraphInput, LinearOptions, Tensor};
 
 /// Multiples of 1/16 from -2 to 2, so that short sums of their products are exact.
 fn values(count: usize, seed: u32) -> Vec<f32> {
@@ -25,6 +25,38 @@ tests! {
             let (x, weight) = (matrix(&x, rows), matrix(&weight, outputs));
             let options = LinearOptions::default().bias(&bias).activation(Activation::LeakyRelu(0.5));
             assert!(read(engine.linear(&x, &weight, options)).into_iter().eq(expected), "{rows} {inputs} {outputs}");
+        }
+    }
+
+    /// The rows are long and many, so the edges are visited by destination once the graph has been sorted.
+    fn edge_dots_are_the_same_before_and_after_a_graph_is_sorted() {
+        let (engine, nodes, edges) = (Engine::cpu(), 17_000, 3001);
+        let ends = |step: i32| (0..edges).map(|edge| if edge % 97 == step { -1 } else { edge * step % 700 * 24 }).collect::<Vec<_>>();
+        let (src, dst, x) = (ends(11), ends(3), values(nodes * 64, 0));
+        let dot = |slot: usize| {
+            let half = |node: i32| &x[node as usize * 64 + slot % 2 * 32..][..32];
+            let (from, to) = (src[slot / 2], dst[slot / 2]);
+            if from < 0 || to < 0 { 0.0 } else { half(from).iter().zip(half(to)).map(|(a, b)| a * b).sum::<f32>() }
+        };
+        let expected: Vec<_> = (0..2 * edges as usize).map(dot).collect();
+        let source = GraphInput::new(&src, &dst, nodes).bounds(Bounds::Skip);
+        let (graph, x) = (engine.upload_graph(source).unwrap(), engine.tensor(&x, &[nodes, 2, 32]).unwrap());
+        assert_eq!(read(engine.edge_apply(&graph, &x, &x, EdgeOp::Dot)), expected);
+        engine.aggregate(&graph, &x, Default::default()).unwrap();
+        assert_eq!(read(engine.edge_apply(&graph, &x, &x, EdgeOp::Dot)), expected);
+    }
+
+    fn short_rows_of_every_length_are_sorted_stably() {
+        let engine = Engine::cpu();
+        for (rows, length) in (1..=34).map(|length| (1 + length % 9, length)) {
+            let x: Vec<_> = values(rows * length, 5).into_iter().map(f32::round).collect();
+            let expected = x.chunks(length).flat_map(|row| {
+                let mut places: Vec<_> = (0..length as i32).collect();
+                places.sort_by_key(|&place| row[place as usize] as i32);
+                places
+            });
+            let sorted = engine.sort(engine.tensor(&x, &[rows, length]).unwrap(), Default::default()).unwrap();
+            assert!(pollster::block_on(sorted.arg.read::<i32>()).unwrap().into_iter().eq(expected), "{length}");
         }
     }
 

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `words` | Turns keys of any dtype into 32-bit words that compare as they do |
 //! | `radix` | Sorts one array of (word, number) items |
+//! | `ranks` | Sorts short rows, four at a time |
 //! | `runs` | Sorts each row or group, or finds its first few, and shares that among threads |
 //! | `distinct` | Distinct rows, counts, and the positions of trues |
 //! | `quantile` | Interpolates between sorted members |
@@ -11,6 +12,7 @@
 mod distinct;
 mod quantile;
 pub(super) mod radix;
+mod ranks;
 mod runs;
 mod words;
 

@@ -1,11 +1,13 @@
 //! Sorts each run of keys: a row, or a group's members. The result is the keys' places, in order.
 //!
-//! A run takes one of three ways:
+//! A run takes one of four ways:
+//! - Short rows whose keys are one word are left to `ranks`.
 //! - One that fits in a cache is sorted by one task.
 //! - A longer one is first dealt into buckets by its highest digit, and each bucket is then sorted like a short run.
 //! - If only the first few are wanted, a quick bound rules out nearly all the others, and the rest are sorted.
 
 use super::radix::{DIGIT_BITS, Room, TALLY_BYTES, item, key_of, lane_ranges, number_of, vector};
+use super::ranks;
 use super::words::Words;
 use crate::block::Block;
 use crate::cpu::memory::Ptr;
@@ -91,10 +93,14 @@ impl Cpu {
             let team = self.team(count, COST).for_rows(24 * capacity);
             let scratch = Scratch::new(team, capacity.saturating_mul(8).max(TALLY_BYTES))?;
             let step = step_for((count / cuts.count + 1).saturating_mul(COST));
+            let is_ranked = cuts.offsets.is_null() && cuts.longest <= ranks::SHORT && each == 1 && !marks;
             team.each(cuts.count, step, move |runs, seat| {
                 let [items, spare, tally] = scratch.of(seat);
                 // SAFETY: the seat's three areas are its own, and large enough. So are these runs' places.
                 unsafe {
+                    if is_ranked {
+                        return ranks::sort_rows(sorter.places.cast(), words.cast(), runs, cuts.longest);
+                    }
                     let (items, room) = (from_raw_parts_mut(items.cast(), capacity), Room::new(spare, capacity, tally));
                     runs.for_each(|run| sorter.sort_short(cuts.range(run), items, &room));
                 }

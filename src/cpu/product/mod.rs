@@ -16,7 +16,7 @@ use super::zip::{kernel_of, zip};
 use crate::block::Block;
 use crate::dtype::DType::Float32;
 use crate::error::Result;
-use crate::kernel::{Buffer, Lines, Product};
+use crate::kernel::{Axis, Buffer, Lines, Product};
 use crate::pointwise::Binary;
 
 /// The side of the largest block. Each block copies its part of `b`, so a narrower one is taller, with the same area.
@@ -100,14 +100,20 @@ impl Cpu {
         let bias = job.epilogue.bias.map_or(Ptr::NULL, |bias| Ptr::input(bias, 4 * columns));
         let activation = Finisher::new(crate::kernel::Epilogue { bias: None, ..job.epilogue }, 1);
         let step = TASK / (tall.min(rows) * wide.min(columns)).saturating_mul(stretch + 1) + 1;
+        // Placing a block takes longer than a tiny product. So where each is a whole result, a step leads to the next.
+        let next = batches
+            .last()
+            .filter(|_| stretches * down * across == 1)
+            .map_or(Axis { size: 1, strides: [0; 3] }, |axis| *axis);
         team.each(stretches * pairs * down * across, step, move |numbers, seat| {
-            for number in numbers {
+            let mut number = numbers.start;
+            while number < numbers.end {
                 let (column, row, rest) =
                     (number % across * wide, number / across % down * tall, number / across / down);
                 let (pair, part) = (rest % pairs, rest / pairs);
                 let ([at_a, at_b, _], skipped) = (batches.offsets(pair), depth.min(part * stretch));
                 let result = if part == 0 { to } else { later.at(4 * (part - 1) * count) };
-                let sums = Sums {
+                let mut sums = Sums {
                     out: result.at(4 * ((pair * rows + row) * columns + column)),
                     pitch: columns,
                     a: Side { values: a.values.at(4 * at_a), ..a }.part(row, tall, skipped),
@@ -115,20 +121,27 @@ impl Cpu {
                     depth: stretch.min(depth - skipped),
                     bias: if bias.is_null() || part > 0 { Ptr::NULL } else { bias.at(4 * column) },
                 };
+                let (first, blocks) = (sums.out, (next.size - pair % next.size).min(numbers.end - number));
                 // Whole rows are activated as one run.
                 let (runs, length) =
-                    if across == 1 { (1, sums.a.count * columns) } else { (sums.a.count, sums.b.count) };
-                // SAFETY: the operands were checked above, this block is this task's, and scratch was sized for it.
+                    if across == 1 { (1, blocks * sums.a.count * columns) } else { (sums.a.count, sums.b.count) };
+                // SAFETY: the operands were checked above, these blocks are this task's, and scratch was sized for one.
                 unsafe {
-                    if uses_dots {
-                        dots::multiply(&sums)
-                    } else {
-                        tiles::multiply(&sums, scratch.of(seat))
+                    for _ in 0..blocks {
+                        if uses_dots {
+                            dots::multiply(&sums)
+                        } else {
+                            tiles::multiply(&sums, scratch.of(seat))
+                        }
+                        sums.a.values = sums.a.values.at(4 * next.strides[0]);
+                        sums.b.values = sums.b.values.at(4 * next.strides[1]);
+                        sums.out = sums.out.at(4 * rows * columns);
                     }
                     for run in 0..if stretches == 1 { runs } else { 0 } {
-                        activation.apply(sums.out.at(4 * run * columns), length);
+                        activation.apply(first.at(4 * run * columns), length);
                     }
                 }
+                number += blocks;
             }
         })?;
         if stretches > 1 {

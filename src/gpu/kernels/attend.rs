@@ -28,6 +28,7 @@ impl Gpu {
                 width: heads,
                 a: Picked { values: source, at: Some(&sources) },
                 b: Picked { values: edge, at: Some(&order) },
+                graph: None,
             })?),
         };
 
