@@ -1,4 +1,5 @@
 // Checks on what a JavaScript caller passes.
+import { tagOf } from "../core/dtypes.js";
 import {
   type Engine,
   type Graph,
@@ -43,11 +44,20 @@ export function hasMethod(value: unknown, name: string): boolean {
   }
 }
 
+/** Whether a value holds its entries as keys. A Map, or a promise that was not awaited, would seem to have none. */
+export const isPlain = (value: unknown): value is Record<string, unknown> => tagOf(value as object) === "Object";
+
 export const isTensor = (value: unknown): value is Tensor => hasMethod(value, "read");
 
 /** Fails with a message that names the argument, its value and what was `expected`. */
 export const unexpected = (fail: Fail, name: string, value: unknown, expected: string): never =>
   fail("BAD_ARGUMENT", `${name} is ${show(value)}, expected ${expected}`);
+
+/** Refuses arguments past the first `most`, which would otherwise be passed over in silence. */
+export function checkNoMore(fail: Fail, method: string, args: unknown[], most: number): void {
+  const extra = args.findIndex((arg, i) => i >= most && arg != null);
+  if (extra >= 0) fail("BAD_ARGUMENT", `argument ${extra + 1} of ${method} has no meaning in this layer`);
+}
 
 export function checkEngine(fail: Fail, engine: Engine): void {
   if (!hasMethod(engine, "scope")) unexpected(fail, "engine", engine, "an Engine");

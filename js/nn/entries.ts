@@ -29,6 +29,8 @@ export interface Entries {
 
 /** The entries of a ParameterStore, which may change. */
 export interface LiveEntries extends Entries {
+  /** Refuses a prefix with no entries that is more likely a mistake than the name of a new layer. */
+  checkNew(fail: Fail, prefix: string): void;
   create(name: string, shape: number[], start: Start): void;
   /** Makes `name` another name of `first`. */
   tie(name: string, first: string): void;

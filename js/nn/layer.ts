@@ -2,7 +2,7 @@
 import { DISPOSE } from "../core/dispose.js";
 import { type Engine, type Graph, type Input, StrewError, type Tensor } from "../core/index.js";
 import type { Usable } from "../core/types/platform.js";
-import { another, checkEngine, type Fail, type Floats, failing, reading, unexpected } from "./check.js";
+import { another, checkEngine, checkNoMore, type Fail, type Floats, failing, reading, unexpected } from "./check.js";
 import { type Entries, fixedEntries, liveEntriesOf, type Parameter } from "./entries.js";
 import type { Weights } from "./files/index.js";
 import { type Build, checkAllUsed, Module } from "./module.js";
@@ -59,10 +59,12 @@ export function openSource(
   const start = prefix && `${prefix}.`;
   const isOwn = (name: string): boolean => name.startsWith(start) && !(inner && name.startsWith(`${start}${inner}.`));
   const unused = new Set(entries.names().filter(isOwn));
+  const isNew = !!live && unused.size === 0;
+  if (isNew) live.checkNew(fail, prefix);
   const release = (): void => {
     for (const tensor of owned) tensor.dispose();
   };
-  return [{ engine, fail, entries, store, live, start, unused, isNew: !!live && unused.size === 0, own }, release];
+  return [{ engine, fail, entries, store, live, start, unused, isNew, own }, release];
 }
 
 /** The first four arguments of every layer. */
@@ -95,8 +97,7 @@ export function makeLayer<Options extends object, Args extends unknown[], Result
   function run(method: "forward" | "attention", args: Args): unknown {
     if (!made) return fail("DISPOSED", "the layer has been disposed");
     const { forward, attention } = made;
-    const extra = args.findIndex((arg, i) => i >= forward.length && arg != null);
-    if (extra >= 0) fail("BAD_ARGUMENT", `argument ${extra + 1} of ${method} has no meaning in this layer`);
+    checkNoMore(fail, method, args, forward.length);
     try {
       // A design may return its own input.
       return engine.scope(() => (method === "forward" ? another(forward(...args)) : attention?.(...args)));

@@ -124,12 +124,7 @@ export class Module<Options extends object = object> {
   /** A float entry. A buffer is one that is not trained. */
   take(suffix: string, shape: number[], start: Start, isBuffer = false): Parameter {
     const [name, { entries, live, isNew, unused }] = [this.nameOf(suffix), this.build];
-    if (isNew) {
-      // Wrappers in torch add these to every key. A new layer beside such entries is far more likely a wrong prefix.
-      if (["module.", "_orig_mod.", "model."].some((outer) => entries.describe(outer + name)?.isLoaded))
-        this.missing(suffix);
-      live?.create(name, shape, start);
-    }
+    if (isNew) live?.create(name, shape, start);
     const entry = this.describe(suffix) ?? this.missing(suffix);
     checkShape(this.fail, name, entry.shape, shape);
     if (!isFloat(entry.dtype))

@@ -1,11 +1,22 @@
 // A store of named tensors that may change: what layers are built on when they are new or are to be trained.
 import { DISPOSE } from "../core/dispose.js";
 import type { Engine, Input, NDArray, Tensor } from "../core/index.js";
-import { isRecord, show } from "../core/show.js";
+import { show } from "../core/show.js";
 import type { Usable } from "../core/types/platform.js";
-import { another, checkEngine, checkShape, type Floats, failing, isTensor, reading, unexpected } from "./check.js";
+import {
+  another,
+  checkEngine,
+  checkShape,
+  type Floats,
+  failing,
+  isPlain,
+  isTensor,
+  reading,
+  unexpected,
+} from "./check.js";
 import { type Description, describeArray, isFloat, type LiveEntries, uploadFloats } from "./entries.js";
-import type { Weights } from "./files/index.js";
+import { TIES, type Weights } from "./files/arrays.js";
+import { list } from "./module.js";
 import { FLAG, numberThat, readOptions } from "./options.js";
 
 /** Named tensors that may change. Layers built on it use its present values in every `forward`. It outlives any scope. */
@@ -27,9 +38,14 @@ export interface ParameterStore extends Usable {
 interface Entry {
   readonly tensor: Tensor;
   readonly isTrainable: boolean;
+  /** Whether a layer has taken it. */
+  readonly isTaken?: boolean;
   /** What was known of it on the host. Its sample and digest go when it is set. */
   readonly known: Partial<Description>;
 }
+
+/** What torch's wrappers, Lightning and training scripts put before every key of a model. */
+const WRAPPERS = /^(?:(?:module|_orig_mod|model|net|\w*state(?:_dict)?)\.)+$/;
 
 /** Mixes each character of `text` into a 32-bit seed. */
 function seedFor(seed: number, text: string): number {
@@ -50,7 +66,10 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
   const fail = failing("parameters");
   checkEngine(fail, engine);
   const { from = {}, seed = 0 } = readOptions(fail, options, {
-    from: ["what readSafetensors returns", (value) => (isRecord(value) ? (value as Weights) : undefined)],
+    from: [
+      "what readSafetensors returns, or the weights of an awaited readCheckpoint",
+      (value) => (isPlain(value) ? (value as Weights) : undefined),
+    ],
     seed: ["a whole number below 2^32", (value) => numberThat(value, (n) => n >>> 0 === n)],
   });
 
@@ -95,7 +114,7 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
     const [tensor, old] = [engine.keep(engine.scope(make)), find(name)];
     held.add(tensor);
     const isTrainable = old?.isTrainable ?? tensor.dtype === "float32";
-    entries.set(firstName(name), { tensor, isTrainable, known: known ?? { isLoaded: old?.known.isLoaded } });
+    entries.set(firstName(name), { ...old, tensor, isTrainable, known: known ?? { isLoaded: old?.known.isLoaded } });
     if (old && depth === 0 && held.delete(old.tensor)) old.tensor.dispose();
   }
 
@@ -131,12 +150,30 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
       return entry && { dtype: entry.tensor.dtype, ...entry.known, shape: entry.tensor.shape };
     },
     take(name, isBuffer) {
-      entries.set(firstName(name), { ...(find(name) as Entry), isTrainable: !isBuffer });
+      entries.set(firstName(name), { ...(find(name) as Entry), isTrainable: !isBuffer, isTaken: true });
       return () => get(name);
+    },
+    checkNew(fail, prefix) {
+      if (prefix.endsWith(".")) unexpected(fail, "prefix", prefix, "one with no dot at its end");
+      const fitting = new Map<string, boolean | undefined>();
+      for (const name of live.names()) {
+        const [at, { known, isTaken }] = [name.indexOf(`.${prefix}.`), find(name) as Entry];
+        const longer = name.slice(0, at + 1) + prefix;
+        if (known.isLoaded && WRAPPERS.test(name.slice(0, at + 1))) fitting.set(longer, fitting.get(longer) || isTaken);
+      }
+      const free = [...fitting.keys()].filter((longer) => !fitting.get(longer));
+      if (free.length > 0)
+        fail("BAD_ARGUMENT", `no entry has the prefix ${show(prefix)}. These prefixes would fit: ${list(free)}`);
     },
     create: (name, shape, start) =>
       put(name, () => start(engine, shape, seedFor(seed, name)), { sample: start.sample }),
-    tie: (name, first) => void entries.set(name, first),
+    tie(name, first) {
+      // A file may have tied either already, and in the other direction.
+      const [entry, roots] = [find(first) as Entry, [firstName(name), firstName(first)]];
+      for (const other of [name, ...live.names().filter((other) => roots.includes(firstName(other)))])
+        entries.set(other, first);
+      entries.set(first, entry);
+    },
     originOf(handle) {
       const [name, tensor] = origins.get(handle) ?? [];
       return name === undefined ? undefined : [name, find(name)?.tensor === tensor];
@@ -167,12 +204,17 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
 
   reading(fail, () =>
     transaction(() => {
+      const firsts = new Map<object | undefined, string>();
       for (const [name, entry] of Object.entries(from)) {
         const described = describeArray(fail, name, entry);
         // The caller's array may change after this call.
         const digest = described.digest?.() as number;
         const known = { ...described, digest: () => digest };
         put(name, () => (isFloat(known.dtype) ? uploadFloats(engine, entry) : engine.tensor(entry)), known);
+        // Two copies of a tied tensor stay tied unless the caller has changed one.
+        const first = firsts.get(TIES.get(entry));
+        if (first !== undefined && find(first)?.known.digest?.() === digest) entries.set(name, first);
+        else if (TIES.has(entry)) firsts.set(TIES.get(entry), name);
       }
     }),
   );

@@ -77,6 +77,8 @@ def main() -> None:
     files["hetero-data.pt"] = saved(hetero)
     files["sparse.pt"] = saved(torch.eye(2).to_sparse())
     files["float8.pt"] = saved({"a": torch.ones(1).to(torch.float8_e4m3fn)})
+    table = torch.ones(2, 2)
+    files["tied.pt"] = saved({"emb.weight": table, "out.weight": table.detach(), "copy.weight": table.clone()})
     torch.serialization.set_crc32_options(False)
     files["no-checksums.pt"] = saved(assorted())
     for name, content in files.items():

@@ -197,12 +197,6 @@ test("every layer that has entries names the prefix that fits", async () => {
   }
 });
 
-test("a checkpoint behind a wrapper's prefix is not passed over for a new layer", async () => {
-  const sizes = { inChannels: 4, outChannels: 2 };
-  const store = nn.parameters(engine, { from: (await fresh("gcnConv", sizes, "module.conv")).weights });
-  assertRefused(() => nn.gcnConv(engine, store, "conv", sizes), "BAD_ARGUMENT", /would fit: "module.conv"/);
-});
-
 test("a loaded nnConv with no entries of its own gets none", async () => {
   const store = nn.parameters(engine, {
     from: (await fresh("linearLayer", { inFeatures: 1, outFeatures: 8 }, "nn")).weights,
@@ -222,9 +216,20 @@ test("schNet knows its cutoff on the store that made it, and asks where 16-bit e
   await assertClose(nn.schNet(engine, store, "").forward(z, x), layer.forward(z, x));
   for (const dtype of ["float16", "bfloat16"]) {
     const halved = { ...weights, [name]: await engine.cast(weights[name], dtype).read() };
-    assertRefused(() => nn.schNet(engine, halved, ""), "BAD_ARGUMENT", /cutoff is 10.* show 2.5/);
+    assertRefused(() => nn.schNet(engine, halved, ""), "BAD_ARGUMENT", /cutoff is near 2.5, so give it/);
     await assertClose(nn.schNet(engine, halved, "", { cutoff: 2.5 }).forward(z, x), layer.forward(z, x));
   }
+});
+
+test("a 16-bit schNet takes its cutoff again once a store has widened it", async () => {
+  const { layer, weights } = await fresh("schNet", { hiddenChannels: 4, numFilters: 3, cutoff: 6 });
+  const [z, name] = [[1, 6, 8, 1, 1], "distance_expansion.offset"];
+  const from = { ...weights, [name]: await engine.cast(weights[name], "bfloat16").read() };
+  const saved = await nn.parameters(engine, { from }).stateDict();
+  const energy = (source) => nn.schNet(engine, source, "", { cutoff: 6 }).forward(z, x);
+  await assertClose(energy(saved), energy(from));
+  assertRefused(() => nn.schNet(engine, saved, "", { cutoff: 6.2 }), "BAD_ARGUMENT", /cutoff is 6.2/);
+  layer.dispose();
 });
 
 test("the two matrices of an older gatConv are trained as one", async () => {
@@ -268,6 +273,8 @@ test("heteroConv's maximum gives a tie to the first relation", async () => {
   const empty = engine.graph({ src: [], dst: [], numNodes: 5 });
   const { grads } = gradients(store, () => layer.forward({ a: x }, [empty, empty]).a.sum());
   assert.deepEqual(await Promise.all(["p", "q"].map((name) => grads[`convs.<a___${name}___a>.bias`].item())), [5, 0]);
+  // PyG would hand a third argument, such as edge weights, to each layer.
+  assertRefused(() => layer.forward({ a: x }, [empty, empty], [[], []]), "BAD_ARGUMENT", /forward/);
 });
 
 test("a batch of no rows is counted, and leaves the running statistics alone", async () => {

@@ -22,6 +22,9 @@ export type Bytes = ReturnType<Uint8Array["slice"]>;
 
 const MAX_RANK = 8;
 
+/** For an array that a file holds under several names, something that only those share. A store trains them as one. */
+export const TIES = /* @__PURE__ */ new WeakMap<NDArray, object>();
+
 /** A plain Uint8Array on the same bytes, since `slice` on Node's Buffer would not copy. */
 export function viewOf(bytes: ArrayBuffer | ArrayBufferView): Uint8Array {
   const isView = ArrayBuffer.isView(bytes);

@@ -138,7 +138,7 @@ export function parsePickle(bytes: Bytes, spend: (bytes: number) => void): Value
     spend(BYTES_FOR_A_STEP);
     const opcode = uint(1);
     if (opcode === /* STOP */ 46) return stack.length === 1 ? (stack[0] as Value) : damaged();
-    const value = (instructions[opcode] ?? damaged("the pickle has protocol 0, which torch cannot load, or"))();
+    const value = (instructions[opcode] ?? damaged("the pickle has protocol 0, or"))();
     if (value !== undefined) stack.push(value);
   }
   badFile(`the pickle has over ${MAX_STEPS} instructions; save long lists as tensors`);

@@ -3,7 +3,7 @@
 import { CLASSES } from "../../core/dtypes.js";
 import type { DType, NDArray } from "../../core/index.js";
 import { isRecord, show } from "../../core/show.js";
-import { areSizes, arrayOf, byteLengthOf, lacking, viewOf, type Weights } from "./arrays.js";
+import { areSizes, arrayOf, byteLengthOf, lacking, TIES, viewOf, type Weights } from "./arrays.js";
 import { badFile, blame } from "./errors.js";
 import { hintFor, WRONG_DOWNLOADS } from "./mistakes.js";
 
@@ -85,7 +85,10 @@ export function parseSafetensors(file: Uint8Array): [weights: Weights, metadata:
   for (const [start, end, name, shape, dtype] of entries) weights[name] = arrayOf(data.slice(start, end), shape, dtype);
   const { [NO_TIES]: noTies, ...metadata } = isRecord(given) ? given : {};
   for (const [name, value] of Object.entries(metadata)) {
-    if (!noTies && looksTied(descriptions, name, value)) weights[name] = weights[value] as NDArray;
+    if (noTies || !looksTied(descriptions, name, value)) continue;
+    const array = weights[value] as NDArray;
+    weights[name] = array;
+    TIES.set(array, array);
   }
   return [weights, metadata];
 }

@@ -1,7 +1,8 @@
 // What torch.save writes: a zip with a pickle, FOLDER/data.pkl, and an entry for each storage, FOLDER/data/KEY.
 // Every key, view and storage is checked before any tensor is copied.
+import type { NDArray } from "../../core/index.js";
 import { show } from "../../core/show.js";
-import type { Bytes, Checkpoint, Weights } from "./arrays.js";
+import { type Bytes, type Checkpoint, TIES, type Weights } from "./arrays.js";
 import { badFile } from "./errors.js";
 import { damaged, textOf } from "./fields.js";
 import { flatten } from "./flatten.js";
@@ -46,9 +47,7 @@ function checkRoot(root: Value): void {
   if (!type.includes(".") || /^torch\._\w+\._rebuild_/.test(type)) return;
   // Protocol 1 makes an object through a function, which takes its class.
   const name = type.endsWith("._reconstructor") ? nameOf(items[0]) : type;
-  const advice = name.startsWith("torch_geometric.data.")
-    ? "data.to_dict()"
-    : "the model's state_dict(), or a plain dict";
+  const advice = name.startsWith("torch_geometric.data.") ? "data.to_dict()" : "the model's state_dict(), or a dict";
   badFile(`the file is a whole ${show(name)}; torch.save ${advice}`);
 }
 
@@ -64,7 +63,7 @@ export async function readTorch(file: Bytes): Promise<Checkpoint> {
   const metadata = new Map<string, string | number | boolean>();
   const skipped = new Set<string>();
   const add = <T>(map: Map<string, T>, key: string, value: T) =>
-    map.has(key) ? badFile(`two values have the key ${show(key)}; rename one`) : map.set(key, value);
+    map.has(key) ? badFile(`two values have the key ${show(key)}`) : map.set(key, value);
   for (const [key, value] of flatten(root, spend)) {
     const view = parseView(key, value);
     if (view) {
@@ -79,6 +78,12 @@ export async function readTorch(file: Bytes): Promise<Checkpoint> {
   const order = archive.has(`${folder}byteorder`) ? textOf(await read("byteorder")) : "little";
   if (order !== "little" && order !== "big") damaged();
   const weights: Weights = Object.create(null);
-  for (const [key, [storage, , , copy]] of views) weights[key] = copy(await read(`data/${storage}`), order === "big");
+  const firsts = new Map<string, NDArray>();
+  for (const [key, [storage, , , copy, place]] of views) {
+    weights[key] = copy(await read(`data/${storage}`), order === "big");
+    const first = firsts.get(place);
+    if (first) TIES.set(first, first).set(weights[key], first);
+    else firsts.set(place, weights[key]);
+  }
   return { weights, metadata: Object.fromEntries(metadata), skipped: [...skipped] };
 }

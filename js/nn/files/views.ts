@@ -7,12 +7,13 @@ import { areSizes, arrayOf, type Bytes, byteLengthOf, lacking, sizeOf } from "./
 import { damaged } from "./fields.js";
 import { itemsOf, nameOf, partsOf, type Thing, type Value } from "./pickle.js";
 
-/** `storage` must have at least `reach` bytes, and the copy has `byteLength`. */
+/** `storage` must have at least `reach` bytes, and the copy has `byteLength`. Views of the same values share `place`. */
 export type View = [
   storage: string,
   reach: number,
   byteLength: number,
   copy: (storage: Bytes, isBigEndian: boolean) => NDArray,
+  place: string,
 ];
 
 /** The dtypes whose storage classes, such as torch.FloatStorage, have another name. */
@@ -32,7 +33,7 @@ const DTYPE_OF_STORAGE: Record<string, DType> = {
 /** A Parameter, a tensor with attributes, and one from a device such as a TPU are each a call around the plain one. */
 function unwrap(value: Value | undefined): Thing {
   let [type, items] = partsOf(value);
-  if (/^torch\._utils\._rebuild_(parameter|device_tensor_from_cpu)/.test(type)) [type, items] = partsOf(items[0]);
+  if (/^torch\._utils\._rebuild_(parameter|device)/.test(type)) [type, items] = partsOf(items[0]);
   return /^torch\._?tensor\._rebuild_from_type/.test(type) && nameOf(items[1]) === "torch.Tensor"
     ? [nameOf(items[0]), itemsOf(items[2], "tuple")]
     : [type, items];
@@ -69,7 +70,7 @@ export function parseView(key: string, value: Value | undefined): View | undefin
   const shape = itemsOf(args[2], "tuple") as number[];
   const strides = itemsOf(args[3], "tuple") as number[];
   // Dtypes that have no storage class are saved by version 3, which names them.
-  const [named, flags] = callee.endsWith("3") ? [args[6], args[7]] : [storageClass, args[6]];
+  const [named, flags] = callee.endsWith("3") ? args.slice(6) : [storageClass, args[6]];
   const name = /^torch\.(\w+?)(storage)?$/.exec(nameOf(named).toLowerCase())?.[1];
   const hasShape = partsOf(args[2])[0] === "tuple" && shape.length === strides.length;
   if (!name || typeof storage !== "string" || !hasShape || !areSizes([offset, ...strides])) return damaged(show(key));
@@ -99,5 +100,6 @@ export function parseView(key: string, value: Value | undefined): View | undefin
     }
     return arrayOf(bytes, [...shape], dtype);
   }
-  return [storage, byteLength && (last + 1) * size, byteLength, copy];
+  const place = `${[storage, dtype, offset, shape, strides, isConjugated, isNegated]}`;
+  return [storage, byteLength && (last + 1) * size, byteLength, copy, place];
 }

@@ -78,7 +78,7 @@ function write(weights: Weights, options: { metadata?: Record<string, string> })
     refuse("TOO_LARGE", `the header takes ${padded} bytes, but the limit is ${MAX_HEADER_BYTES}`);
 
   const file = new Uint8Array(8 + padded + dataLength);
-  new DataView(file.buffer).setUint32(0, padded, true);
+  new Uint32Array(file.buffer, 0, 1)[0] = padded;
   file.fill(0x20, 8, 8 + padded).set(header, 8);
   for (const { bytes, start } of tensors) file.set(bytes, 8 + padded + start);
   return file;

@@ -2,7 +2,7 @@ import { DISPOSE } from "../../core/dispose.js";
 import type { Engine, Graph, Input, Tensor } from "../../core/index.js";
 import { isRecord, show } from "../../core/show.js";
 import type { Usable } from "../../core/types/platform.js";
-import { checkShape, type Floats, failing, floats, hasMethod, reading, unexpected } from "../check.js";
+import { checkNoMore, checkShape, type Floats, failing, floats, hasMethod, reading, unexpected } from "../check.js";
 import { type Layer, type Nodes, openSource, type Source } from "../layer.js";
 import { checkAllUsed, list } from "../module.js";
 import { AGGR, type Aggr, listOf, readOptions } from "../options.js";
@@ -118,8 +118,11 @@ export function heteroConv(engine: Engine, source: Source, prefix: string, optio
       engine.scope(() =>
         engine.reduce(engine.concat(all.map((out) => out.reshape([1, ...out.shape]))), { axis: 0, reduce: aggr }),
       );
-    return Object.fromEntries([...results].map(([type, all]) => [type, combine(all)]));
+    return Object.fromEntries([...results].map(([type, all]) => [type, all[1] ? combine(all) : (all[0] as Floats)]));
   }
-  const layer = { forward: (...args: Parameters<typeof forward>) => engine.scope(() => forward(...args)), dispose };
-  return Object.assign(layer, { [DISPOSE]: dispose }) as unknown as HeteroLayer;
+  function checked(...args: Parameters<typeof forward>): Record<string, Floats> {
+    checkNoMore(fail, "forward", args, 2);
+    return engine.scope(() => forward(...args));
+  }
+  return { forward: checked, dispose, [DISPOSE]: dispose } as unknown as HeteroLayer;
 }

@@ -63,8 +63,11 @@ function cutoffOf(m: Module, given: number | undefined, width: number): number {
     ? (1 + (stored % fraction) / fraction) * 2 ** (Math.floor(stored / fraction) - (2 ** 14 / fraction - 1))
     : stored;
   const [shown, guess] = [Number((step * (width - 1)).toPrecision(fraction ? 3 : 6)), given ?? 10];
-  if (Math.abs(guess - shown) < (fraction ? 0.01 : 1e-4) * shown) return guess;
-  return m.agree("cutoff", fraction ? guess : given, shown);
+  // A store widens a 16-bit entry, whose digits then end early.
+  const isCoarse = Number.isInteger(step * 2 ** (10 - Math.floor(Math.log2(step))));
+  if (Math.abs(guess - shown) < (isCoarse ? 0.01 : 1e-4) * shown) return guess;
+  if (fraction && !given) m.fail("BAD_ARGUMENT", `the entries show only that cutoff is near ${shown}, so give it`);
+  return m.agree("cutoff", given, shown);
 }
 
 function schNetDesign(m: Module<SchNetOptions>): Design<[z: Input, pos: Input, ...Batch]> {
