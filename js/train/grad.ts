@@ -1,7 +1,7 @@
 // Gradients of a function, by its inputs or by the parameters that it uses.
 import type { Engine, Input, Tensor } from "../core/index.js";
 import { observed } from "../core/inside.js";
-import { isRecord, show } from "../core/show.js";
+import { show } from "../core/show.js";
 import {
   another,
   checkEngine,
@@ -9,6 +9,7 @@ import {
   type Floats,
   failing,
   floats,
+  isPlain,
   isTensor,
   reading,
   unexpected,
@@ -46,9 +47,12 @@ function differentiate(engine: Engine, fail: Fail, tape: Tape, f: () => unknown)
     if (countOf(checked.shape) !== 1)
       fail("SHAPE_MISMATCH", `the result has shape ${show(checked.shape)}, expected one element`);
     // Unlike a reshape, this refuses another engine's tensor.
-    return engine.broadcastTo(checked, checked.shape);
+    const own = engine.broadcastTo(checked, checked.shape);
+    if (tape.callsBack) tape.backward(own);
+    return own;
   });
-  tape.backward(value);
+  // Otherwise what `f` made has gone by now, which lowers the peak of memory.
+  if (!tape.callsBack) tape.backward(value);
   return value;
 }
 
@@ -66,8 +70,7 @@ export function grad<K extends string>(
   const fail = failing("grad");
   checkEngine(fail, engine);
   checkFunction(fail, "f", f);
-  if (!isRecord(inputs) || isTensor(inputs) || ArrayBuffer.isView(inputs))
-    unexpected(fail, "inputs", inputs, "an object of named inputs");
+  if (!isPlain(inputs) || isTensor(inputs)) unexpected(fail, "inputs", inputs, "an object of named inputs");
   const tape = new Tape(engine, "grad");
   return tape.run(() => {
     const followed = reading(fail, () => Object.entries(inputs)).map(([name, input]) => {

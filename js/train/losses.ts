@@ -2,13 +2,18 @@
 import type { Engine, HostInput, Input, Tensor } from "../core/index.js";
 import { type Checker, checkEngine, checkShape, type Floats, failing, floats, indices, isTensor } from "../nn/check.js";
 import { ARRAY, readOptions } from "../nn/options.js";
-import { customGrad } from "./custom.js";
+import { type WithRule, withRule } from "./custom.js";
 import { countOf } from "./rule.js";
 
 function loss(name: string, engine: Engine, body: (m: Checker) => Floats): Floats {
   const fail = failing(name);
   checkEngine(fail, engine);
   return engine.scope(() => body({ engine, fail }));
+}
+
+/** `crossEntropy` takes a mask, so a caller may well give the others one. */
+function checkNoOptions(m: Checker, options: unknown): void {
+  if (options != null) m.fail("BAD_ARGUMENT", "this loss takes no options; gather the rows that count first");
 }
 
 /** It divides first, so that the sum cannot overflow. The mean of nothing is NaN, as in torch. */
@@ -69,7 +74,7 @@ export function crossEntropy(
     const counted = (values: Floats): Floats => (mask ? engine.where(mask.reshape([rows, 1]), values, 0) : values);
 
     // Half of each row's loss, which is finite even if the logits are as far apart as floats can be.
-    const halves = customGrad(engine, (x: Floats) => {
+    const half = (x: Floats): WithRule => {
       const shares = x.softmax();
       const value = engine.scope(() => {
         const gap = x
@@ -87,7 +92,8 @@ export function crossEntropy(
         return [counts ? engine.where(counts, slopes, 0) : slopes];
       }
       return { value, backward };
-    })(scores);
+    };
+    const halves = withRule(m, half, [scores]);
 
     const weights = counted(
       given.weight === undefined
@@ -99,8 +105,10 @@ export function crossEntropy(
 }
 
 /** torch's binary_cross_entropy_with_logits. Shapes do not broadcast. */
-export function binaryCrossEntropy(engine: Engine, logits: Input, targets: Input): Tensor<"float32"> {
+export function binaryCrossEntropy(engine: Engine, logits: Input, targets: Input): Tensor<"float32">;
+export function binaryCrossEntropy(engine: Engine, logits: Input, targets: Input, options?: unknown): Floats {
   return loss("binaryCrossEntropy", engine, (m) => {
+    checkNoOptions(m, options);
     const x = floats(m, "logits", logits);
     return mean(
       x
@@ -112,8 +120,10 @@ export function binaryCrossEntropy(engine: Engine, logits: Input, targets: Input
 }
 
 /** torch's mse_loss. Shapes do not broadcast. */
-export function meanSquaredError(engine: Engine, values: Input, targets: Input): Tensor<"float32"> {
+export function meanSquaredError(engine: Engine, values: Input, targets: Input): Tensor<"float32">;
+export function meanSquaredError(engine: Engine, values: Input, targets: Input, options?: unknown): Floats {
   return loss("meanSquaredError", engine, (m) => {
+    checkNoOptions(m, options);
     const x = floats(m, "values", values);
     const gaps = x.sub(floats(m, "targets", targets, x.shape));
     return mean(gaps.mul(gaps));

@@ -1,9 +1,19 @@
 // Optimizers, with torch's defaults and arithmetic.
 import { DISPOSE } from "../core/dispose.js";
 import type { Tensor } from "../core/index.js";
-import { isRecord, show } from "../core/show.js";
+import { show } from "../core/show.js";
 import type { Usable } from "../core/types/platform.js";
-import { another, type Fail, type Floats, failing, floats, isTensor, reading, unexpected } from "../nn/check.js";
+import {
+  another,
+  type Fail,
+  type Floats,
+  failing,
+  floats,
+  isPlain,
+  isTensor,
+  reading,
+  unexpected,
+} from "../nn/check.js";
 import type { ParameterStore } from "../nn/index.js";
 import { listOf, NOT_NEGATIVE, numberThat, readOptions } from "../nn/options.js";
 import { entriesOf, gradientsFor } from "./grad.js";
@@ -59,8 +69,7 @@ function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, updat
   function step(grads: Record<string, Tensor>): void {
     const [known, trainable] = [open(), new Set(parameters.names({ trainable: true }))];
     const rate = NOT_NEGATIVE[1](optimizer.lr, fail) ?? unexpected(fail, "lr", optimizer.lr, NOT_NEGATIVE[0]);
-    if (!isRecord(grads) || isTensor(grads) || grads instanceof Map)
-      unexpected(fail, "grads", grads, "an object of gradients by name");
+    if (!isPlain(grads) || isTensor(grads)) unexpected(fail, "grads", grads, "an object of gradients by name");
     const given = reading(fail, () => Object.entries(grads)).filter(([, grad]) => grad != null);
     engine.scope(() => {
       // The states change only once every parameter has.

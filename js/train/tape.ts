@@ -67,6 +67,8 @@ export class Tape {
   readonly #summed = new Set<Node>();
   /** While true, the engine's calls are the tape's own. */
   #isBusy = false;
+  /** Whether the walk back will run a rule of the caller's own, which may use any tensor that the caller has made. */
+  callsBack = false;
 
   /** `name` starts its error messages. `meet` is shown each argument that is not followed, and may follow it. */
   constructor(engine: Engine, name: string, meet?: (tensor: Tensor) => void) {

@@ -130,6 +130,14 @@ test("a custom rule may use what f made after its scope has ended, and what f ca
   assert.deepEqual(await numbers(() => ({ y: twice(engine.tensor([4])) })), { y: [8] });
 });
 
+test("a custom rule may use a tensor that the loss has made", async () => {
+  function f({ x }) {
+    const factor = engine.tensor([3]);
+    return customGrad(engine, (a) => ({ value: a.mul(factor), backward: (g) => [g.mul(factor).add(1)] }))(x).sum();
+  }
+  assert.deepEqual(await numbers(() => grad(engine, f, { x: [2] }).grads), { x: [4] });
+});
+
 test("a gradient may be taken inside another, if the outer does not depend on it", async () => {
   const f = ({ x }) => x.mul(stopGradient(engine, grad(engine, ({ z }) => z.mul(z).mul(x), { z: [3] }).grads.z));
   assert.deepEqual(await numbers(() => grad(engine, f, { x: [2] }).grads), { x: [12] });
@@ -184,6 +192,7 @@ test("what is refused names its cause", async () => {
     [() => sgd(store, { nesterov: true }), "BAD_ARGUMENT", /unknown option "nesterov"/],
     [() => Object.assign(own(sgd(store)), { lr: NaN }).step({}), "BAD_ARGUMENT", /lr is NaN/],
     [() => crossEntropy(engine, [[1, 2]], [0], { mask: new Float32Array(1) }), "UNSUPPORTED_DTYPE", /mask/],
+    [() => binaryCrossEntropy(engine, [1], [0], { mask: [true] }), "BAD_ARGUMENT", /takes no options/],
     [() => crossEntropy(engine, [[1, 2]], [0], { weight: [1] }), "SHAPE_MISMATCH", /weight/],
   ];
   for (const [call, code, message] of refusals) assertRefused(call, code, message);
