@@ -83,6 +83,18 @@ test("a file in doubt is previewed, and shown only once it is confirmed", () =>
     assert.equal(await demo.page.getByLabel("Directed").isChecked(), false);
   }));
 
+test("the preview takes the encoding of a file that is not UTF-8", () =>
+  visit({}, async (demo) => {
+    const dialog = demo.page.getByRole("dialog");
+    await demo.open("excel.csv", Buffer.from("from;to\r\nZoé;hub\r\nZoë;hub\r\n", "latin1"));
+    assert.match(await dialog.innerText(), /Line 2 has a letter that is not UTF-8.*choose the file's encoding/);
+    await demo.select("Encoding", "Western European");
+    await demo.select("Separator", "Semicolons");
+    await demo.press("Confirm");
+    assert.match(await demo.status(), /^3 nodes, 2 edges/);
+    assert.deepEqual(await demo.page.locator(".working tbody th").allInnerTexts(), ["Zoé", "Zoë"]);
+  }));
+
 test("names stay text, on the page and in the CSV file", () =>
   visit({}, async (demo) => {
     const names = ["<b id=bold>x</b>", "__proto__", "=1+1", "constructor", "Zoë’s €"];

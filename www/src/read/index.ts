@@ -15,7 +15,6 @@ const REFUSED: [RegExp, string][] = [
     /^version \S+git-lfs/,
     "this is a Git LFS pointer, not the file itself. Run “git lfs pull”, or download the raw file.",
   ],
-
   [/^\*vertices\s+\d/im, foreign("Pajek")],
   [/^\s*graph\s*\[\s*$/m, foreign("GML")],
   [/^\s*(?:strict\s+)?(?:di)?graph\b[^\n,;]*\{/m, foreign("Graphviz DOT")],
@@ -31,7 +30,7 @@ function readText(text: string, fileName: string, choices: Choices, progress: Pr
   if (text.includes("\0")) {
     const kind = text.startsWith("PK")
       ? "this is a zip archive or a workbook"
-      : "there is a NUL byte, so this is not text";
+      : "there is a NUL byte, so this is not text, or is UTF-16 with no byte-order mark";
     throw new ReadError(lineAt(text, text.indexOf("\0")), `${kind}. Unpack it, or save it as CSV in UTF-8.`);
   }
   if (/^%+MatrixMarket/i.test(head)) return readMatrixMarket(text, progress);
@@ -51,11 +50,13 @@ export function readGraph(
   choices: Choices = {},
   progress: Progress = () => undefined,
 ): Reading {
-  const text = decode(bytes);
+  const text = decode(bytes, choices.encoding);
   const reading = readText(text, fileName, choices, progress);
   const lost = text.indexOf("\ufffd");
   if (lost >= 0) {
-    const warning = `Line ${lineAt(text, lost)} has a letter that is not UTF-8, shown as \ufffd. Save the file as UTF-8 to keep it.`;
+    const cause = `has a letter that is not ${(choices.encoding ?? "utf-8").toUpperCase()}, shown as \ufffd`;
+    const fix = reading.preview ? "choose the file's encoding in the preview" : "save the file as UTF-8";
+    const warning = `Line ${lineAt(text, lost)} ${cause}. To keep it, ${fix}.`;
     reading.notes.push(warning);
     reading.preview?.doubts.push(warning);
   }

@@ -1,8 +1,11 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 
-/** A file's text, with LF line ends and without a Markdown fence. Line numbers are preserved. */
-export function decode(bytes: Uint8Array): string {
-  const text = legacyHookDecode(bytes).replace(/\r\n?/g, "\n");
+/**
+ * A file's text, with LF line ends and without a Markdown fence. Line numbers are preserved.
+ * A byte-order mark overrules `encoding`.
+ */
+export function decode(bytes: Uint8Array, encoding = "utf-8"): string {
+  const text = legacyHookDecode(bytes, encoding).replace(/\r\n?/g, "\n");
   return /^\s*```/.test(text) ? text.replace(/^ *```.*$/gm, "") : text;
 }
 

@@ -20,6 +20,8 @@ export interface Layout {
   twoSided: boolean;
   /** Whether a row such as `#a,b` is an edge, and not a comment. */
   hashNames: boolean;
+  /** A label of the Encoding Standard. It is never guessed: text is UTF-8 until the user says otherwise. */
+  encoding?: string;
 }
 
 /** What the user has settled. The rest is guessed. */

@@ -23,6 +23,25 @@ const DIRECTIONS = [
   ["one", "Source to target"],
   ["both", "Both ways"],
 ] as const;
+/** What Excel saves a plain CSV file in, by the language of Windows, and what old Macs used. */
+const ENCODINGS = [
+  ["utf-8", "Unicode"],
+  ["windows-1252", "Western European"],
+  ["windows-1250", "Central European"],
+  ["windows-1251", "Cyrillic"],
+  ["windows-1253", "Greek"],
+  ["windows-1254", "Turkish"],
+  ["windows-1255", "Hebrew"],
+  ["windows-1256", "Arabic"],
+  ["windows-1257", "Baltic"],
+  ["windows-1258", "Vietnamese"],
+  ["windows-874", "Thai"],
+  ["shift_jis", "Japanese"],
+  ["gbk", "Simplified Chinese"],
+  ["big5", "Traditional Chinese"],
+  ["euc-kr", "Korean"],
+  ["macintosh", "Mac Roman"],
+] as const;
 const MAX_LISTED = 200;
 
 interface Props {
@@ -91,6 +110,12 @@ export function TableFields({ preview: { layout, rows, doubts }, onChange }: Pro
         options={DIRECTIONS}
         value={layout.directed ? "one" : "both"}
         onChange={(ways) => onChange({ directed: ways === "one" })}
+      />
+      <Select
+        label="Encoding"
+        options={ENCODINGS}
+        value={layout.encoding ?? "utf-8"}
+        onChange={(encoding) => onChange({ encoding })}
       />
       <Checkbox label="Two kinds of node" checked={layout.twoSided} onChange={(twoSided) => onChange({ twoSided })} />
       {marked && (
