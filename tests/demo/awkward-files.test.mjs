@@ -30,6 +30,8 @@ test("the samples' weights and directions", () => {
 
 const json = JSON.stringify;
 const RING = "a>b, b>c, c>a";
+/** The ring 1 → 2 → … → 12 → 1, with one row for each edge. */
+const ringOf12 = (row) => Array.from({ length: 12 }, (_, i) => row(i + 1, ((i + 1) % 12) + 1));
 
 /** name: [file, edges] */
 const CERTAIN = {
@@ -54,6 +56,38 @@ const CERTAIN = {
   "a node called source": ["source,target,capacity\nsource,a,3\na,target,2", "source>a 3, a>target 2"],
   "KONECT with weights and times": ["% asym positive\n1 2\t3\t1200000000\n2 3\t1\t1200000001", "1>2 3, 2>3 1"],
   "KONECT with two sides": ["% bip posweighted\n% 2 2 1\n1 1 5\n2 1 3", "source 1>target 1 5, source 2>target 1 3"],
+  "a mail's subject before its ends": ["subject,sender,recipient\nhi,a,b\nre,b,c\nyo,c,a", RING],
+  "a score of some kind": ["protein1 protein2 combined_score\na b 900\nb c 400", "a>b 900, b>c 400"],
+  "a weight in German": ["von;nach;Gewicht\na;b;1,5\nb;c;2", "a>b 1.5, b>c 2"],
+  "R's title over weights": ["V1,V2,V3\n1,2,0.5\n2,3,2", "1>2 0.5, 2>3 2"],
+  "R's row names, unquoted": ["from to\n1 a b\n2 b c\n3 c a", RING],
+  "R's row names, of a subset": ['"from" "to"\n"3" 1 2\n"7" 2 3', "1>2, 2>3"],
+  "R's missing weight": ["from,to,weight\na,b,NA\nb,c,2", "a>b 1, b>c 2"],
+  "a country called NA": ['"from","to"\nNA,ZA\nZA,NA', "NA>ZA, ZA>NA"],
+  "users and their friends": ["userId,friendId\n1,2\n2,3\n3,1\n1,3", "1>2, 2>3, 3>1, 1>3"],
+  "a Unix time before 2001": ["1 2 881250949\n2 3 891717742", "1>2, 2>3"],
+  "a new date in each row": [
+    ringOf12((a, b) => `2024-01-${10 + a},n${a},n${b}`).join("\n"),
+    ringOf12((a, b) => `n${a}>n${b}`).join(", "),
+  ],
+  "an accountant's zero": ["from,to,amount\na,b,$5.00\nb,c, $-   ", "a>b 5, b>c 0"],
+  "money with no sign of its own": ["a;b;12,50 zł\nb;c;kr 3\nc;a;Rs. 5", "a>b 12.5, b>c 3, c>a 5"],
+  "NetworkX's data after commas": ["a,b,{'weight': 2}\nb,c,{'weight': 3}", "a>b 2, b>c 3"],
+  "hashtags last, among spaces": ["2024-01-01 a #x\n2024-01-02 b #y\n2024-01-02 a #y", "a>#x, b>#y, a>#y"],
+  "NetworkX's edges with their data": [json({ edges: [["a", "b", { weight: 2 }]] }), "a>b 2"],
+  "fields that differ in case alone": [json({ links: [{ source: "a", target: "b", Source: "a survey" }] }), "a>b"],
+  "Cytoscape's nodes with a source": [
+    json([{ data: { id: "a", source: "db" } }, { data: { id: "b" } }, { data: { source: "a", target: "b" } }]),
+    "a>b",
+  ],
+  "graphology with ids that could be its keys": [
+    json({
+      nodes: ["a", "b"].map((label, i) => ({ key: `${i}`, attributes: { id: 1 - i, label } })),
+      edges: [{ source: "0", target: "1" }],
+    }),
+    "a>b",
+  ],
+  "a column of edge_weight": [json({ edge_index: [[0], [1]], edge_weight: [[0.5]] }), "0>1 0.5"],
   "Cytoscape's one list": [
     json({ elements: [{ data: { id: "a" } }, { data: { id: "b" } }, { data: { id: "e", source: "a", target: "b" } }] }),
     "a>b",
@@ -93,6 +127,21 @@ for (const [name, [file, edges]] of Object.entries(CERTAIN)) {
   test(`${name}: read at once`, () => assert.equal(edgesOf(read(file)).join(", "), edges));
 }
 
+test("Cytoscape and graphology are directed without saying so", () => {
+  const edge = { source: "a", target: "a" };
+  const files = [
+    [{ data: edge }],
+    { nodes: [{ data: { id: "a" } }], edges: [{ data: edge }] },
+    { nodes: [{ key: "a" }], edges: [edge] },
+  ];
+  for (const file of files) assert.equal(read(json(file)).graph.directed, true, json(file));
+});
+
+test("many weights of three decimals are not thousands for standing among small whole ones", () => {
+  const rows = Array.from({ length: 80 }, (_, i) => `n${i},n${i + 1},${i % 2 ? 2 : "1.125"}`);
+  assert.equal(read(rows.join("\n")).graph.weights[0], 1.125);
+});
+
 /** name: [file, the edges of the best guess, the file's name] */
 const UNCERTAIN = {
   "hashtags as sources only": ["tag,user,weight\n#x,a,1\nb,a,2\n#y,b,3", "#x>a 1, b>a 2, #y>b 3"],
@@ -119,6 +168,23 @@ const UNCERTAIN = {
     "source 1>target 1 4, source 1>target 2 5, source 2>target 1 3",
   ],
   "dollars that may be thousands": ['from,to,amount\na,b,"$1,200"\nb,c,$35', "a>b 1200, b>c 35"],
+  "euros that may be thousands": ["from,to,amount\na,b,1.250 €\nb,c,35 €", "a>b 1.25, b>c 35"],
+  "years called from and to": ["player,club,from,to\na,x,2001,2005\nb,x,2005,2009", "a>x, b>x"],
+  "ports before addresses": ["src_port,dst_port,src_ip,dst_ip\n80,443,a,b\n22,80,b,c", "a>b, b>c"],
+  "users and items": ["user,item\n1,1\n2,1", "source 1>target 1, source 2>target 1"],
+  "a numeric weight first": [
+    ringOf12((a, b) => `${1 + (a % 2)} ${a} ${b}`).join("\n"),
+    ringOf12((a, b) => `${a}>${b} ${1 + (a % 2)}`).join(", "),
+  ],
+  "a numeric relation in the middle": [
+    ringOf12((a, b) => `${a}\t0\t${b}\n${b}\t1\t${a}`).join("\n"),
+    ringOf12((a, b) => `${a}>${b}, ${b}>${a}`).join(", "),
+  ],
+  "pandas' numbers over the same edge": ["0,1\n0,1\n1,2", "0>1, 1>2"],
+  "pandas' numbers over numeric ids": ["0,1,2\n0,2,5\n1,2,7", "0>2 5, 1>2 7"],
+  "a matrix with a corner and numeric names": ["id,1,2,3\n1,0,1,0\n2,0,0,1\n3,1,0,0", "1>2 1, 2>3 1, 3>1 1"],
+  "R's matrix with NA": ['"","a","b","c"\n"a",NA,1,0\n"b",0,NA,1\n"c",1,0,NA', "a>b 1, b>c 1, c>a 1"],
+  "lists of one neighbour or none": ["a b\nb c\nc", "a>b, b>c", "path.adjlist"],
   "a weighted matrix": ["0 2 0\n0 0 3\n4 0 0", "1>2 2, 2>3 3, 3>1 4"],
   "NumPy's matrix": [
     "0.0e+00 1.0e+00 0.0e+00\n0.0e+00 0.0e+00 1.0e+00\n1.0e+00 0.0e+00 0.0e+00",
@@ -165,6 +231,8 @@ const NEVER_UNASKED = {
   "a third column of nodes": "a,b,c\nb,c,a\nc,a,b",
   "semicolons in the last column": "a,b,x;y\nb,c,x;y\nc,a,z;y",
   "a header sorted in among the edges": "ann,bob\nbob,tom\nSource,Target\ntom,ann",
+  "a header with a title too few": "source,target\n1,a,friend\n2,b,foe",
+  "a triple that ends in a hashtag": "ann likes #rust\nbob likes #go",
   "a size line that is wrong": "4 4 9\n2 1\n3 1\n4 3",
   "lists in a quoted cell": 'a,"b,c"\nb,"a,c"\nc,"a,b"\nd,a',
 };
@@ -205,6 +273,7 @@ const REFUSED = [
   ["[[0, 1, 2], [1, 2, 0]]", /two edges or an edge_index/],
   ["id,club\n0,Hi\n1,Hi\n2,Officer", /table of nodes/],
   ["a,".repeat(10_001), /at most 10,000 columns/],
+  ['"from","to"\n"a","b"\n"b",NA', /Line 3: the target is missing/],
   ["1 a\n2 b\n#\n1 2", /TGF/],
 ];
 

@@ -6,9 +6,7 @@ const MAX_NODES = 10_000_000;
 const MAX_NAMES_COMPARED = 200_000;
 
 export function checkNodeCount(n: number, line: number | null): void {
-  if (n > MAX_NODES) {
-    throw new ReadError(line, `this page holds at most ${count(MAX_NODES, "node")}.`);
-  }
+  if (n > MAX_NODES) throw new ReadError(line, `this page holds at most ${count(MAX_NODES, "node")}.`);
 }
 
 /** One spelling for text that looks the same. */
@@ -22,10 +20,6 @@ export class GraphBuilder {
   private readonly byId = new Map<string, number>();
   private readonly src: number[] = [];
   private readonly dst: number[] = [];
-
-  get numEdges(): number {
-    return this.src.length;
-  }
 
   find(id: string): number | undefined {
     return this.byId.get(id);
@@ -60,7 +54,7 @@ export class GraphBuilder {
   }
 
   finish(directed: boolean, weights: Float32Array | null): NamedGraph {
-    if (this.numEdges === 0) throw new ReadError(null, "The file has no edges.");
+    if (this.src.length === 0) throw new ReadError(null, "The file has no edges.");
     const { names } = this;
     const [src, dst] = [Int32Array.from(this.src), Int32Array.from(this.dst)];
     return { names, numNodes: names.length, src, dst, weights, directed };

@@ -5,7 +5,8 @@ import { called, namedEnds, namedWeight, SOURCE, TARGET, WORD, YEAR } from "./ti
 import type { Guess } from "./types";
 
 const ROW_NUMBER = /^(?:|id|index|row|edge.*|unnamed: 0)$/i;
-const UNIX_TIME = /^1\d{9,12}$/;
+const UNIX_TIME = /^(?:1\d{9,12}|[6-9]\d{8})$/;
+const KIND_OF_NODE = /^(?!friend|follow|parent).+id$|^(?:user|item|movie|product)$/i;
 const UNSURE = "It is not certain which columns hold the nodes.";
 const NODE_ATTRIBUTES = "id|key|node|vertex|name|label|title|group|class|category|community|age|lat(?:itude)?";
 
@@ -38,7 +39,7 @@ function asLists(body: Sample, fileName: string): Guess | undefined {
   const listed =
     /\.adj(?:list)?$/i.test(fileName) ||
     ((ragged || body.width > 3 || new Set(further).size > 10) && body.isUnique(0) && mostlyNodes);
-  if (further.length === 0 || !(sif || listed)) return undefined;
+  if ((further.length === 0 && !ragged) || body.isMeasure(0) || !(sif || listed)) return undefined;
   return { shape: "lists", target: sif ? 2 : 1, doubt: "Each row could be a node followed by its neighbours." };
 }
 
@@ -52,7 +53,10 @@ function guessEnds(body: Sample, titles: string[], width: number): Guess {
   const [first, ...others] = cross(open, open).filter(([a, b]) => a < b);
   if (!first) return { refusal: "an edge needs two columns of nodes, and this table has fewer." };
   // Whole numbers are shared by chance, so they count only against a first pair that looks wrong.
-  const rivals = others.filter((pair) => (!numeric[pair[0]] || counted || !body.shared(first)) && body.shared(pair));
+  const outdone = (pair: number[]): boolean =>
+    body.shared(pair) > 4 * body.shared(first) && pair.every((end) => 2 * body.shared(pair) >= body.numNames(end));
+  const weak = counted || !body.shared(first);
+  const rivals = others.filter((pair) => (!numeric[pair[0]] || weak || outdone(pair)) && body.shared(pair));
   const best = greatest([first, ...rivals], (pair) => body.shared(pair)) ?? first;
   const [source, target] = called(titles, TARGET)[0] === best[0] ? [best[1], best[0]] : best;
   const [sources, targets] = [new Set(body.column(source)), new Set(body.column(target))];
@@ -69,7 +73,7 @@ function guessEnds(body: Sample, titles: string[], width: number): Guess {
     return { refusal: "this is a table of nodes, with a row for each and no edges. Open the table of edges." };
   }
   // "userId" and "movieId" both count from 1.
-  const twoSided = numeric[source] === true && best.every((column) => /.id$/i.test(titles[column] ?? ""));
+  const twoSided = numeric[source] === true && best.every((column) => KIND_OF_NODE.test(titles[column] ?? ""));
   const words = open.filter((column) => !numeric[column]);
   const rivalled = best === first ? rivals.some(([a]) => !numeric[a]) : `${words}` !== `${best}`;
   // Columns that share no name are two kinds of node only if nothing else explains them.
@@ -83,21 +87,27 @@ function guessEnds(body: Sample, titles: string[], width: number): Guess {
   return { source, target, twoSided, doubt: unsure && UNSURE };
 }
 
+/** A header's ends are believed, unless "from" and "to" are years, or "src_port" stands before "src_ip". */
+function checkEnds(body: Sample, titles: string[], [source = 0, target]: number[]): Guess {
+  const words = range(titles.length).filter((column) => !body.numeric[column] && !body.isMeasure(column));
+  const years = /^from|^start/i.test(`${titles[source]}`) && body.mostly(source, (cell) => YEAR.test(cell));
+  const ports = /port$/i.test(`${titles[source]}`) && body.numeric[source];
+  if ((years || ports) && words.length > 1) return { source: words[0], target: words[1], doubt: UNSURE };
+  const twice = called(titles, `${SOURCE}|${TARGET}`).filter((i) => !/id|name|label/i.test(`${titles[i]}`)).length > 3;
+  return { source, target, doubt: (twice || body.isMeasure(source)) && UNSURE };
+}
+
 /** `titles` is empty without a header. */
 export function guessColumns(body: Sample, titles: string[], width: number, fileName: string): Guess {
-  const [source, target] = namedEnds(titles) ?? [];
-  const twice = called(titles, `${SOURCE}|${TARGET}`).filter((i) => !/id|name|label/i.test(`${titles[i]}`)).length > 3;
-  let ends: Guess = { source, target, doubt: (twice || body.isMeasure(source ?? 0)) && UNSURE };
-  if (source === undefined) {
-    ends = guessEnds(body, titles, width);
-    const shape = asMatrix(body, titles) ?? (titles.length === 0 ? asLists(body, fileName) : undefined);
-    if (shape && !(shape.twoSided && ends.refusal && titles[0])) return shape;
-  }
+  const named = namedEnds(titles);
+  const ends = named ? checkEnds(body, titles, named) : guessEnds(body, titles, width);
+  const shape = !named && (asMatrix(body, titles) ?? (titles.length === 0 && asLists(body, fileName)));
+  if (shape && !(shape.twoSided && ends.refusal && titles[0])) return shape;
   // A header that calls a column something else, such as "age", is believed.
   const free = [...range(2, width), ...(body.isMeasure(0) || !body.isUnique(0) ? [0] : [])];
   const next = free.find((column) => column !== ends.source && column !== ends.target) ?? -1;
   const untitled =
-    !WORD.test(titles[next] ?? "") &&
+    !WORD.test(titles[next]?.replace(/^[VX]\d$/, "") ?? "") &&
     !body.mostly(next, (cell) => UNIX_TIME.test(cell) || (next === 0 && YEAR.test(cell)));
   return { ...ends, weight: namedWeight(titles) ?? (untitled && body.numeric[next] ? next : null) };
 }

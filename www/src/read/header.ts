@@ -34,7 +34,9 @@ export function guessTop(all: Row[], sample: Sample, text: string): Guess & { fi
   // pandas numbers its columns and gives its index no title. Other tools start with the numbers of nodes and edges.
   const below = sample.rows.filter(({ line }) => line > first.line);
   const isMatrix = below.length === width && below.every((row, i) => Number(row.cells[i]) === 0);
-  const numbered = cells[0] === "" || (cells.every((cell, i) => cell === `${i}`) && (width > 3 || !recurs || isMatrix));
+  const noEdge = width > 3 || !recurs || isMatrix || /^0,1(?:,2\n|\n0,1\n)/.test(text);
+  const cornered = numeric[0] && !isNumber(`${cells[0]}`) && below.every((row, i) => row.cells[0] === cells[i + 1]);
+  const numbered = cells[0] === "" || cornered || (cells.every((cell, i) => cell === `${i}`) && noEdge);
   const most = Math.max(Number(cells[0]), Number(cells.at(-2)));
   const sized =
     sample.rows.slice(1).every((row) => row.cells.slice(0, 2).every((id) => Number(id) <= most)) &&

@@ -16,9 +16,7 @@ interface Matrix {
 
 function readBanner({ line, cells }: Row): Matrix {
   const [, layout, field, symmetry] = BANNER.exec(cells.join(" ").toLowerCase()) ?? [];
-  if (!symmetry) {
-    throw new ReadError(line, "the banner must name the layout, the field and the symmetry.");
-  }
+  if (!symmetry) throw new ReadError(line, "the banner must name the layout, the field and the symmetry.");
   if (field === "complex") throw new ReadError(line, "complex values cannot be edge weights.");
   return { dense: layout === "array", pattern: field === "pattern", symmetry };
 }

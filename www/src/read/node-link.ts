@@ -16,7 +16,8 @@ function fieldsOf(value: unknown): Fields {
   if (!isObject(value)) return new Map();
   const { data, attributes } = value as { data?: unknown; attributes?: unknown };
   const entries = [data, attributes, value].filter(isObject).flatMap(Object.entries);
-  return new Map(entries.filter(([, v]) => v !== null && v !== undefined).map(([key, v]) => [key.toLowerCase(), v]));
+  const filled = entries.filter(([, v]) => v !== null && v !== undefined);
+  return new Map([...filled.map(([key, v]) => [key.toLowerCase(), v] as const), ...filled]);
 }
 
 function firstKey(items: Fields[], keys: string[]): string | undefined {
@@ -37,11 +38,12 @@ function textOf(item: Fields, key: string | undefined): string | undefined {
 /** The field that links refer to nodes by, or undefined where they give positions in the list. */
 function idKey(nodes: Fields[], ends: (string | undefined)[]): string | undefined {
   const isWhole = (text: string | undefined): boolean => /^\d+$/.test(text ?? "0");
-  const keys = ["id", "key", "name", "label"].filter((key) => firstKey(nodes, [key]));
+  const ids = nodes.some((node) => node.has("attributes")) ? ["key", "id"] : ["id", "key"];
+  const keys = [...ids, "name", "label"].filter((key) => firstKey(nodes, [key]));
   const idsBy = (key: string | undefined) => nodes.map((node) => textOf(node, key));
   const fitting = keys.find((key) => {
-    const ids = new Set(idsBy(key));
-    return ids.size === nodes.length && ends.every((end) => ids.has(end));
+    const known = new Set(idsBy(key));
+    return known.size === nodes.length && ends.every((end) => known.has(end));
   });
   const byPosition = ends.every(isWhole) && (/name|label/.test(keys[0] ?? "") || !idsBy(keys[0]).some(isWhole));
   return fitting ?? (byPosition ? undefined : keys[0]);
@@ -73,27 +75,27 @@ export function readJson(text: string): Reading {
   let items: unknown[] = list;
   const indexed = isEdgeIndex(list, key);
   if (indexed) {
-    const [sources, targets, weights] = [...list, top.get("edge_weight") as unknown[] | undefined];
-    items = range(Math.max(sources.length, targets.length)).map((e) => [sources[e], targets[e], weights?.[e]]);
+    const [sources, targets, weights] = [...list, [top.get("edge_weight")].flat(2)];
+    items = range(Math.max(sources.length, targets.length)).map((e) => [sources[e], targets[e], weights[e]]);
     const numNodes = Number(top.get("num_nodes") ?? (top.get("x") as unknown[] | undefined)?.length ?? 0);
     checkNodeCount(numNodes, 1);
     if (nodes.length === 0) nodes = range(numNodes).map((id) => fieldsOf({ id }));
   } else if (list.length > 2 && list.every((row, i) => row?.length > 3 || (row?.length === list.length && !row[i]))) {
     throw new ReadError(1, "these lists look like the rows of a matrix. Save them as CSV.");
   }
-  let links = items.map((link) =>
-    fieldsOf(Array.isArray(link) ? { source: link[0], target: link[1], weight: link[2] } : link),
-  );
+  const named = ([source, target, rest]: unknown[]) => ({ source, target, [isObject(rest) ? "data" : "weight"]: rest });
+  let links = items.map((link) => fieldsOf(Array.isArray(link) ? named(link) : link));
   const source = firstKey(links, ["source", "from", "src", "origin"]);
   const target = firstKey(links, ["target", "to", "dst", "destination"]);
-  if (nodes.length === 0 && isObject(list[0]) && "data" in list[0]) {
-    // Cytoscape may keep nodes and edges in one list.
-    [nodes, links] = [links.filter((item) => !item.has("source")), links.filter((item) => item.has("source"))];
-  }
+  // Cytoscape may keep nodes and edges in one list.
+  const isCytoscape = ["source", "id"].some((field) => list[0]?.data?.[field] !== undefined);
+  const isEdge = (item: Fields): boolean => item.has("target") || !item.has("id");
+  if (nodes.length === 0 && isCytoscape) [nodes, links] = [links.filter((item) => !isEdge(item)), links.filter(isEdge)];
 
   const weight = firstKey(links, ["weight", "value", "count"]);
   const kind = fieldsOf(top.get("options")).get("type");
-  const directed = top.get("directed") ?? (kind ? kind !== "undirected" : indexed || top.has("elements"));
+  const usually = indexed || isCytoscape || (key === "edges" && listed[0]?.key !== undefined);
+  const directed = top.get("directed") ?? (kind ? kind !== "undirected" : usually);
   const edges = links.map((link, i) => ({
     source: textOf(link, source),
     target: textOf(link, target),

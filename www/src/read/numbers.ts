@@ -7,8 +7,8 @@ const FORMS: Record<DecimalMark, RegExp> = {
   ".": /^[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i,
   ",": /^[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?|,\d+)(?:e[+-]?\d+)?$/i,
 };
-const CURRENCY = / ?(?:[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)\b) ?/u;
-/** So many values that all end in exactly three digits, among whole ones, are thousands and not decimals. */
+const CURRENCY = / ?(?:[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr|Rs)\b\.?|zł|Kč) ?/u;
+/** So many values that all end in exactly three digits, among whole hundreds, are thousands and not decimals. */
 const CONVINCING = 30;
 
 /** The value of `text` where `mark` is the decimal mark and the other groups thousands, or NaN. */
@@ -17,6 +17,7 @@ function parseNumber(text: string, mark: DecimalMark): number {
   const plain = text
     .normalize("NFKC")
     .replace(/^\((.*\p{Sc}.*)\)$/u, "-$1")
+    .replace(/^\p{Sc} *-$/u, "0")
     .replace(CURRENCY, "")
     .replace("−", "-")
     .replace(/(?<=\d)[ '’](?=\d{3}(?!\d))/g, "");
@@ -39,7 +40,7 @@ export class Weights {
   private readonly values: number[] = [];
   private readonly waiting: { edge: number; at: Located; text: string }[] = [];
   private numBlank = 0;
-  private sawWhole = false;
+  private sawHundreds = false;
 
   /** `mark` is the decimal mark, once the user, the format or a value has settled it. */
   constructor(
@@ -48,9 +49,10 @@ export class Weights {
   ) {}
 
   push(text: string, at: Located): void {
-    const value = text === "" ? 1 : this.parse(text, at);
-    if (text === "") this.notes.tally("Used weight 1 for # with none", "edge", at);
-    this.numBlank += Number(text === "");
+    const blank = text === "" || text === "NA";
+    const value = blank ? 1 : this.parse(text, at);
+    if (blank) this.notes.tally("Used weight 1 for # with none", "edge", at);
+    this.numBlank += Number(blank);
     this.values.push(value);
     if (Number.isFinite(Math.fround(value))) return;
     const why = isNumber(text) ? `does not have the decimal mark ${quote(`${this.mark}`)}` : "is not a number";
@@ -64,10 +66,10 @@ export class Weights {
   finish(usual: DecimalMark = "."): Float32Array | null {
     const [first] = this.waiting;
     if (first && !this.mark) {
-      const thousands = this.sawWhole && this.waiting.length >= CONVINCING;
+      const thousands = this.sawHundreds && this.waiting.length >= CONVINCING;
       this.mark = thousands ? (first.text.includes(",") ? "." : ",") : usual;
       const said = `The weight ${quote(first.text)} on line ${first.at.line} is read as ${parseNumber(first.text, this.mark)}.`;
-      if (thousands || first.text.includes(usual)) this.notes.remarks.push(said);
+      if (thousands || (first.text.includes(usual) && !CURRENCY.test(first.text))) this.notes.remarks.push(said);
       else this.notes.doubts.push(`${said} Check the decimal mark.`);
     }
     for (const { edge, text } of this.waiting) this.values[edge] = parseNumber(text, this.mark ?? usual);
@@ -75,10 +77,8 @@ export class Weights {
   }
 
   private parse(text: string, at: Located): number {
-    if (/^-?\d+$/.test(text)) {
-      this.sawWhole = true;
-      return Number(text);
-    }
+    this.sawHundreds ||= /^-?\d{3}$/.test(text);
+    if (/^-?\d+$/.test(text)) return Number(text);
     if (this.mark) return parseNumber(text, this.mark);
     const [point, comma] = [parseNumber(text, "."), parseNumber(text, ",")];
     if (Number.isNaN(point) || Number.isNaN(comma)) this.mark = Number.isNaN(point) ? "," : ".";

@@ -22,7 +22,7 @@ const SIGNS: [Separator, RegExp][] = [
   [",", /^(?![^\s,]+\s+[^\s,]+\s+\p{Sc}?-?[\d.]+,[\d.]+$).*,/u],
   ["|", /\|/],
 ];
-const NETWORKX_DATA = /[ \t]\{(?:'.*)?\} *$/gm;
+const NETWORKX_DATA = /[ \t,;]\{(?:'.*)?\} *$/gm;
 
 export function guessSeparator(text: string): Separator {
   const head = text
@@ -39,10 +39,12 @@ export function guessSeparator(text: string): Separator {
 
 /** Rewrites what tools and people add to a table as plain CSV. Every line keeps its number. */
 function plain(text: string, separator: Separator): string {
-  const bare = text
+  // `#rust` at the end of row after row is a name. R quotes every name, so its bare NA is a blank.
+  const spaced = separator === " " && !/(?:\s#\w\S*$\n?.*){2}/m.test(text.slice(0, 4096));
+  const bare = (/^".*\n"/.test(text) ? text.replace(/(?<=[\n,; ])NA(?=[,; ]["\dN-]|$)/gm, '" "') : text)
     .replace(/^ *[#%]+\s.*/gm, (comment) => comment.replace(/["']/g, ""))
     .replace(NETWORKX_DATA, (data) => separator + (/'weight': (?:np\.\w+\()?([^,)}]+)/.exec(data)?.[1] ?? ""))
-    .replace(separator === " " ? /^([^\s"#%]+[ \t][^"\n]*?\S)[ \t]+[#%].*/gm : /^([\d \t,;.]+\d) +#.*/gm, "$1");
+    .replace(spaced ? /^([^\s"#%]+[ \t][^"\n]*?\S)[ \t]+[#%].*/gm : /^([\d \t,;.]+\d) +#.*/gm, "$1");
   if (separator === " ") return bare.replace(/[\t\u00a0]/g, " ");
   // A quote counts only straight after a separator, and must then enclose the cell, as "Weird Al" Yankovic's does not.
   const [start, other] = [`(?<=^|[${separator}])`, `[^"\\n${separator}]`];

@@ -29,8 +29,12 @@ export class Sample {
     return cells.length > 0 && cells.filter(test).length >= 0.75 * cells.length;
   }
 
+  numNames(column: number): number {
+    return new Set(this.column(column)).size;
+  }
+
   isUnique(column: number): boolean {
-    return new Set(this.column(column)).size === this.rows.length;
+    return this.numNames(column) === this.rows.length;
   }
 
   /** Whether the first column counts the rows. */

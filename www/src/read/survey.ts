@@ -36,7 +36,8 @@ export function survey(text: string, fileName: string, choices: Choices) {
 
   const header = titled && top.first ? titlesIn(top.first.cells, body.width) : [];
   // R's write.table gives the column of row names no title.
-  const rowNamed = /^"1"\s/m.test(text.slice(0, 4096)) || header[0] === body.column(0)[0];
+  const numbered = /^.*\n"\d+"\s/.test(text) || (body.numeric[0] && !body.numeric[1] && body.shared([1, 2]));
+  const rowNamed = (numbered && body.isUnique(0)) || header[0] === body.column(0)[0];
   if (titled && rowNamed && header.length === body.width - 1) header.unshift("");
   const someWeighted = body.rows.some((row) => row.cells.length === 3 && isNumber(row.cells[2] ?? ""));
   const width = header.every(isNumber) ? Math.max(body.width, someWeighted ? 3 : 2) : header.length;

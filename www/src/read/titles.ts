@@ -4,18 +4,17 @@ export const YEAR = /^(?:1[6-9]|20)\d\d(?:\d\d|\.0)?$/;
 export const WORD = /^(?!(?:n\/?an?|null|none|unknown)$)\p{L}/iu;
 export const SOURCE = "source|from|origin|src|orig";
 export const TARGET = "target|to|destination|dst|dest|tgt|trg";
+const ROLES =
+  "u v, head tail, parent child, citing cited, sender receiver|recipient, follower followe[de], subject object, start end";
 const ENDS = [
   [SOURCE, TARGET],
   [`(?:${SOURCE})_.+|.+_(?:${SOURCE})`, `(?:${TARGET})_.+|.+_(?:${TARGET})`],
   ["(?:node|vertex|id|name|user|person|protein|gene)_?[1a]", "[a-z]{2,}_?[2b]"],
-  [
-    "u|head|start|parent|citing|sender|subject|follower",
-    "v|tail|end|child|cited|receiver|recipient|object|followe[de]",
-  ],
+  ...ROLES.split(", ").map((pair) => pair.split(" ")),
 ];
 const WEIGHTS = [
-  "(?:.+_)?weights?|wt|w",
-  "value|(?:.+_)?count|strength|score|cost|distance|amount|capacity|freq(?:uency)?|flow|rating|length",
+  "(?:.+_)?weights?|wt|w|gewicht|poids|peso|вес",
+  "value|(?:.+_)?(?:count|score)|strength|cost|distance|amount|capacity|freq(?:uency)?|flow|rating|length",
 ];
 
 /** The columns whose title is one of `words`, give or take case, a unit and an ending such as "NodeId". */
