@@ -1,6 +1,6 @@
 // What strew/nn and strew/train need of an engine beyond its public API. Each entry point bundles its own copy of this
 // file, so the key is a registered symbol.
-import type { Engine } from "./types/index.js";
+import type { Engine, Graph } from "./types/index.js";
 
 export const INSIDE: unique symbol = Symbol.for("strew.inside");
 
@@ -9,6 +9,8 @@ export type Observer = (op: string, args: unknown[], result: unknown) => void;
 
 export interface Inside {
   observer: Observer | undefined;
+  /** The same edges in the order of their destinations. The graph remembers it. */
+  call(op: "sortedEdges", graph: Graph): unknown;
   readonly lifetimes: {
     /** As a scope, but when `body` returns, the handles that it made are given to the caller and not disposed. */
     collect<T>(body: () => T): [T, Set<{ dispose(): void }>];

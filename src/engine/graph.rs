@@ -54,6 +54,8 @@ struct Structure {
 #[derive(Default)]
 struct Derived {
     reversed: Lazy<Graph>,
+    #[cfg(feature = "js")]
+    sorted: Lazy<Graph>,
     looped: Lazy<Looped>,
     degrees: Lazy<Tensor>,
     /// Unweighted normalisations, in the order of `Normalize`.
@@ -196,6 +198,20 @@ impl Graph {
             let ends = self.0.on_host.clone().map(|[src, dst]| [dst, src]);
             let positions = [self.dst().clone(), self.src().clone()];
             Ok(Self::assemble(self.engine(), ends, positions, self.is_bipartite(), Rc::downgrade(&self.0)))
+        })
+    }
+
+    /// The same edges in the order of their destinations, so that a node's rows of a per-edge array lie together.
+    #[cfg(feature = "js")]
+    pub(crate) fn sorted(&self) -> Result<Self> {
+        self.0.derived.sorted.get(|| {
+            let (backend, groups) = (self.engine().backend(), self.groups());
+            let order = backend.members(groups, None)?.order;
+            let in_order = |ends: &Sources| ends.in_order(backend, groups, &order);
+            let ends = [in_order(self.sources())?, in_order(&Sources::new(self.dst().clone()))?];
+            let sorted = Self::assemble(self.engine(), None, ends, self.is_bipartite(), Weak::new());
+            sorted.groups().longest.set(groups.longest.get());
+            Ok(sorted)
         })
     }
 

@@ -83,6 +83,11 @@ impl Graph {
         self.engine().op("reverse", || self.reversed())
     }
 
+    #[cfg(feature = "js")]
+    pub(crate) fn sorted_edges(&self) -> Result<Graph> {
+        self.engine().op("attend", || self.sorted())
+    }
+
     /// The graph with exactly one loop on each node. A bipartite graph has no loops, and fails.
     ///
     /// It has the edges that are not loops, in order, and then the loops. In a graph made of tensors the old loops keep

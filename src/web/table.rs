@@ -117,5 +117,7 @@ table! {
         "inDegree" => graph.in_degree(),
         "reverse" => graph.reverse(),
         "withSelfLoops" => graph.with_self_loops(),
+        // For strew/train alone.
+        "sortedEdges" => graph.sorted_edges(),
     }
 }

@@ -241,6 +241,10 @@ export function makeCalls(engine, rows) {
     },
     ({ x, ...scores }) => engine.attend(spread, x, { ...scores, negativeSlope: 0.2, activation: "silu" }),
   ];
+  calls["attend, with no edge scores"] = () => [
+    { x: smooth(size, 2, 9), source: clear(size, 2), target: between(-0.04, 0.04, size, 2) },
+    ({ x, ...scores }) => engine.attend(spread, x, { ...scores, negativeSlope: 0.2 }),
+  ];
   const relations = (edge) => [
     { graph, srcType: "a", dstType: "c", edge },
     { graph: spread, srcType: "b", dstType: "c" },

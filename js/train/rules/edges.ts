@@ -1,5 +1,6 @@
 // Gradients of the ops that give or use a value for each edge. Padding passes back 0, whatever its gradient holds.
 import type { AttendOptions, Engine, Graph, GraphInput, Input } from "../../core/index.js";
+import { insideOf } from "../../core/inside.js";
 import type { Floats } from "../../nn/check.js";
 import { atTarget } from "../../nn/parts/edges.js";
 import { overOrZero, type Recorder, scaled } from "../rule.js";
@@ -48,10 +49,14 @@ export function edgeNormalize(t: Recorder, given: GraphInput, weights: Floats, {
   });
 }
 
-/** The forward pass keeps no weights, so they are worked out again, one value for each edge and head. */
+/**
+ * The forward pass keeps no weights, so they are worked out again, one value for each edge and head. With no `edge`
+ * scores the edges' order is free, and in sorted order most passes over those values read memory straight through.
+ */
 export function attend(t: Recorder, given: GraphInput, x: Input, options: AttendOptions): void {
-  const [{ engine }, graph, { source, target, edge, negativeSlope: slope = 1 }] = [t, t.graph(given), options];
-  const summed = beforeEpilogue(t, options, (plain) => engine.attend(graph, x, plain));
+  const [{ engine }, own, { source, target, edge, negativeSlope: slope = 1 }] = [t, t.graph(given), options];
+  const graph = edge ? own : t.graph(insideOf(engine).call("sortedEdges", own) as Graph);
+  const summed = beforeEpilogue(t, options, (plain) => engine.attend(own, x, plain));
   const weighed = summed.through([source, target, edge], (g, source, target, edge) => {
     const zeros = (rows: number): Floats => engine.full([rows, ...g.shape.slice(1, -1)], 0);
     const ends = engine.edgeApply(graph, source ?? zeros(graph.numSrc), target ?? zeros(graph.numDst), { op: "add" });
