@@ -58,6 +58,7 @@ const CERTAIN = {
   "KONECT with two sides": ["% bip posweighted\n% 2 2 1\n1 1 5\n2 1 3", "source 1>target 1 5, source 2>target 1 3"],
   "a mail's subject before its ends": ["subject,sender,recipient\nhi,a,b\nre,b,c\nyo,c,a", RING],
   "a score of some kind": ["protein1 protein2 combined_score\na b 900\nb c 400", "a>b 900, b>c 400"],
+  "merged cells above the header": ["Who,,Values\nPayer,Payee,Amount\na,b,3\nb,c,4", "a>b 3, b>c 4"],
   "a weight in German": ["von;nach;Gewicht\na;b;1,5\nb;c;2", "a>b 1.5, b>c 2"],
   "R's title over weights": ["V1,V2,V3\n1,2,0.5\n2,3,2", "1>2 0.5, 2>3 2"],
   "R's row names, unquoted": ["from to\n1 a b\n2 b c\n3 c a", RING],

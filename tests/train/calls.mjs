@@ -241,9 +241,9 @@ export function makeCalls(engine, rows) {
     },
     ({ x, ...scores }) => engine.attend(spread, x, { ...scores, negativeSlope: 0.2, activation: "silu" }),
   ];
-  calls["attend, with no edge scores"] = () => [
+  calls["attend, with padding and no edge scores"] = () => [
     { x: smooth(size, 2, 9), source: clear(size, 2), target: between(-0.04, 0.04, size, 2) },
-    ({ x, ...scores }) => engine.attend(spread, x, { ...scores, negativeSlope: 0.2 }),
+    ({ x, ...scores }) => engine.attend(oneHub[1], x, { ...scores, negativeSlope: 0.2 }),
   ];
   const relations = (edge) => [
     { graph, srcType: "a", dstType: "c", edge },

@@ -27,7 +27,9 @@ export function guessTop(all: Row[], sample: Sample, text: string): Guess & { fi
   const isTitle = (row: Row): boolean =>
     (row.cells.filter(Boolean).length < 2 || (row.cells.length > width && !isNumber(row.cells[2] ?? ""))) &&
     (isNumber(`${row.cells}`) || !sample.recurs(row));
-  const start = top.findIndex((row) => !isTitle(row));
+  // A spreadsheet's merged cells leave gaps in a row that stands above the header.
+  const spans = (row: Row, next?: Row): boolean => row.cells.includes("", 1) && next !== undefined && hasTitles(next);
+  const start = top.findIndex((row, i) => !isTitle(row) && (isData(row) || !spans(row, top[i + 1])));
   const [first, second] = top.slice(Math.max(0, start));
   if (!first || !second) return { first, header: first && isNamed(first) };
   const [{ cells }, recurs, doubt] = [first, sample.recurs(first), `Line ${first.line} could be a header or an edge.`];
