@@ -19,7 +19,10 @@ import { tapesOf } from "./tape.js";
 
 export interface WithRule {
   value: Tensor;
-  /** One gradient for each input, of its shape. It may use the inputs, what was made with `value`, and anything that is still alive when the loss returns. */
+  /**
+   * One gradient for each input, of its shape. It may use the inputs, what was made with `value`, and anything that is
+   * still alive when the loss returns.
+   */
   backward(grad: Tensor<"float32">): Tensor[];
 }
 

@@ -53,10 +53,10 @@ function guessEnds(body: Sample, titles: string[], width: number): Guess {
   const [first, ...others] = cross(open, open).filter(([a, b]) => a < b);
   if (!first) return { refusal: "an edge needs two columns of nodes, and this table has fewer." };
   // Whole numbers are shared by chance, so they count only against a first pair that looks wrong.
-  const outdone = (pair: number[]): boolean =>
-    body.shared(pair) > 4 * body.shared(first) && pair.every((end) => 2 * body.shared(pair) >= body.numNames(end));
-  const weak = counted || !body.shared(first);
-  const rivals = others.filter((pair) => (!numeric[pair[0]] || weak || outdone(pair)) && body.shared(pair));
+  const inFirst = body.shared(first);
+  const outdoes = (pair: number[], shared = body.shared(pair)): boolean =>
+    shared > 4 * inFirst && pair.every((end) => 2 * shared >= body.numNames(end));
+  const rivals = others.filter((pair) => (numeric[pair[0]] && !counted && inFirst ? outdoes(pair) : body.shared(pair)));
   const best = greatest([first, ...rivals], (pair) => body.shared(pair)) ?? first;
   const [source, target] = called(titles, TARGET)[0] === best[0] ? [best[1], best[0]] : best;
   const [sources, targets] = [new Set(body.column(source)), new Set(body.column(target))];
