@@ -2,41 +2,44 @@
 
 use crate::ensure;
 use crate::error::Result;
+use strum::{Display, IntoStaticStr, VariantArray, VariantNames};
 
-named! {
-    /// The type of a tensor's elements. [`Primitive`](crate::Primitive) says which Rust type holds each.
-    #[non_exhaustive]
-    pub enum DType {
-        /// True or false, in one byte.
-        Bool = "bool",
-        /// An unsigned 8-bit integer.
-        Uint8 = "uint8",
-        /// A signed 8-bit integer.
-        Int8 = "int8",
-        /// An unsigned 16-bit integer.
-        Uint16 = "uint16",
-        /// A signed 16-bit integer.
-        Int16 = "int16",
-        /// An unsigned 32-bit integer.
-        Uint32 = "uint32",
-        /// A signed 32-bit integer.
-        Int32 = "int32",
-        /// A signed 64-bit integer.
-        Int64 = "int64",
-        /// An IEEE 16-bit float. Arithmetic on it is done in float32, and rounded once.
-        Float16 = "float16",
-        /// The upper half of a float32. Arithmetic on it is done in float32, and rounded once.
-        Bfloat16 = "bfloat16",
-        /// An IEEE 32-bit float.
-        Float32 = "float32",
-        /// An IEEE 64-bit float. A GPU can move it, but not compute with it.
-        Float64 = "float64",
-        /// Two float32 values. It can be gathered and replaced, not added.
-        Complex64 = "complex64",
-        /// Two float64 values. It can be gathered and replaced, not added.
-        Complex128 = "complex128",
-    }
+/// The type of a tensor's elements. [`Primitive`](crate::Primitive) says which Rust type holds each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "camelCase")]
+#[non_exhaustive]
+pub enum DType {
+    /// True or false, in one byte.
+    Bool,
+    /// An unsigned 8-bit integer.
+    Uint8,
+    /// A signed 8-bit integer.
+    Int8,
+    /// An unsigned 16-bit integer.
+    Uint16,
+    /// A signed 16-bit integer.
+    Int16,
+    /// An unsigned 32-bit integer.
+    Uint32,
+    /// A signed 32-bit integer.
+    Int32,
+    /// A signed 64-bit integer.
+    Int64,
+    /// An IEEE 16-bit float. Arithmetic on it is done in float32, and rounded once.
+    Float16,
+    /// The upper half of a float32. Arithmetic on it is done in float32, and rounded once.
+    Bfloat16,
+    /// An IEEE 32-bit float.
+    Float32,
+    /// An IEEE 64-bit float. A GPU can move it, but not compute with it.
+    Float64,
+    /// Two float32 values. It can be gathered and replaced, not added.
+    Complex64,
+    /// Two float64 values. It can be gathered and replaced, not added.
+    Complex128,
 }
+
+spelled!(DType);
 
 use DType::*;
 

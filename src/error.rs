@@ -1,33 +1,36 @@
 //! The one error type, which JavaScript sees as `StrewError`.
 
 use std::fmt;
+use strum::{Display, IntoStaticStr, VariantArray, VariantNames};
 
-named! {
-    /// What kind of thing went wrong. It is displayed as JavaScript spells it.
-    #[non_exhaustive]
-    pub enum Code {
-        /// An entry of an index, or an end of an edge, names no element.
-        IndexOutOfRange = "INDEX_OUT_OF_RANGE",
-        /// Offsets do not run from 0 to the length without falling.
-        BadOffsets = "BAD_OFFSETS",
-        /// A rank or a length does not fit the other arguments.
-        ShapeMismatch = "SHAPE_MISMATCH",
-        /// The op or the back end does not take a dtype, or the dtypes of one call differ.
-        UnsupportedDtype = "UNSUPPORTED_DTYPE",
-        /// Anything else that is wrong with a call, such as an option that has no meaning in it.
-        BadArgument = "BAD_ARGUMENT",
-        /// An array would be larger than one buffer may be, or have too many elements or axes.
-        TooLarge = "TOO_LARGE",
-        /// There is no room now. Freeing tensors may make some.
-        OutOfMemory = "OUT_OF_MEMORY",
-        /// A JavaScript handle was used after `dispose`. Rust's handles cannot be.
-        Disposed = "DISPOSED",
-        /// The back end that was asked for cannot run here.
-        BackendUnavailable = "BACKEND_UNAVAILABLE",
-        /// The GPU device has gone, and its tensors with it.
-        DeviceLost = "DEVICE_LOST",
-    }
+/// What kind of thing went wrong. It is displayed as JavaScript spells it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
+pub enum Code {
+    /// An entry of an index, or an end of an edge, names no element.
+    IndexOutOfRange,
+    /// Offsets do not run from 0 to the length without falling.
+    BadOffsets,
+    /// A rank or a length does not fit the other arguments.
+    ShapeMismatch,
+    /// The op or the back end does not take a dtype, or the dtypes of one call differ.
+    UnsupportedDtype,
+    /// Anything else that is wrong with a call, such as an option that has no meaning in it.
+    BadArgument,
+    /// An array would be larger than one buffer may be, or have too many elements or axes.
+    TooLarge,
+    /// There is no room now. Freeing tensors may make some.
+    OutOfMemory,
+    /// A JavaScript handle was used after `dispose`. Rust's handles cannot be.
+    Disposed,
+    /// The back end that was asked for cannot run here.
+    BackendUnavailable,
+    /// The GPU device has gone, and its tensors with it.
+    DeviceLost,
 }
+
+spelled!(Code);
 
 /// Why a call failed. Nothing has changed, and the engine is still usable.
 ///

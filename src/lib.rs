@@ -35,7 +35,6 @@ pub(crate) use error::{ensure, error};
 mod block;
 mod dtype;
 mod float16;
-mod handle;
 mod number;
 mod reduce;
 mod shape;

@@ -1,25 +1,26 @@
-//! Enums whose variants users spell as strings.
+//! Enums whose variants users spell as strings. `strum` derives the names.
 
-/// An enum with one name for each variant.
-pub trait Named: Copy + PartialEq + 'static {
-    const ALL: &'static [Self];
-    const NAMES: &'static [&'static str];
+use strum::{VariantArray, VariantNames};
 
-    fn name(self) -> &'static str;
+/// An enum with one name for each variant. `spelled!` implements it.
+pub trait Named: Copy + Into<&'static str> + VariantArray + VariantNames {
+    const ALL: &'static [Self] = <Self as VariantArray>::VARIANTS;
+    const NAMES: &'static [&'static str] = <Self as VariantNames>::VARIANTS;
+
+    fn name(self) -> &'static str {
+        self.into()
+    }
 
     fn named(name: &str) -> Option<Self> {
-        position(Self::NAMES, name).map(|at| Self::ALL[at])
+        Self::NAMES.iter().position(|known| *known == name).map(|at| Self::ALL[at])
     }
 }
 
-#[inline(never)]
-pub fn position(names: &[&str], name: &str) -> Option<usize> {
-    names.iter().position(|known| *known == name)
-}
-
-/// The public face of `Named`.
+/// Implements `Named`, and offers it as methods, so that the crate's users need no trait in scope.
 macro_rules! spelled {
-    ($name:ident) => {
+    ($($name:ident),+) => {$(
+        impl $crate::named::Named for $name {}
+
         #[allow(dead_code, reason = "not every such enum is public")]
         impl $name {
             /// Every variant. Later releases may add more.
@@ -32,30 +33,5 @@ macro_rules! spelled {
                 $crate::named::Named::named(name)
             }
         }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                f.write_str($crate::named::Named::name(*self))
-            }
-        }
-    };
-}
-
-macro_rules! named {
-    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $name { $($(#[$doc])* $variant),+ }
-
-        impl $crate::named::Named for $name {
-            const ALL: &'static [Self] = &[$(Self::$variant),+];
-            const NAMES: &'static [&'static str] = &[$($text),+];
-
-            fn name(self) -> &'static str {
-                Self::NAMES[self as usize]
-            }
-        }
-
-        spelled!($name);
-    };
+    )+};
 }

@@ -1,6 +1,7 @@
 //! The table of reductions: which dtypes each takes, what an empty group gives, and how each back end computes it.
 
 use crate::dtype::DType;
+use strum::{Display, IntoStaticStr, VariantArray, VariantNames};
 
 /// The dtypes that a reduction takes.
 #[derive(Clone, Copy)]
@@ -60,11 +61,12 @@ struct Row {
 
 macro_rules! reductions {
     ($($(#[$doc:meta])* $variant:ident = $text:literal, $takes:expr, $empty:expr, $cpu:expr, $gpu:expr;)+) => {
-        named! {
-            /// How the members of a group become one value.
-            #[non_exhaustive]
-            pub enum Reduce { $($(#[$doc])* $variant = $text),+ }
-        }
+        /// How the members of a group become one value.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
+        #[non_exhaustive]
+        pub enum Reduce { $($(#[$doc])* #[strum(serialize = $text)] $variant),+ }
+
+        spelled!(Reduce);
 
         static ROWS: &[Row] = {
             use {Folding::*, GpuFold::{Extreme, Moments, SumLike}, Recipe::*, Statistic::*, Takes::*};

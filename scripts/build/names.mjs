@@ -24,14 +24,22 @@ const UNIONS = {
 const LISTS = { Activation: "ACTIVATIONS", Binary: "BINARIES", Reduce: "REDUCTIONS", Unary: "UNARIES" };
 
 /** `Variant = "name"`, `Variant(setting) = "name"` or `"name" =>`, at the start of a line. */
-const ROW = /^\s*(?:[A-Z]\w*(?:\([^)]*\))? = "(\w+)"|"(\w+)" =>)/gm;
+const ROW = /^\s*(?:[A-Z]\w*(?:\([^)]*\))? = "(\w+)"|"(\w+)" =>|([A-Z]\w*),$)/gm;
+
+/** As strum spells a variant. */
+function spell(opening, variant) {
+  if (opening.includes("Kind")) return variant;
+  return opening.includes("Code") ? variant.replace(/\B[A-Z]/g, "_$&").toUpperCase() : variant.toLowerCase();
+}
 
 /** The names in the block that the line `opening` begins. The block ends at the next brace with its indentation. */
 async function namesIn(file, opening) {
   const lines = (await readFile(inRoot("src", file), "utf8")).split(/\r?\n/);
   const start = lines.findIndex((line) => line.trim() === opening);
   const end = lines.indexOf(lines[start]?.replace(opening, "}"), start);
-  const names = [...lines.slice(start, end).join("\n").matchAll(ROW)].map(([, variant, op]) => variant ?? op);
+  const names = [...lines.slice(start, end).join("\n").matchAll(ROW)].map(
+    ([, variant, op, bare]) => variant ?? op ?? spell(opening, bare),
+  );
   if (start < 0 || end < 0 || names.length === 0) throw new Failure(`src/${file} has no table "${opening}"`);
   return names;
 }

@@ -17,19 +17,22 @@ use crate::reduce::Reduce;
 use std::cell::RefCell;
 use std::fmt;
 use std::rc::{Rc, Weak};
+use strum::{Display, IntoStaticStr, VariantArray, VariantNames};
 
-named! {
-    /// What [`Engine::edge_normalize`] divides the weight of an edge from `u` to `v` by.
-    #[non_exhaustive]
-    pub enum Normalize {
-        /// The sum of the weights that arrive at `v`.
-        Dst = "dst",
-        /// The sum of the weights that leave `u`, as PageRank does.
-        Src = "src",
-        /// The root of the product of the sums that arrive at `u` and at `v`, as GCN does. Not for a bipartite graph.
-        Symmetric = "symmetric",
-    }
+/// What [`Engine::edge_normalize`] divides the weight of an edge from `u` to `v` by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "camelCase")]
+#[non_exhaustive]
+pub enum Normalize {
+    /// The sum of the weights that arrive at `v`.
+    Dst,
+    /// The sum of the weights that leave `u`, as PageRank does.
+    Src,
+    /// The root of the product of the sums that arrive at `u` and at `v`, as GCN does. Not for a bipartite graph.
+    Symmetric,
 }
+
+spelled!(Normalize);
 
 /// Directed edges that have been checked, held by an [`Engine`] and usable only there.
 ///

@@ -3,7 +3,6 @@
 use super::Engine;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::handle::Handle;
 use crate::kernel::{Buffer, Column, Groups};
 use crate::plan::{Layout, OffsetRule, Subject};
 use crate::shape::Shape;
@@ -32,7 +31,7 @@ struct Storage {
 /// A clone shares the storage, which is freed with its last handle.
 #[derive(Clone)]
 pub struct Tensor {
-    storage: Handle<Storage>,
+    storage: Rc<Storage>,
     pub(crate) shape: Shape,
     pub(crate) dtype: DType,
 }
@@ -43,7 +42,7 @@ impl Engine {
     pub(crate) fn hold(&self, buffer: Buffer, shape: Shape, dtype: DType) -> Tensor {
         assert!(buffer.size() == shape.count() * dtype.size());
         let storage = Storage { engine: self.clone(), column: Column::new(buffer), learned: RefCell::default() };
-        Tensor { storage: Handle::new(Rc::new(storage)), shape, dtype }
+        Tensor { storage: Rc::new(storage), shape, dtype }
     }
 
     /// As `hold`, for bytes that came from outside. Kernels take a bool to be 0 or 1, so other bytes become 1.

@@ -2,7 +2,6 @@
 
 use crate::block::Block;
 use crate::error::Result;
-use crate::handle::Handle;
 use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -18,11 +17,11 @@ pub trait Memory: Any {
 }
 
 #[derive(Clone)]
-pub(crate) struct Buffer(Handle<dyn Memory>);
+pub(crate) struct Buffer(Rc<dyn Memory>);
 
 impl Buffer {
     pub fn new(memory: impl Memory) -> Self {
-        Self(Handle::new(Rc::new(memory)))
+        Self(Rc::new(memory))
     }
 
     pub fn size(&self) -> usize {

@@ -3,19 +3,22 @@
 use crate::plan;
 use crate::pointwise::Binary;
 use crate::reduce::Reduce;
+use strum::{Display, IntoStaticStr, VariantArray, VariantNames};
 
-named! {
-    /// What an entry of an index does if it is outside `0..n`.
-    #[non_exhaustive]
-    pub enum Bounds {
-        /// The call fails with [`IndexOutOfRange`](crate::ErrorCode::IndexOutOfRange).
-        Error = "error",
-        /// An entry in `-n..0` counts from the end. Any other is an error.
-        Wrap = "wrap",
-        /// A scatter passes over the element, and a gather gives `fill`.
-        Skip = "skip",
-    }
+/// What an entry of an index does if it is outside `0..n`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "camelCase")]
+#[non_exhaustive]
+pub enum Bounds {
+    /// The call fails with [`IndexOutOfRange`](crate::ErrorCode::IndexOutOfRange).
+    Error,
+    /// An entry in `-n..0` counts from the end. Any other is an error.
+    Wrap,
+    /// A scatter passes over the element, and a gather gives `fill`.
+    Skip,
 }
+
+spelled!(Bounds);
 
 impl Bounds {
     pub(crate) fn rule(self) -> plan::Bounds {
@@ -27,27 +30,31 @@ impl Bounds {
     }
 }
 
-named! {
-    /// What a minimum or maximum does with NaN.
-    #[non_exhaustive]
-    pub enum Nan {
-        /// The first NaN beats every number.
-        Propagate = "propagate",
-        /// NaNs are passed over, and a group of nothing else is empty.
-        Ignore = "ignore",
-    }
+/// What a minimum or maximum does with NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "camelCase")]
+#[non_exhaustive]
+pub enum Nan {
+    /// The first NaN beats every number.
+    Propagate,
+    /// NaNs are passed over, and a group of nothing else is empty.
+    Ignore,
 }
 
-named! {
-    /// Which member of a group wins. Among equals it is the first in input order.
-    #[non_exhaustive]
-    pub enum Extreme {
-        /// The least.
-        Min = "min",
-        /// The greatest.
-        Max = "max",
-    }
+spelled!(Nan);
+
+/// Which member of a group wins. Among equals it is the first in input order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "camelCase")]
+#[non_exhaustive]
+pub enum Extreme {
+    /// The least.
+    Min,
+    /// The greatest.
+    Max,
 }
+
+spelled!(Extreme);
 
 impl From<Extreme> for Reduce {
     fn from(extreme: Extreme) -> Self {
@@ -58,20 +65,22 @@ impl From<Extreme> for Reduce {
     }
 }
 
-named! {
-    /// How a source node's value and an edge's value make a message.
-    #[non_exhaustive]
-    pub enum Combine {
-        /// `node + edge`.
-        Add = "add",
-        /// `node - edge`.
-        Sub = "sub",
-        /// `node * edge`.
-        Mul = "mul",
-        /// `node / edge`.
-        Div = "div",
-    }
+/// How a source node's value and an edge's value make a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "camelCase")]
+#[non_exhaustive]
+pub enum Combine {
+    /// `node + edge`.
+    Add,
+    /// `node - edge`.
+    Sub,
+    /// `node * edge`.
+    Mul,
+    /// `node / edge`.
+    Div,
 }
+
+spelled!(Combine);
 
 impl Combine {
     pub(crate) fn function(self) -> Binary {
@@ -93,22 +102,24 @@ impl Combine {
     }
 }
 
-named! {
-    /// What [`Engine::edge_apply`](crate::Engine::edge_apply) computes from the values at an edge's two ends.
-    #[non_exhaustive]
-    pub enum EdgeOp {
-        /// `a + b`.
-        Add = "add",
-        /// `a - b`.
-        Sub = "sub",
-        /// `a * b`.
-        Mul = "mul",
-        /// `a / b`.
-        Div = "div",
-        /// The sum of `a * b` over the last axis, which the result lacks.
-        Dot = "dot",
-    }
+/// What [`Engine::edge_apply`](crate::Engine::edge_apply) computes from the values at an edge's two ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "camelCase")]
+#[non_exhaustive]
+pub enum EdgeOp {
+    /// `a + b`.
+    Add,
+    /// `a - b`.
+    Sub,
+    /// `a * b`.
+    Mul,
+    /// `a / b`.
+    Div,
+    /// The sum of `a * b` over the last axis, which the result lacks.
+    Dot,
 }
+
+spelled!(EdgeOp);
 
 impl EdgeOp {
     /// `None` for the dot product.
@@ -123,13 +134,15 @@ impl EdgeOp {
     }
 }
 
-named! {
-    /// What [`Engine::random`](crate::Engine::random) draws from.
-    #[non_exhaustive]
-    pub enum Distribution {
-        /// From 0 up to, but not including, 1. The bits are the same on every back end.
-        Uniform = "uniform",
-        /// The standard normal distribution.
-        Normal = "normal",
-    }
+/// What [`Engine::random`](crate::Engine::random) draws from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "camelCase")]
+#[non_exhaustive]
+pub enum Distribution {
+    /// From 0 up to, but not including, 1. The bits are the same on every back end.
+    Uniform,
+    /// The standard normal distribution.
+    Normal,
 }
+
+spelled!(Distribution);

@@ -10,14 +10,13 @@ use crate::error;
 use crate::error::{Error, Result};
 use std::rc::Rc;
 
-named! {
-    /// What an entry outside [0, size) does.
-    pub enum Bounds {
-        Error = "error",
-        Wrap = "wrap",
-        Skip = "skip",
-        SkipMinusOne = "winner",
-    }
+/// What an entry outside [0, size) does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bounds {
+    Error,
+    Wrap,
+    Skip,
+    SkipMinusOne,
 }
 
 impl Bounds {

@@ -62,21 +62,14 @@ macro_rules! functions {
         )+}
     ) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, strum::Display, strum::IntoStaticStr, strum::VariantNames)]
         #[non_exhaustive]
         pub enum $name {
-            $($(#[$doc])* $variant $((functions!(@type $setting)))?),+
+            $($(#[$doc])* #[strum(serialize = $text)] $variant $((functions!(@type $setting)))?),+
         }
 
-        impl $crate::named::Named for $name {
-            const ALL: &'static [Self] = &[$(Self::$variant $(($default))?),+];
-            const NAMES: &'static [&'static str] = &[$($text),+];
-
-            fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant { .. } => $text),+
-                }
-            }
+        impl strum::VariantArray for $name {
+            const VARIANTS: &'static [Self] = &[$(Self::$variant $(($default))?),+];
         }
 
         spelled!($name);

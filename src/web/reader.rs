@@ -13,26 +13,26 @@ use crate::shape::Shape;
 use js_sys::Reflect;
 use std::cell::RefCell;
 use std::rc::Rc;
+use strum::VariantArray;
 use wasm_bindgen::prelude::*;
 
-named! {
-    /// What `Owner::kind_of` finds a value to be, unless it is a live handle of this engine.
-    pub enum Kind {
-        Absent = "Absent",
-        Number = "Number",
-        Text = "Text",
-        Truth = "Truth",
-        Bigint = "Bigint",
-        List = "List",
-        Object = "Object",
-        Disposed = "Disposed",
-        Foreign = "Foreign",
-        Uint64 = "Uint64",
-        Huge = "Huge",
-        Other = "Other",
-        /// The last. A typed array's number is this one's plus that of its class's dtype.
-        Typed = "Typed",
-    }
+/// What `Owner::kind_of` finds a value to be, unless it is a live handle of this engine.
+#[derive(Clone, Copy, VariantArray, strum::VariantNames)]
+pub enum Kind {
+    Absent,
+    Number,
+    Text,
+    Truth,
+    Bigint,
+    List,
+    Object,
+    Disposed,
+    Foreign,
+    Uint64,
+    Huge,
+    Other,
+    /// The last. A typed array's number is this one's plus that of its class's dtype.
+    Typed,
 }
 
 #[derive(Clone)]
@@ -51,7 +51,7 @@ impl Reader {
         let inside = || Container { reader: self.clone(), value: value.clone() };
         let number = self.owner.kind_of(value);
         let Ok(number) = usize::try_from(number) else { return self.handles.borrow().get(!number as usize) };
-        match Kind::ALL[number.min(Kind::Typed as usize)] {
+        match <Kind as VariantArray>::VARIANTS[number.min(Kind::Typed as usize)] {
             Kind::Absent => Value::Absent,
             Kind::Number => Value::Number(Number::Float(value.unchecked_into_f64())),
             Kind::Text => Value::Text(value.as_string().unwrap_or_default()),

@@ -4,7 +4,7 @@ use super::reader::Container;
 use crate::dtype::DType;
 use crate::engine::{Graph, Tensor};
 use crate::error::{Error, Result};
-use crate::named::{Named, position};
+use crate::named::Named;
 use crate::number::Number;
 use crate::shape::{MAX_ELEMENTS, MAX_RANK, Shape};
 use crate::{ensure, error};
@@ -92,7 +92,7 @@ impl Value {
 
     /// Where this string is in `names`.
     pub fn among(&self, name: &str, names: &[&str]) -> Result<usize> {
-        let found = if let Self::Text(text) = self { position(names, text) } else { None };
+        let found = if let Self::Text(text) = self { names.iter().position(|known| known == text) } else { None };
         found.ok_or_else(|| {
             self.unexpected(name, &names.iter().fold("one of".into(), |list: String, name| list + " \"" + name + "\""))
         })

@@ -2,40 +2,19 @@
 
 use super::pool::Slot;
 use super::shader::{Launch, PARAMETER_WORDS};
+use lru::LruCache;
 use std::cell::OnceCell;
-use std::num::NonZeroU64;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::rc::Rc;
 
-const PIPELINES: usize = 256;
+const PIPELINES: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 /// For each place in a submit.
-const BIND_GROUPS: usize = 32;
+const BIND_GROUPS: NonZeroUsize = NonZeroUsize::new(32).unwrap();
 
 #[cfg(test)]
 thread_local! {
     /// The text of each shader that has been compiled.
     pub static SOURCES: std::cell::RefCell<Vec<String>> = Default::default();
-}
-
-/// The entries that were used last, latest first.
-pub struct Recent<K, V>(Vec<(K, V)>);
-
-impl<K, V> Default for Recent<K, V> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<K: PartialEq, V> Recent<K, V> {
-    /// The value for `key`, which is made if it is not among the `limit` that are kept.
-    pub fn get(&mut self, key: K, limit: usize, make: impl FnOnce() -> V) -> &V {
-        let entry = match self.0.iter().position(|(known, _)| *known == key) {
-            Some(at) => self.0.remove(at),
-            None => (key, make()),
-        };
-        self.0.truncate(limit - 1);
-        self.0.insert(0, entry);
-        &self.0[0].1
-    }
 }
 
 /// A variant of a shader. It is compiled within the first submit that uses it, where errors are caught.
@@ -47,15 +26,20 @@ pub struct Pipeline {
     compiled: OnceCell<(wgpu::BindGroupLayout, wgpu::ComputePipeline)>,
 }
 
-#[derive(Default)]
 pub struct Pipelines {
     made: u64,
-    pipelines: Recent<Vec<usize>, Rc<Pipeline>>,
+    pipelines: LruCache<Vec<usize>, Rc<Pipeline>>,
     /// For each place in a submit, by the ids of the pipeline and the slots.
     ///
     /// The place decides where the dispatch's parameters are, and that offset is part of the bind group: Deno 2.8 reads
     /// the dynamic offsets that wgpu passes as 0.
-    bind_groups: Vec<Recent<Vec<u64>, wgpu::BindGroup>>,
+    bind_groups: Vec<LruCache<Vec<u64>, wgpu::BindGroup>>,
+}
+
+impl Default for Pipelines {
+    fn default() -> Self {
+        Self { made: 0, pipelines: LruCache::new(PIPELINES), bind_groups: Vec::new() }
+    }
 }
 
 impl Pipelines {
@@ -65,7 +49,7 @@ impl Pipelines {
             let bindings = launch.bound().map(|(binding, _)| (binding.number.into(), binding.is_written)).collect();
             Rc::new(Pipeline { id: self.made, source: launch.source(), bindings, compiled: OnceCell::new() })
         };
-        self.pipelines.get(launch.key(), PIPELINES, make).clone()
+        self.pipelines.get_or_insert(launch.key(), make).clone()
     }
 
     /// Sets the pipeline and the bind group of the dispatch at `place` in its submit.
@@ -83,9 +67,9 @@ impl Pipelines {
         key.extend([pipeline.id, parameters.id]);
         slots.iter().for_each(|slot| key.push(slot.id));
         if place == self.bind_groups.len() {
-            self.bind_groups.push(Recent::default());
+            self.bind_groups.push(LruCache::new(BIND_GROUPS));
         }
-        let group = self.bind_groups[place].get(key, BIND_GROUPS, || {
+        let group = self.bind_groups[place].get_or_insert(key, || {
             let entry = |binding, buffer, offset, size| wgpu::BindGroupEntry {
                 binding,
                 resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding {
