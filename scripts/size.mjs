@@ -6,8 +6,8 @@ import { inRoot } from "./lib/paths.mjs";
 
 /** The most bytes, and the files. */
 const DOWNLOADS = {
-  "one thread": [230_000, ["index.js", "strew.wasm"]],
-  threaded: [250_000, ["index.js", "threads.js", "worker.js", "strew-threads.wasm"]],
+  "one thread": [320_000, ["index.js", "strew.wasm"]],
+  threaded: [340_000, ["index.js", "threads.js", "worker.js", "strew-threads.wasm"]],
 };
 
 const gzipped = (file) => gzipSync(readFileSync(inRoot("dist", file)), { level: 9 }).length;
@@ -20,11 +20,15 @@ for (const [name, [limit, files]] of Object.entries(DOWNLOADS)) {
   if (total > limit) process.exitCode = 1;
 }
 
-/** The most bytes that each of these programs adds to the core, once it is bundled and minified. */
+/**
+ * The most bytes that each of these programs adds to the core, once it is bundled and minified. The first two
+ * show that a bundle holds only what it imports.
+ */
 const ADDITIONS = {
   "gcnConv with readSafetensors": [7_000, 'export { gcnConv, readSafetensors } from "./nn.js"'],
-  "strew/nn": [25_000, 'export * from "./nn.js"'],
-  "strew/nn with strew/train": [37_000, 'export * from "./nn.js"; export * from "./train.js"'],
+  "the three file functions": [8_000, 'export { readCheckpoint, readSafetensors, writeSafetensors } from "./nn.js"'],
+  "strew/nn": [30_000, 'export * from "./nn.js"'],
+  "strew/nn with strew/train": [45_000, 'export * from "./nn.js"; export * from "./train.js"'],
 };
 
 for (const [name, [limit, contents]] of Object.entries(ADDITIONS)) {

@@ -53,6 +53,12 @@ export const isTensor = (value: unknown): value is Tensor => hasMethod(value, "r
 export const unexpected = (fail: Fail, name: string, value: unknown, expected: string): never =>
   fail("BAD_ARGUMENT", `${name} is ${show(value)}, expected ${expected}`);
 
+const MOST_LISTED = 40;
+
+/** Names for a message. */
+export const list = (names: string[]): string =>
+  names.slice(0, MOST_LISTED).map(show).join(", ") + (names.length > MOST_LISTED ? ", …" : "");
+
 /** Refuses arguments past the first `most`, which would otherwise be passed over in silence. */
 export function checkNoMore(fail: Fail, method: string, args: unknown[], most: number): void {
   const extra = args.findIndex((arg, i) => i >= most && arg != null);

@@ -29,13 +29,17 @@ export interface Entries {
 
 /** The entries of a ParameterStore, which may change. */
 export interface LiveEntries extends Entries {
-  /** Refuses a prefix with no entries that is more likely a mistake than the name of a new layer. */
-  checkNew(fail: Fail, prefix: string): void;
+  /** As `transaction`, for building a layer. With `isFresh`, it and the layers built inside it may make new entries. */
+  building<T>(isFresh: boolean, body: () => T): T;
+  /** False on a store that was made from a checkpoint, except while a fresh layer is built. */
+  mayCreate(): boolean;
   create(name: string, shape: number[], start: Start): void;
   /** Makes `name` another name of `first`. */
   tie(name: string, first: string): void;
   /** For a handle that `get` gave on a trainable entry: its name, and whether that is still its value. */
   originOf(handle: object): [name: string, isPresent: boolean] | undefined;
+  /** Refuses to train a checkpoint's entries that may be buffers: no layer has taken them, and no list was given. */
+  checkRolesKnown(fail: Fail, names: string[]): void;
   /** A seed for dropout, which is new each time. */
   nextSeed(): number;
   /** If `body` throws, the store is put back as it was. */

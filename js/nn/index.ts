@@ -1,6 +1,6 @@
 // strew/nn: PyTorch Geometric's layers, their parameters and their files, written over strew's public API.
 export * from "./files/index.js";
-export type { Layer, Source } from "./layer.js";
+export type { Layer, LayerOptions, Source } from "./layer.js";
 export { appnp } from "./layers/appnp.js";
 export { basicGnn } from "./layers/basic-gnn.js";
 export { batchNorm } from "./layers/batch-norm.js";
@@ -27,4 +27,4 @@ export { schNet } from "./layers/schnet.js";
 export { sequential } from "./layers/sequential.js";
 export { sgConv } from "./layers/sg.js";
 export { transformerConv } from "./layers/transformer.js";
-export { type ParameterStore, parameters } from "./parameters.js";
+export { type ParameterStore, type ParametersOptions, parameters } from "./parameters.js";

@@ -21,6 +21,15 @@ export interface Layer<Args extends unknown[] = [x: Input, graph: Graph]> extend
   dispose(): void;
 }
 
+/** What every layer takes, besides its own options. */
+export interface LayerOptions {
+  /**
+   * On a store that was made `from` a checkpoint, a layer that would make new entries is BAD_ARGUMENT, unless this is
+   * true. Entries that the checkpoint does have under the layer's prefix are used either way.
+   */
+  fresh?: boolean;
+}
+
 export type Source = Weights | ParameterStore;
 
 /** Features [nodes, inputs], or for a bipartite graph a pair of Tensors: [source nodes, destination nodes]. */
@@ -60,7 +69,7 @@ export function openSource(
   const isOwn = (name: string): boolean => name.startsWith(start) && !(inner && name.startsWith(`${start}${inner}.`));
   const unused = new Set(entries.names().filter(isOwn));
   const isNew = !!live && unused.size === 0;
-  if (isNew) live.checkNew(fail, prefix);
+  if (isNew && prefix.endsWith(".")) unexpected(fail, "prefix", prefix, "one with no dot at its end");
   const release = (): void => {
     for (const tensor of owned) tensor.dispose();
   };
@@ -68,7 +77,7 @@ export function openSource(
 }
 
 /** The first four arguments of every layer. */
-type Made<Options> = [engine: Engine, source: Source, prefix: string, options: Options | undefined];
+type Made<Options> = [engine: Engine, source: Source, prefix: string, options: (Options & LayerOptions) | undefined];
 
 /** Builds a layer. If the design has `attention`, so has the layer. `inner` is as for `openSource`. */
 export function makeLayer<Options extends object, Args extends unknown[], Result = Layer<Args>>(
@@ -80,14 +89,19 @@ export function makeLayer<Options extends object, Args extends unknown[], Result
   const fail = failing(name);
   const [build, release] = reading(fail, () => openSource(fail, engine, source, prefix, inner));
   const make = (): ReturnType<typeof design> => {
-    const made = reading(fail, () => design(new Module(build, "", options)));
+    const made = reading(fail, () => design(new Module(build, "", options, true)));
     checkAllUsed(build);
     return made;
   };
   let made: ReturnType<typeof design> | undefined;
   try {
     engine.scope(() => {
-      made = build.live ? build.live.transaction(make) : make();
+      made = build.live
+        ? build.live.building(
+            reading(fail, () => options?.fresh === true),
+            make,
+          )
+        : make();
     });
   } catch (error) {
     release();

@@ -4,7 +4,7 @@
 // code reads a checkpoint and makes a new layer.
 import type { Engine } from "../core/index.js";
 import { show } from "../core/show.js";
-import { checkShape, type Fail, type Floats } from "./check.js";
+import { checkShape, type Fail, type Floats, list } from "./check.js";
 import { type Description, type Entries, isFloat, type LiveEntries, type Parameter, type Start } from "./entries.js";
 import { FLAG, type Read, type Rule, readOptions } from "./options.js";
 import type { ParameterStore } from "./parameters.js";
@@ -26,11 +26,6 @@ export interface Build {
   own(tensor: Floats): Parameter;
 }
 
-const MOST_LISTED = 40;
-
-export const list = (names: string[]): string =>
-  names.slice(0, MOST_LISTED).map(show).join(", ") + (names.length > MOST_LISTED ? ", …" : "");
-
 export function checkAllUsed({ fail, unused }: Pick<Build, "fail" | "unused">): void {
   if (unused.size === 0) return;
   fail("BAD_ARGUMENT", `this layer would not use ${list([...unused])}; was it trained with another option?`);
@@ -43,11 +38,14 @@ export class Module<Options extends object = object> {
   /** The path from the layer's prefix to this part, with its dot. */
   readonly #path: string;
   readonly #options: Options | undefined;
+  /** Whether this is the whole layer, and not a part of it. */
+  readonly #isRoot: boolean;
 
-  constructor(build: Build, path: string, options: Options | undefined) {
+  constructor(build: Build, path: string, options: Options | undefined, isRoot = false) {
     Object.assign(this, { build, engine: build.engine, fail: build.fail });
     this.#path = path;
     this.#options = options;
+    this.#isRoot = isRoot;
   }
 
   /** The part whose entries are under `path`. */
@@ -55,12 +53,13 @@ export class Module<Options extends object = object> {
     return new Module(this.build, this.#path + (path && `${path}.`), options);
   }
 
-  /** The options, by their rules. `cached` means nothing here. */
-  read<R extends Record<Exclude<keyof Options, "cached">, Rule<unknown>>>(
+  /** The options, by their rules. `cached` means nothing here, and `makeLayer` acts on `fresh`. */
+  read<R extends Record<Exclude<keyof Options, "cached" | "fresh">, Rule<unknown>>>(
     rules: R,
     others?: [string, unknown][],
   ): Read<R> {
-    return readOptions(this.fail, this.#options, { ...rules, cached: FLAG }, others) as Read<R>;
+    const all = { ...rules, cached: FLAG, ...(this.#isRoot && { fresh: FLAG }) };
+    return readOptions(this.fail, this.#options, all, others) as Read<R>;
   }
 
   nameOf(suffix: string): string {
@@ -76,27 +75,43 @@ export class Module<Options extends object = object> {
     return this.build.entries.names().some((name) => name.startsWith(this.nameOf(suffix)));
   }
 
-  /** The prefixes at which the layer would find this entry. */
-  prefixesWith(suffix: string): string[] {
-    const end = `.${this.#path}${suffix}`;
-    const names = this.build.entries.names().filter((name) => `.${name}`.endsWith(end));
-    return names.map((name) => name.slice(0, -end.length));
+  /** The prefixes that end in the layer's own, and those at which it would find this entry. */
+  #prefixesWith(suffix: string): string[] {
+    const [names, end, { start }] = [this.build.entries.names(), `.${this.#path}${suffix}`, this.build];
+    const longer = names.flatMap((name) => {
+      const at = start ? name.indexOf(`.${start}`) : -1;
+      return at < 0 ? [] : [name.slice(0, at + start.length)];
+    });
+    const fitting = names.filter((name) => `.${name}`.endsWith(end)).map((name) => name.slice(0, -end.length));
+    return [...new Set([...longer, ...fitting])];
   }
 
   /** Fails for want of an entry. `more` is added to the reason. */
   missing(suffix: string, more = ""): never {
-    const { entries, start } = this.build;
-    const [names, fitting] = [entries.names(), this.prefixesWith(suffix)];
-    const own = names.filter((name) => name.startsWith(start));
-    const reason =
-      own.length > 0
+    const { entries, start, live, isNew } = this.build;
+    const [names, fitting] = [entries.names(), this.#prefixesWith(suffix)];
+    const own = isNew ? [] : names.filter((name) => name.startsWith(start));
+    const sentences = [
+      (own.length > 0
         ? `there is no entry ${show(this.nameOf(suffix))}, only ${list(own)}`
-        : `no entry has the prefix ${show(start.slice(0, -1))}`;
-    const hint = fitting.length > 0 ? `. These prefixes would fit: ${list(fitting)}` : "";
-    return this.fail(
-      "BAD_ARGUMENT",
-      reason + more + (hint || (own.length || !names.length ? "" : `. The entries are ${list(names)}`)),
-    );
+        : names.some((name) => name.startsWith(start))
+          ? `there is no entry ${show(this.nameOf(suffix))}`
+          : `no entry has the prefix ${show(start.slice(0, -1))}`) + more,
+    ];
+    // torch.save writes the weight of a lazy layer that has never run as an empty object, and its bias as usual.
+    if (own.length > 0 && !more && suffix.endsWith("weight"))
+      sentences.push("If the layer had a size of -1, it may never have been initialised: run it once before saving");
+    if (fitting.length > 0) sentences.push(`These prefixes would fit: ${list(fitting)}`);
+    else if (own.length === 0 && names.length > 0) sentences.push(`The entries are ${list(names)}`);
+    if (isNew && !live?.mayCreate()) sentences.push("For a new layer with random weights, give fresh: true");
+    return this.fail("BAD_ARGUMENT", sentences.join(". "));
+  }
+
+  /** Fails if the entry `suffix` is missing, and one that PyG 1 had in its place is there. */
+  refusePyg1(suffix: string, ...oldSuffixes: string[]): void {
+    const old = oldSuffixes.find((each) => this.describe(each));
+    if (old && !this.describe(suffix))
+      this.missing(suffix, `. PyG 1 wrote ${show(old)} in this layer, but strew reads the keys of PyG 2.0 and later`);
   }
 
   /** Gives what the entries show, unless `option` was given otherwise. */
@@ -124,6 +139,7 @@ export class Module<Options extends object = object> {
   /** A float entry. A buffer is one that is not trained. */
   take(suffix: string, shape: number[], start: Start, isBuffer = false): Parameter {
     const [name, { entries, live, isNew, unused }] = [this.nameOf(suffix), this.build];
+    if (isNew && !live?.mayCreate()) this.missing(suffix);
     if (isNew) live?.create(name, shape, start);
     const entry = this.describe(suffix) ?? this.missing(suffix);
     checkShape(this.fail, name, entry.shape, shape);

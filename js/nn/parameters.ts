@@ -11,13 +11,13 @@ import {
   failing,
   isPlain,
   isTensor,
+  list,
   reading,
   unexpected,
 } from "./check.js";
 import { type Description, describeArray, isFloat, type LiveEntries, uploadFloats } from "./entries.js";
-import { TIES, type Weights } from "./files/arrays.js";
-import { list } from "./module.js";
-import { FLAG, numberThat, readOptions } from "./options.js";
+import { markTied, TIES, type Weights } from "./files/arrays.js";
+import { FLAG, listOf, numberThat, readOptions } from "./options.js";
 
 /** Named tensors that may change. Layers built on it use its present values in every `forward`. It outlives any scope. */
 export interface ParameterStore extends Usable {
@@ -30,7 +30,7 @@ export interface ParameterStore extends Usable {
   get(name: string): Tensor<"float32">;
   /** Replaces a value with one of the same shape, or adds a trainable one of the caller's own. */
   set(name: string, value: Input): void;
-  /** With PyG's keys, shapes and dtypes (floats as float32), so that `load_state_dict` takes it strictly. */
+  /** With PyG's keys, shapes and dtypes (floats as float32), so that `load_state_dict` takes it strictly. Ties are kept. */
   stateDict(): Promise<Weights>;
   dispose(): void;
 }
@@ -38,14 +38,25 @@ export interface ParameterStore extends Usable {
 interface Entry {
   readonly tensor: Tensor;
   readonly isTrainable: boolean;
-  /** Whether a layer has taken it. */
-  readonly isTaken?: boolean;
+  /** Whether the caller has listed it as a buffer, which no layer overrules. */
+  readonly isListed?: boolean;
+  /** Whether it came with a checkpoint, and neither a layer nor the caller has said if it is a buffer. */
+  readonly mayBeBuffer?: boolean;
   /** What was known of it on the host. Its sample and digest go when it is set. */
   readonly known: Partial<Description>;
 }
 
-/** What torch's wrappers, Lightning and training scripts put before every key of a model. */
-const WRAPPERS = /^(?:(?:module|_orig_mod|model|net|\w*state(?:_dict)?)\.)+$/;
+export interface ParametersOptions {
+  /** A checkpoint's weights. Layers take their entries from it, and one that would make new entries needs `fresh`. */
+  from?: Weights;
+  /** Drives new entries and dropout: 0 by default. */
+  seed?: number;
+  /**
+   * The entries of `from` that are never trained. A state_dict does not say which those are. Layers know their own, so
+   * this is needed, if only as `[]`, once a loss uses a float entry of `from` that no layer has taken.
+   */
+  buffers?: readonly string[];
+}
 
 /** Mixes each character of `text` into a 32-bit seed. */
 function seedFor(seed: number, text: string): number {
@@ -57,20 +68,21 @@ function seedFor(seed: number, text: string): number {
   return hash >>> 0;
 }
 
-/**
- * With `from`, layers take their entries from it. A layer that has none there at all is made new, as PyG initialises
- * it, from `seed` (default 0): that needs PyG's size options. `seed` also drives dropout.
- * Entries that no layer takes stay, trainable if float.
- */
-export function parameters(engine: Engine, options?: { from?: Weights; seed?: number }): ParameterStore {
+/** A layer that has no entries in the store is made new, as PyG initialises it. That needs PyG's size options. */
+export function parameters(engine: Engine, options?: ParametersOptions): ParameterStore {
   const fail = failing("parameters");
   checkEngine(fail, engine);
-  const { from = {}, seed = 0 } = readOptions(fail, options, {
+  const {
+    from,
+    seed = 0,
+    buffers,
+  } = readOptions(fail, options, {
     from: [
       "what readSafetensors returns, or the weights of an awaited readCheckpoint",
       (value) => (isPlain(value) ? (value as Weights) : undefined),
     ],
     seed: ["a whole number below 2^32", (value) => numberThat(value, (n) => n >>> 0 === n)],
+    buffers: ["a list of names", (value) => listOf(value, (name) => (typeof name === "string" ? name : undefined))],
   });
 
   /** A further name of a tied entry holds its first name. */
@@ -78,7 +90,7 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
   /** Each tensor that is an entry's value, or was one when a transaction that is still open began. */
   const held = new Set<Tensor>();
   const origins = new WeakMap<object, [string, Tensor]>();
-  let [draws, depth, isDisposed] = [0, 0, false];
+  let [draws, depth, isDisposed, mayCreate] = [0, 0, false, from === undefined];
 
   function open(): Map<string, Entry | string> {
     return isDisposed ? fail("DISPOSED", "the store has been disposed") : entries;
@@ -150,33 +162,39 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
       return entry && { dtype: entry.tensor.dtype, ...entry.known, shape: entry.tensor.shape };
     },
     take(name, isBuffer) {
-      entries.set(firstName(name), { ...(find(name) as Entry), isTrainable: !isBuffer, isTaken: true });
+      const entry = find(name) as Entry;
+      entries.set(firstName(name), { ...entry, isTrainable: !isBuffer && !entry.isListed, mayBeBuffer: false });
       return () => get(name);
     },
-    checkNew(fail, prefix) {
-      if (prefix.endsWith(".")) unexpected(fail, "prefix", prefix, "one with no dot at its end");
-      const fitting = new Map<string, boolean | undefined>();
-      for (const name of live.names()) {
-        const [at, { known, isTaken }] = [name.indexOf(`.${prefix}.`), find(name) as Entry];
-        const longer = name.slice(0, at + 1) + prefix;
-        if (known.isLoaded && WRAPPERS.test(name.slice(0, at + 1))) fitting.set(longer, fitting.get(longer) || isTaken);
+    building(isFresh, body) {
+      const before = mayCreate;
+      mayCreate ||= isFresh;
+      try {
+        return transaction(body);
+      } finally {
+        mayCreate = before;
       }
-      const free = [...fitting.keys()].filter((longer) => !fitting.get(longer));
-      if (free.length > 0)
-        fail("BAD_ARGUMENT", `no entry has the prefix ${show(prefix)}. These prefixes would fit: ${list(free)}`);
     },
+    mayCreate: () => mayCreate,
     create: (name, shape, start) =>
       put(name, () => start(engine, shape, seedFor(seed, name)), { sample: start.sample }),
     tie(name, first) {
       // A file may have tied either already, and in the other direction.
       const [entry, roots] = [find(first) as Entry, [firstName(name), firstName(first)]];
+      const isListed = find(name)?.isListed;
       for (const other of [name, ...live.names().filter((other) => roots.includes(firstName(other)))])
         entries.set(other, first);
-      entries.set(first, entry);
+      entries.set(first, isListed ? { ...entry, isListed, isTrainable: false } : entry);
     },
     originOf(handle) {
       const [name, tensor] = origins.get(handle) ?? [];
       return name === undefined ? undefined : [name, find(name)?.tensor === tensor];
+    },
+    checkRolesKnown(fail, names) {
+      const unknown = names.filter((name) => find(name)?.mayBeBuffer);
+      if (unknown.length === 0) return;
+      const advice = "list those that must not be trained as parameters(engine, {from, buffers}), or give buffers: []";
+      fail("BAD_ARGUMENT", `the loss uses ${list(unknown)}, which a checkpoint does not tell from buffers; ${advice}`);
     },
     nextSeed: () => seedFor(~seed, String(draws++)),
     transaction,
@@ -191,11 +209,16 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
     get,
     set,
     async stateDict(): Promise<Weights> {
+      const firsts = new Map(live.names().map((name) => [name, firstName(name)]));
       const read = async (name: string): Promise<[string, NDArray]> => [
         name,
         await (find(name) as Entry).tensor.read(),
       ];
-      return Object.fromEntries(await Promise.all(live.names().map(read)));
+      const arrays = new Map(await Promise.all([...firsts.keys()].map(read)));
+      for (const [name, first] of firsts) {
+        if (name !== first) markTied(arrays.get(name) as NDArray, arrays.get(first) as NDArray);
+      }
+      return Object.fromEntries(arrays);
     },
     dispose,
     [DISPOSE]: dispose,
@@ -205,16 +228,23 @@ export function parameters(engine: Engine, options?: { from?: Weights; seed?: nu
   reading(fail, () =>
     transaction(() => {
       const firsts = new Map<object | undefined, string>();
-      for (const [name, entry] of Object.entries(from)) {
+      for (const [name, entry] of Object.entries(from ?? {})) {
         const described = describeArray(fail, name, entry);
         // The caller's array may change after this call.
         const digest = described.digest?.() as number;
         const known = { ...described, digest: () => digest };
         put(name, () => (isFloat(known.dtype) ? uploadFloats(engine, entry) : engine.tensor(entry)), known);
+        entries.set(name, { ...(find(name) as Entry), mayBeBuffer: buffers === undefined });
         // Two copies of a tied tensor stay tied unless the caller has changed one.
         const first = firsts.get(TIES.get(entry));
-        if (first !== undefined && find(first)?.known.digest?.() === digest) entries.set(name, first);
+        const original = first === undefined ? undefined : find(first)?.known;
+        const isCopy = original?.digest?.() === digest && `${original.shape}` === `${known.shape}`;
+        if (first !== undefined && isCopy) entries.set(name, first);
         else if (TIES.has(entry)) firsts.set(TIES.get(entry), name);
+      }
+      for (const name of buffers ?? []) {
+        const entry = find(name) ?? fail("BAD_ARGUMENT", `buffers has ${show(name)}, which is no entry of from`);
+        entries.set(firstName(name), { ...entry, isListed: true, isTrainable: false });
       }
     }),
   );

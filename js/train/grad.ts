@@ -16,6 +16,7 @@ import {
 } from "../nn/check.js";
 import { type LiveEntries, liveEntriesOf } from "../nn/entries.js";
 import type { ParameterStore } from "../nn/index.js";
+import { FLAG, readOptions } from "../nn/options.js";
 import { countOf } from "./rule.js";
 import { type Node, Tape } from "./tape.js";
 
@@ -33,10 +34,27 @@ export const entriesOf = (fail: Fail, parameters: ParameterStore): LiveEntries =
   reading(fail, () => liveEntriesOf(parameters)) ??
   unexpected(fail, "parameters", parameters, "what parameters() returns");
 
+/** How many functions that are being differentiated are running now, one inside another. */
+let openLosses = 0;
+
+/** A step would change values that the running loss has used already, and be undone if that loss then fails. */
+export function checkOutsideLoss(fail: Fail): void {
+  if (openLosses > 0) fail("BAD_ARGUMENT", "a step cannot be taken inside a loss; take it once the loss has returned");
+}
+
+function runLoss(f: () => unknown): unknown {
+  openLosses++;
+  try {
+    return f();
+  } finally {
+    openLosses--;
+  }
+}
+
 /** Runs `f` and the backward pass, and gives a handle on f's result. Nothing else that `f` made outlives it. */
 function differentiate(engine: Engine, fail: Fail, tape: Tape, f: () => unknown): Floats {
   const value = engine.scope(() => {
-    const result = f();
+    const result = runLoss(f);
     if (result instanceof Promise) {
       // Its tensors are about to go, so it will most likely reject, and the error below has said why.
       result.catch(() => {});
@@ -85,7 +103,7 @@ export function grad<K extends string>(
 }
 
 /** As `gradients`. `name` starts its error messages. */
-export function gradientsFor(name: string, parameters: ParameterStore, loss: () => Tensor): Gradients {
+export function gradientsFor(name: string, parameters: ParameterStore, loss: () => Tensor, training = true): Gradients {
   const fail = failing(name);
   const entries = entriesOf(fail, parameters);
   checkFunction(fail, "loss", loss);
@@ -105,18 +123,33 @@ export function gradientsFor(name: string, parameters: ParameterStore, loss: () 
         "BAD_ARGUMENT",
         `the loss uses only an old value of ${show(stale)}; get it inside the loss, or use stopGradient`,
       );
+    entries.checkRolesKnown(fail, [...used.keys()]);
     const grads = [...used].flatMap(([key, node]) => (node.grad ? [[key, another(node.grad)]] : []));
+    if (grads.length === 0)
+      fail(
+        "BAD_ARGUMENT",
+        "the loss depends on no trainable parameter of this store; build its layers on the store, not on the weights",
+      );
     return { value, grads: Object.fromEntries(grads) };
   }
-  return entries.transaction(() => tape.run(body));
+  const wasTraining = parameters.training;
+  parameters.training = training;
+  try {
+    return entries.transaction(() => tape.run(body));
+  } finally {
+    parameters.training = wasTraining;
+  }
 }
 
 /**
  * As `grad`, with respect to the trainable parameters that `loss` uses, through layers or through handles from `get`.
- * It leaves `training` as it is.
+ * The store's `training` is on while `loss` runs, as in `minimize`, unless the option is false.
+ * A loss that depends on no trainable parameter is BAD_ARGUMENT.
  */
-export const gradients = (parameters: ParameterStore, loss: () => Tensor): Gradients =>
-  gradientsFor("gradients", parameters, loss);
+export function gradients(parameters: ParameterStore, loss: () => Tensor, options?: { training?: boolean }): Gradients {
+  const { training } = readOptions(failing("gradients"), options, { training: FLAG });
+  return gradientsFor("gradients", parameters, loss, training);
+}
 
 /** The same values, through which no gradient passes. */
 export function stopGradient<T extends Input>(engine: Engine, x: T): T extends Tensor ? T : Tensor {

@@ -16,7 +16,7 @@ import {
 } from "../nn/check.js";
 import type { ParameterStore } from "../nn/index.js";
 import { listOf, NOT_NEGATIVE, numberThat, readOptions } from "../nn/options.js";
-import { entriesOf, gradientsFor } from "./grad.js";
+import { checkOutsideLoss, entriesOf, gradientsFor } from "./grad.js";
 
 /** It owns its state and outlives any scope. */
 export interface Optimizer extends Usable {
@@ -67,6 +67,7 @@ function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, updat
   };
 
   function step(grads: Record<string, Tensor>): void {
+    checkOutsideLoss(fail);
     const [known, trainable] = [open(), new Set(parameters.names({ trainable: true }))];
     const rate = NOT_NEGATIVE[1](optimizer.lr, fail) ?? unexpected(fail, "lr", optimizer.lr, NOT_NEGATIVE[0]);
     if (!isPlain(grads) || isTensor(grads)) unexpected(fail, "grads", grads, "an object of gradients by name");
@@ -95,19 +96,14 @@ function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, updat
   }
 
   function minimize(loss: () => Tensor): Floats {
-    const wasTraining = parameters.training;
+    checkOutsideLoss(fail);
     open();
     function attempt(): Floats {
-      parameters.training = true;
       const { value, grads } = gradientsFor("minimize", parameters, loss);
       step(grads);
       return value;
     }
-    try {
-      return engine.scope(() => entries.transaction(attempt));
-    } finally {
-      parameters.training = wasTraining;
-    }
+    return engine.scope(() => entries.transaction(attempt));
   }
 
   function dispose(): void {

@@ -44,6 +44,12 @@ test("metadata whose value is a tensor's name reads back as given, and ties noth
   }
 });
 
+test("a file's own metadata under the name of strew's ties is read as text", async () => {
+  const file = Buffer.from(writeSafetensors({ a: ONE }, { metadata: { "strew.tiez": "[1]" } }));
+  file.write("s", file.indexOf("tiez") + 3);
+  assert.deepEqual((await readCheckpoint(file)).metadata, { "strew.ties": "[1]" });
+});
+
 test("names keep their order, and every tensor is aligned", () => {
   const weights = {
     ["__proto__"]: { data: Buffer.from([9, 1, 2, 3, 9]).subarray(1, 4), shape: [3], dtype: "uint8" },

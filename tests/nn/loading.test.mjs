@@ -43,7 +43,7 @@ test("entries behind wrappers are not passed over for a new layer", async () => 
 test("a new head may share its name with a part that a layer has taken", async () => {
   const store = await loaded((store) => nn.linearLayer(engine, store, "model.lin", SIZES));
   assertRefused(() => nn.linearLayer(engine, store, "model.lin.", SIZES), "BAD_ARGUMENT", /no dot at its end/);
-  for (const prefix of ["model.lin", "lin"]) nn.linearLayer(engine, store, prefix, SIZES);
+  for (const prefix of ["model.lin", "lin"]) nn.linearLayer(engine, store, prefix, { ...SIZES, fresh: true });
   assert.deepEqual(store.names(), ["model.lin.weight", "model.lin.bias", "lin.weight", "lin.bias"]);
 });
 

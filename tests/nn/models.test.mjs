@@ -43,6 +43,7 @@ test("a store checks what is set, and a layer that fails to build leaves it as i
     numLayers: 2,
     norm: "batchNorm",
     normKwargs: { epsilon: 1 },
+    fresh: true,
   };
   assertRefused(() => nn.basicGnn(engine, store, "net", options), "BAD_ARGUMENT", /unknown option "epsilon"/);
   assert.deepEqual(
@@ -50,7 +51,7 @@ test("a store checks what is set, and a layer that fails to build leaves it as i
     [["steps", "scale"], ["scale"], tensors],
   );
   assert.deepEqual((await store.stateDict()).scale.data, Float32Array.of(0.5, 2));
-  const layer = nn.linearLayer(engine, store, "lin", { inChannels: 4, outChannels: 1 });
+  const layer = nn.linearLayer(engine, store, "lin", { inChannels: 4, outChannels: 1, fresh: true });
   store.dispose();
   assertRefused(() => layer.forward(x), "DISPOSED", /store/);
 });

@@ -1,10 +1,8 @@
 // Node on WebGPU, through the npm package `webgpu`, with no global set.
 import assert from "node:assert/strict";
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { run } from "../../scripts/lib/process.mjs";
-import { ensureChromium, ensureVulkan } from "../../scripts/tools/system.mjs";
+import { softwareDriver } from "../support/dawn.mjs";
 
 const PROGRAM = `
   import { configure, createEngine, scatter } from "strew";
@@ -34,15 +32,6 @@ const PROGRAM = `
   // Dawn keeps Node running for as long as its GPU object lives.
   process.exit();
 `;
-
-/** Dawn refuses Mesa's lavapipe, so on Linux it is given the SwiftShader that comes with Chromium. */
-async function softwareDriver() {
-  if (process.platform !== "linux") return {};
-  await ensureVulkan();
-  const folders = [dirname(realpathSync(await ensureChromium())), "/usr/lib/chromium"];
-  const driver = folders.map((folder) => join(folder, "vk_swiftshader_icd.json")).find(existsSync);
-  return { VK_DRIVER_FILES: driver };
-}
 
 test("the option gpu runs Node on WebGPU", async () => {
   const options = { show: null, env: await softwareDriver(), signal: AbortSignal.timeout(120_000) };

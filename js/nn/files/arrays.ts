@@ -25,6 +25,11 @@ const MAX_RANK = 8;
 /** For an array that a file holds under several names, something that only those share. A store trains them as one. */
 export const TIES = /* @__PURE__ */ new WeakMap<NDArray, object>();
 
+export function markTied(array: NDArray, first: NDArray): void {
+  const token = TIES.get(first) ?? first;
+  TIES.set(first, token).set(array, token);
+}
+
 /** A plain Uint8Array on the same bytes, since `slice` on Node's Buffer would not copy. */
 export function viewOf(bytes: ArrayBuffer | ArrayBufferView): Uint8Array {
   const isView = ArrayBuffer.isView(bytes);

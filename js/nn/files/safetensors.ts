@@ -3,7 +3,7 @@
 import { CLASSES } from "../../core/dtypes.js";
 import type { DType, NDArray } from "../../core/index.js";
 import { isRecord, show } from "../../core/show.js";
-import { areSizes, arrayOf, byteLengthOf, lacking, TIES, viewOf, type Weights } from "./arrays.js";
+import { areSizes, arrayOf, byteLengthOf, lacking, markTied, viewOf, type Weights } from "./arrays.js";
 import { badFile, blame } from "./errors.js";
 import { hintFor, WRONG_DOWNLOADS } from "./mistakes.js";
 
@@ -14,6 +14,9 @@ export const MAX_HEADER_BYTES = 100_000_000;
 
 /** A key in the metadata which says that the rest is only text, even where it looks like a tie. */
 export const NO_TIES = "strew.no_ties";
+
+/** A key in the metadata whose value is JSON: a list of [name, first name] for tensors that are tied, and stored in full. */
+export const TIED_COPIES = "strew.ties";
 
 /**
  * `save_model` stores a shared tensor once, and its metadata maps each other name to the one that was stored.
@@ -74,6 +77,16 @@ function checkLayout(entries: Entry[], available: number): void {
   if (position < available) badFile(`the last ${available - position} bytes belong to no tensor`);
 }
 
+/** The pairs that `TIED_COPIES` names. Undefined if the text is anything else, and so somebody's own metadata. */
+function tiedCopies(weights: Weights, text: unknown): [NDArray, NDArray][] | undefined {
+  try {
+    const pairs = JSON.parse(text as string).map(([name, first]: [string, string]) => [weights[name], weights[first]]);
+    return pairs.length > 0 && pairs.flat().every(Boolean) ? pairs : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 export function parseSafetensors(file: Uint8Array): [weights: Weights, metadata: Record<string, unknown>] {
   const dataStart = 8 + headerLength(file);
   const data = file.subarray(dataStart);
@@ -84,11 +97,14 @@ export function parseSafetensors(file: Uint8Array): [weights: Weights, metadata:
   const weights: Weights = Object.create(null);
   for (const [start, end, name, shape, dtype] of entries) weights[name] = arrayOf(data.slice(start, end), shape, dtype);
   const { [NO_TIES]: noTies, ...metadata } = isRecord(given) ? given : {};
+  const copies = tiedCopies(weights, metadata[TIED_COPIES]);
+  if (copies) delete metadata[TIED_COPIES];
+  for (const pair of copies ?? []) markTied(...pair);
   for (const [name, value] of Object.entries(metadata)) {
     if (noTies || !looksTied(descriptions, name, value)) continue;
     const array = weights[value] as NDArray;
     weights[name] = array;
-    TIES.set(array, array);
+    markTied(array, array);
   }
   return [weights, metadata];
 }

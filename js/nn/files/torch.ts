@@ -2,7 +2,7 @@
 // Every key, view and storage is checked before any tensor is copied.
 import type { NDArray } from "../../core/index.js";
 import { show } from "../../core/show.js";
-import { type Bytes, type Checkpoint, TIES, type Weights } from "./arrays.js";
+import { type Bytes, type Checkpoint, markTied, type Weights } from "./arrays.js";
 import { badFile } from "./errors.js";
 import { damaged, textOf } from "./fields.js";
 import { flatten } from "./flatten.js";
@@ -82,7 +82,7 @@ export async function readTorch(file: Bytes): Promise<Checkpoint> {
   for (const [key, [storage, , , copy, place]] of views) {
     weights[key] = copy(await read(`data/${storage}`), order === "big");
     const first = firsts.get(place);
-    if (first) TIES.set(first, first).set(weights[key], first);
+    if (first) markTied(weights[key], first);
     else firsts.set(place, weights[key]);
   }
   return { weights, metadata: Object.fromEntries(metadata), skipped: [...skipped] };

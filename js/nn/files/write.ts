@@ -3,9 +3,9 @@
 import { CLASSES, tagOf } from "../../core/dtypes.js";
 import type { NDArray } from "../../core/index.js";
 import { show } from "../../core/show.js";
-import { type Bytes, byteLengthOf, lacking, sizeOf, viewOf, type Weights } from "./arrays.js";
+import { type Bytes, byteLengthOf, lacking, sizeOf, TIES, viewOf, type Weights } from "./arrays.js";
 import { blame, refuse } from "./errors.js";
-import { codeOf, looksTied, MAX_HEADER_BYTES, NO_TIES } from "./safetensors.js";
+import { codeOf, looksTied, MAX_HEADER_BYTES, NO_TIES, TIED_COPIES } from "./safetensors.js";
 
 function badArgument(message: string): never {
   refuse("BAD_ARGUMENT", message);
@@ -23,9 +23,9 @@ function checkText(name: string, text: unknown): void {
     badArgument(`${name} is ${show(text)}, expected a valid string`);
 }
 
-function checkName(name: string, reserved: string): void {
+function checkName(name: string, ...reserved: string[]): void {
   checkText("a name", name);
-  if (name === reserved) badArgument(`the name ${show(name)} is reserved`);
+  if (reserved.includes(name)) badArgument(`the name ${show(name)} is reserved`);
 }
 
 function describe([name, array]: [string, NDArray]) {
@@ -43,7 +43,22 @@ function describe([name, array]: [string, NDArray]) {
   if (bytes.length !== needed) {
     refuse("SHAPE_MISMATCH", `${show(name)} has ${bytes.length} bytes, but shape ${show(shape)} takes ${needed}`);
   }
-  return { name, dtype, shape: [...shape], bytes: dtype === "bool" ? bytes.map(Math.sign) : bytes, start: 0 };
+  const stored = dtype === "bool" ? bytes.map(Math.sign) : bytes;
+  return { name, dtype, shape: [...shape], bytes: stored, start: 0, tie: TIES.get(array) };
+}
+type Described = ReturnType<typeof describe>;
+
+/** [name, first name] for each further name of a tied tensor, unless the caller has changed one of the two. */
+function tiesAmong(tensors: Described[]): [string, string][] {
+  const firsts = new Map<object, Described>();
+  return tensors.flatMap((tensor): [string, string][] => {
+    const { name, tie, bytes } = tensor;
+    if (!tie) return [];
+    const first = firsts.get(tie);
+    if (!first) firsts.set(tie, tensor);
+    const isSame = first?.bytes.length === bytes.length && first.bytes.every((byte, at) => byte === bytes[at]);
+    return isSame ? [[name, first.name]] : [];
+  });
 }
 
 function write(weights: Weights, options: { metadata?: Record<string, string> }): Bytes {
@@ -52,7 +67,7 @@ function write(weights: Weights, options: { metadata?: Record<string, string> })
   }
   const metadata = entriesOf("metadata", options.metadata ?? {});
   for (const [name, value] of metadata) {
-    checkName(name, NO_TIES);
+    checkName(name, NO_TIES, TIED_COPIES);
     checkText(`metadata ${show(name)}`, value);
   }
 
@@ -69,6 +84,8 @@ function write(weights: Weights, options: { metadata?: Record<string, string> })
     ]),
   );
   if (metadata.some(([name, value]) => looksTied(descriptions, name, value))) metadata.push([NO_TIES, "true"]);
+  const ties = tiesAmong(tensors);
+  if (ties.length > 0) metadata.push([TIED_COPIES, JSON.stringify(ties)]);
 
   const header = new TextEncoder().encode(
     JSON.stringify({ __metadata__: metadata[0] && Object.fromEntries(metadata), ...descriptions }),
@@ -86,7 +103,7 @@ function write(weights: Weights, options: { metadata?: Record<string, string> })
 
 /**
  * Makes a safetensors file, which Python reads with `safetensors.torch.load_file`. Each name gets its own copy of its
- * array, so tied names load strictly. `readCheckpoint` gives back the same weights and metadata.
+ * array, so tied names load strictly. `readCheckpoint` gives back the same weights, ties and metadata.
  */
 export function writeSafetensors(weights: Weights, options?: { metadata?: Record<string, string> }): Bytes {
   try {

@@ -1,5 +1,5 @@
 import type { Engine, Graph, Input } from "../../core/index.js";
-import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { COUNT, FLAG, FRACTION, NUMBER } from "../options.js";
 import { edgeWeights, normalized } from "../parts/edges.js";
@@ -49,7 +49,7 @@ export function appnp(
   engine: Engine,
   source: Source,
   prefix: string,
-  options: AppnpOptions,
+  options: AppnpOptions & LayerOptions,
 ): Layer<[x: Input, graph: Graph, edgeWeight?: Input]> {
   return makeLayer("appnp", appnpDesign, [engine, source, prefix, options]);
 }

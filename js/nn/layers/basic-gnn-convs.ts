@@ -3,7 +3,7 @@ import type { Graph, Input } from "../../core/index.js";
 import type { Floats } from "../check.js";
 import type { Design } from "../layer.js";
 import type { Module } from "../module.js";
-import type { BetweenRead } from "./between.js";
+import { type BetweenRead, shownNorm } from "./between.js";
 import { gatConvDesign } from "./gat.js";
 import { type Gatv2Options, gatv2ConvDesign } from "./gatv2.js";
 import { gcnConvDesign } from "./gcn.js";
@@ -25,13 +25,25 @@ export interface Place {
   isLast: boolean;
   /** The model's first convolution. */
   first: Module;
+  /** The model itself. */
+  root: Module;
+}
+
+/** The norm inside one of GIN's networks. */
+function innerNorm(m: Module, { model, root }: Place): BetweenRead["norm"] {
+  if (m.build.isNew) return model.norm;
+  const shown = shownNorm(m.at("nn"));
+  // Before PyG 2.1 it was a batch norm whatever the model's own was, so entries that show a norm have the last word.
+  if (shown !== null) return shown ?? model.norm ?? undefined;
+  // PyG passes on a norm that was given by name, but not one that was given as a module.
+  return root.hasUnder("norms.") ? null : model.norm;
 }
 
 /** GIN's layers each have a network of two linear maps. */
-function gin(m: Module, { model, others, widths }: Place): Conv {
-  const { act, actFirst, actKwargs, normKwargs } = model;
-  // Before PyG 2.1 these had a batch norm whatever the model's own norm was, so the entries have the last word.
-  const norm = m.build.isNew ? model.norm : (model.norm ?? undefined);
+function gin(m: Module, place: Place): Conv {
+  const [{ model, others, widths }, norm] = [place, innerNorm(m, place)];
+  const { act, actFirst, actKwargs } = model;
+  const normKwargs = model.norm && model.norm !== norm ? undefined : model.normKwargs;
   const options = {
     ...widths,
     hiddenChannels: widths.outChannels,

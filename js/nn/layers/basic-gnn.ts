@@ -1,6 +1,6 @@
 import type { Engine, Graph, Input } from "../../core/index.js";
 import { another, type Floats, floats } from "../check.js";
-import { type Batch, type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Batch, type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import { countParts, type Module } from "../module.js";
 import { ARRAY, COUNT, FLAG, FRACTION, nameAmong, readOptions, SIZE, WIDTHS } from "../options.js";
 import { dense } from "../parts/dense.js";
@@ -8,7 +8,7 @@ import { sideOf } from "../parts/nodes.js";
 import { batchOf } from "../parts/rows.js";
 import { repeat } from "../parts/steps.js";
 import { type Conv, convAt } from "./basic-gnn-convs.js";
-import { type BetweenOptions, between, betweenRules, shownNorm } from "./between.js";
+import { type BetweenOptions, between, betweenRules, normOf } from "./between.js";
 import type { Gatv2Options } from "./gatv2.js";
 import type { GcnOptions } from "./gcn.js";
 import type { GinOptions } from "./gin.js";
@@ -77,7 +77,7 @@ function basicGnnDesign(m: Module<OwnOptions>): Design<[x: Input, graph: Graph, 
     outChannels,
   } = options;
   if (options.v2 !== undefined && kind !== "gat") m.fail("BAD_ARGUMENT", 'v2 has no meaning unless conv is "gat"');
-  const [others, { norm = shownNorm(m) }] = [Object.fromEntries(rest), options];
+  const [others, norm] = [Object.fromEntries(rest), normOf(m, options.norm)];
   const lacking = (["inChannels", "hiddenChannels", "numLayers"] as const).find(
     (option) => !((options[option] ?? 0) > 0),
   );
@@ -93,7 +93,14 @@ function basicGnnDesign(m: Module<OwnOptions>): Design<[x: Input, graph: Graph, 
       inChannels: i ? hiddenChannels : inChannels,
       outChannels: (isLast && outChannels) || hiddenChannels,
     };
-    const place = { model: { ...options, norm }, others, widths: isNew ? sizes : {}, isLast, first: m.at("convs.0") };
+    const place = {
+      model: { ...options, norm },
+      others,
+      widths: isNew ? sizes : {},
+      isLast,
+      first: m.at("convs.0"),
+      root: m,
+    };
     return convAt(kind, m.at(`convs.${i}`), place);
   });
   const [inputs, hidden] = [convs[0]?.inputs, convs[0]?.outputs as number];
@@ -143,7 +150,7 @@ export function basicGnn(
   engine: Engine,
   source: Source,
   prefix: string,
-  options: BasicGnnOptions,
+  options: BasicGnnOptions & LayerOptions,
 ): Layer<[x: Input, graph: Graph, extra?: GnnExtras]> {
   return makeLayer("basicGnn", basicGnnDesign, [engine, source, prefix, options]);
 }

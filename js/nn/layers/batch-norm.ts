@@ -1,12 +1,12 @@
-import type { Engine, Input } from "../../core/index.js";
+import type { Engine, Input, Tensor } from "../../core/index.js";
 import { observed } from "../../core/inside.js";
 import { type Floats, floats } from "../check.js";
 import type { Parameter } from "../entries.js";
-import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { FLAG, FRACTION, NOT_NEGATIVE, SIZE } from "../options.js";
 import { groupsOf } from "../parts/rows.js";
-import { constant, zeros } from "../starts.js";
+import { constant } from "../starts.js";
 
 export interface BatchNormOptions {
   inChannels?: number;
@@ -14,21 +14,28 @@ export interface BatchNormOptions {
   numFeatures?: number;
   /** 1e-5 by default. */
   eps?: number;
-  /** 0.1 by default. */
-  momentum?: number;
+  /** 0.1 by default. null is torch's None: the running statistics are the plain average over all batches. */
+  momentum?: number | null;
   affine?: boolean;
+  bias?: boolean;
   trackRunningStats?: boolean;
   /** Whether one row may be trained on, by the running statistics. */
   allowSingleElement?: boolean;
 }
 
-/** Takes the count of batches, which nothing reads, and gives the function that adds one to it. */
-function batchCounter(m: Module): () => void {
-  const [name, { engine, store, unused, isNew }] = [m.nameOf("num_batches_tracked"), m.build];
+const COUNTER = "num_batches_tracked";
+
+/** Takes the count of batches. Gives the function that adds one to it and returns it, if it is there. */
+function batchCounter(m: Module): (() => Tensor<"int32">) | undefined {
+  const [name, { engine, store, unused, isNew }] = [m.nameOf(COUNTER), m.build];
   if (isNew) store?.set(name, engine.full([], 0, { dtype: "int64" }));
-  const isThere = unused.delete(name) || isNew;
-  // Only a wasm engine adds int64.
-  return () => void (isThere && store?.set(name, store.get(name).cast("int32").add(1)));
+  if (!(unused.delete(name) || isNew) || !store) return undefined;
+  return () => {
+    // Only a wasm engine adds int64.
+    const count = store.get(name).cast("int32").add(1);
+    store.set(name, count);
+    return count;
+  };
 }
 
 /** `isWrapped` says whether a new one has PyG's keys, which are under "module". */
@@ -37,8 +44,9 @@ export function batchNormDesign(outer: Module<BatchNormOptions>, isWrapped = fal
     inChannels: SIZE,
     numFeatures: SIZE,
     eps: NOT_NEGATIVE,
-    momentum: FRACTION,
+    momentum: ["a number from 0 to 1, or null", (value, fail) => (value === null ? null : FRACTION[1](value, fail))],
     affine: FLAG,
+    bias: FLAG,
     trackRunningStats: FLAG,
     allowSingleElement: FLAG,
   });
@@ -50,12 +58,11 @@ export function batchNormDesign(outer: Module<BatchNormOptions>, isWrapped = fal
   const inputs =
     isAffine || tracks ? m.size("inChannels", inChannels, tracks ? "running_mean" : "weight", 0) : inChannels;
 
-  const pair = (first: string, second: string, isBuffer: boolean): [Parameter, Parameter] => [
-    m.take(first, [inputs as number], constant(1), isBuffer),
-    m.take(second, [inputs as number], zeros, isBuffer),
-  ];
-  const [weight, bias] = isAffine ? pair("weight", "bias", false) : [];
-  const [runningVar, runningMean] = tracks ? pair("running_var", "running_mean", true) : [];
+  const take = (suffix: string, start: number, isBuffer: boolean): Parameter =>
+    m.take(suffix, [inputs as number], constant(start), isBuffer);
+  const weight = isAffine ? take("weight", 1, false) : undefined;
+  const bias = isAffine && m.flag("bias", options.bias, "bias", true) ? take("bias", 0, false) : undefined;
+  const [runningVar, runningMean] = tracks ? [take("running_var", 1, true), take("running_mean", 0, true)] : [];
   const countBatch = tracks ? batchCounter(m) : undefined;
 
   const scaleFor = (variance: Floats): Floats =>
@@ -76,13 +83,16 @@ export function batchNormDesign(outer: Module<BatchNormOptions>, isWrapped = fal
 
   /** Moves the running statistics toward those of `count` rows. With no rows they stay. */
   function track(mean: Floats, variance: Floats, count: Floats): void {
-    const share = count.minimum(1).mul(momentum);
+    const batches = countBatch?.();
+    const share =
+      momentum === null
+        ? count.minimum(1).div((batches ?? m.missing(COUNTER, ", and momentum: null needs it")).cast("float32"))
+        : count.minimum(1).mul(momentum);
     const unbiased = variance.mul(count.div(count.sub(1).maximum(1)));
     for (const [name, value] of Object.entries({ running_mean: mean, running_var: unbiased })) {
       const old = store?.get(m.nameOf(name)) as Floats;
       store?.set(m.nameOf(name), old.add(value.reshape(old.shape).sub(old).mul(share)));
     }
-    countBatch?.();
   }
 
   return {
@@ -109,7 +119,7 @@ export function batchNorm(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: BatchNormOptions,
+  options?: BatchNormOptions & LayerOptions,
 ): Layer<[x: Input]> {
   return makeLayer("batchNorm", batchNormDesign, [engine, source, prefix, options]);
 }

@@ -1,7 +1,7 @@
 // What PyG's MLP and its whole models put between two layers: a norm, an activation and dropout.
 
 import type { Activation, Input } from "../../core/index.js";
-import { isRecord } from "../../core/show.js";
+import { isRecord, show } from "../../core/show.js";
 import type { Floats } from "../check.js";
 import type { Batch, Design } from "../layer.js";
 import type { Module } from "../module.js";
@@ -13,7 +13,7 @@ import { graphNormDesign } from "./graph-norm.js";
 import { type LayerNormOptions, layerNormLayerDesign } from "./layer-norm.js";
 
 type NormName = "batchNorm" | "layerNorm" | "graphNorm";
-/** null is PyG's None. "layerNorm" is PyG's, whose mode is "graph". */
+/** null is PyG's None. "layerNorm" needs `normKwargs.mode`, except in a new model, where it is "graph" as in PyG. */
 export type Norm = NormName | "batch_norm" | "layer_norm" | "graph_norm" | null;
 
 export interface BetweenOptions {
@@ -41,11 +41,19 @@ export function betweenRules() {
 }
 export type BetweenRead = Read<ReturnType<typeof betweenRules>>;
 
-/** The kind of norm that the entries under "norms.0" show. */
-export function shownNorm(m: Module): NormName | null {
+/** The kind of norm that the entries under "norms.0" show. Undefined if they fit several. */
+export function shownNorm(m: Module): NormName | null | undefined {
   const has = (suffix: string): boolean => m.hasUnder(`norms.0.${suffix}`);
   if (has("module.") || has("running_mean")) return "batchNorm";
-  return has("mean_scale") ? "graphNorm" : has("") ? "layerNorm" : null;
+  return has("mean_scale") ? "graphNorm" : has("") ? undefined : null;
+}
+
+/** The option `norm`, or else what the entries show. */
+export function normOf(m: Module, given: NormName | null | undefined): NormName | null {
+  const norm = given === undefined ? shownNorm(m) : given;
+  if (norm !== undefined) return norm;
+  const choices = `norm: "layerNorm" with normKwargs: {mode}, or norm: "batchNorm"; strew has no RMSNorm, GroupNorm or InstanceNorm`;
+  return m.fail("BAD_ARGUMENT", `the entries under ${show(m.nameOf("norms.0"))} fit several norms. Give ${choices}`);
 }
 
 /** `before` is the layer before. It is given the activation, if that comes straight after it. */
@@ -59,7 +67,11 @@ export function between(m: Module, options: BetweenRead, number: number, width: 
     m.at(`norms.${number}`, { ...defaults, ...options.normKwargs, inChannels: width } as O);
   const designs = {
     batchNorm: () => batchNormDesign(part(), true),
-    layerNorm: () => layerNormLayerDesign(part<LayerNormOptions>({ mode: "graph" })),
+    layerNorm() {
+      if (!m.build.isNew && (options.normKwargs as Partial<LayerNormOptions> | undefined)?.mode == null)
+        m.fail("BAD_ARGUMENT", `a layer norm needs normKwargs: {mode}: "node" for torch's, "graph" for PyG's default`);
+      return layerNormLayerDesign(part<LayerNormOptions>({ mode: "graph" }));
+    },
     graphNorm: () => graphNormDesign(part()),
   };
   const norm: Design<[x: Input, ...Batch]> | undefined = kind ? designs[kind]() : undefined;

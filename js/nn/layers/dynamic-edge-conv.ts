@@ -1,6 +1,6 @@
 import type { Engine, Input } from "../../core/index.js";
 import { floats } from "../check.js";
-import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { AGGR, NEIGHBOURS, SIZE } from "../options.js";
 import { NETWORK } from "../parts/network.js";
@@ -36,7 +36,7 @@ export function dynamicEdgeConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options: DynamicEdgeConvOptions,
+  options: DynamicEdgeConvOptions & LayerOptions,
 ): Layer<[x: Input, batch?: Input]> {
   return makeLayer("dynamicEdgeConv", dynamicEdgeConvDesign, [engine, source, prefix, options], "nn");
 }

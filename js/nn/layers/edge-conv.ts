@@ -1,5 +1,5 @@
 import type { Engine, Graph } from "../../core/index.js";
-import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Nodes, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { AGGR, type Aggr } from "../options.js";
 import { NETWORK, type Network, network } from "../parts/network.js";
@@ -39,7 +39,7 @@ export function edgeConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options: EdgeConvOptions,
+  options: EdgeConvOptions & LayerOptions,
 ): Layer<[x: Nodes, graph: Graph]> {
   return makeLayer("edgeConv", edgeConvDesign, [engine, source, prefix, options], "nn");
 }

@@ -2,7 +2,7 @@ import type { Engine, Input } from "../../core/index.js";
 import { observed } from "../../core/inside.js";
 import { another, type Floats } from "../check.js";
 import type { Start } from "../entries.js";
-import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { SIZE, wholeFrom } from "../options.js";
 
@@ -49,7 +49,7 @@ export function embedding(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: EmbeddingOptions,
+  options?: EmbeddingOptions & LayerOptions,
 ): Layer<[index: Input]> {
   return makeLayer("embedding", embeddingDesign, [engine, source, prefix, options]);
 }

@@ -1,6 +1,6 @@
 import type { Engine } from "../../core/index.js";
 import type { Floats } from "../check.js";
-import { makeLayer, type Source } from "../layer.js";
+import { type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { type AttentionLayer, attending, weighted } from "../parts/attention.js";
 import { type Dense, dense } from "../parts/dense.js";
@@ -13,6 +13,7 @@ import { glorot } from "../starts.js";
 export function gatConvDesign(m: Module<GatOptions>): ReturnType<typeof attending> {
   const [{ engine, isNew }, options] = [m.build, m.read(gatRules())];
   const { negativeSlope = 0.2, inChannels } = options;
+  m.refusePyg1("att_src", "att_l", "att_i", "weight");
   const heads = m.size("heads", options.heads ?? (isNew ? 1 : undefined), "att_src", 1);
   const channels = m.size("outChannels", options.outChannels, "att_src", 2);
   const [source, target] = [scorer(m, "att_src", heads, channels), scorer(m, "att_dst", heads, channels)];
@@ -57,6 +58,11 @@ export function gatConvDesign(m: Module<GatOptions>): ReturnType<typeof attendin
 }
 
 /** PyG's GATConv. */
-export function gatConv(engine: Engine, source: Source, prefix: string, options?: GatOptions): AttentionLayer {
+export function gatConv(
+  engine: Engine,
+  source: Source,
+  prefix: string,
+  options?: GatOptions & LayerOptions,
+): AttentionLayer {
   return makeLayer("gatConv", gatConvDesign, [engine, source, prefix, options]);
 }

@@ -1,5 +1,5 @@
 import type { Engine } from "../../core/index.js";
-import { makeLayer, type Source } from "../layer.js";
+import { type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { FLAG } from "../options.js";
 import { type AttentionLayer, attending, weighted } from "../parts/attention.js";
@@ -49,6 +49,11 @@ export function gatv2ConvDesign(m: Module<Gatv2Options>): ReturnType<typeof atte
 }
 
 /** PyG's GATv2Conv. */
-export function gatv2Conv(engine: Engine, source: Source, prefix: string, options?: Gatv2Options): AttentionLayer {
+export function gatv2Conv(
+  engine: Engine,
+  source: Source,
+  prefix: string,
+  options?: Gatv2Options & LayerOptions,
+): AttentionLayer {
   return makeLayer("gatv2Conv", gatv2ConvDesign, [engine, source, prefix, options]);
 }

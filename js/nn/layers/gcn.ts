@@ -1,5 +1,5 @@
 import type { Engine, Graph, Input } from "../../core/index.js";
-import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { AGGR, type Aggr, FLAG, SIZE, WIDTH } from "../options.js";
 import { channels, dense } from "../parts/dense.js";
@@ -34,6 +34,7 @@ export function gcnConvDesign(m: Module<GcnOptions>): Design<[x: Input, graph: G
   });
   const { normalize = true, addSelfLoops = normalize, improved, aggr: reduce } = options;
   if (addSelfLoops && !normalize) m.fail("BAD_ARGUMENT", "addSelfLoops needs normalize");
+  m.refusePyg1("lin.weight", "weight");
   const [inputs, outputs] = channels(m, "lin", options.inChannels, options.outChannels);
   const bias = m.flag("bias", options.bias, "bias", true) ? m.take("bias", [outputs], zeros) : undefined;
   const lin = dense(m, "lin", [inputs, outputs], false, glorot);
@@ -55,7 +56,7 @@ export function gcnConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: GcnOptions,
+  options?: GcnOptions & LayerOptions,
 ): Layer<[x: Input, graph: Graph, edgeWeight?: Input]> {
   return makeLayer("gcnConv", gcnConvDesign, [engine, source, prefix, options]);
 }

@@ -1,6 +1,6 @@
 import type { Engine, Graph } from "../../core/index.js";
 import type { Floats } from "../check.js";
-import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Nodes, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { AGGR, type Aggr, FLAG, NUMBER, type Read } from "../options.js";
 import { NETWORK, type Network, network } from "../parts/network.js";
@@ -46,7 +46,7 @@ export function ginConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options: GinOptions,
+  options: GinOptions & LayerOptions,
 ): Layer<[x: Nodes, graph: Graph]> {
   return makeLayer("ginConv", ginConvDesign, [engine, source, prefix, options], "nn");
 }

@@ -1,5 +1,5 @@
 import type { Engine, Graph, Input } from "../../core/index.js";
-import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Nodes, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { WIDTH } from "../options.js";
 import { dense } from "../parts/dense.js";
@@ -41,7 +41,7 @@ export function gineConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options: GineOptions,
+  options: GineOptions & LayerOptions,
 ): Layer<[x: Nodes, graph: Graph, edgeAttr: Input]> {
   return makeLayer("gineConv", gineConvDesign, [engine, source, prefix, options], "nn");
 }

@@ -1,5 +1,5 @@
 import type { Engine, Graph, Input } from "../../core/index.js";
-import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Nodes, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { AGGR, type Aggr, FLAG, SIZE, WIDTHS } from "../options.js";
 import { aggregateThrough, channels, dense } from "../parts/dense.js";
@@ -23,6 +23,7 @@ function graphConvDesign(m: Module<GraphConvOptions>): Design<[x: Nodes, graph: 
   } = m.read({ inChannels: WIDTHS, outChannels: SIZE, aggr: AGGR, bias: FLAG });
   // The second pair of names is that of PyG 2.0.0 and 2.0.1.
   const [path, rootPath] = m.describe("lin_l.weight") ? ["lin_l", "lin_r"] : ["lin_rel", "lin_root"];
+  m.refusePyg1(`${path}.weight`, "weight");
   const [inputs, outputs] = channels(m, path, sideOf(inChannels, 0), outChannels);
   const ownInputs = m.size("inChannels", sideOf(inChannels, 1), `${rootPath}.weight`, 1);
   const lin = dense(m, path, [inputs, outputs], m.flag("bias", bias, `${path}.bias`, true));
@@ -42,7 +43,7 @@ export function graphConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: GraphConvOptions,
+  options?: GraphConvOptions & LayerOptions,
 ): Layer<[x: Nodes, graph: Graph, edgeWeight?: Input]> {
   return makeLayer("graphConv", graphConvDesign, [engine, source, prefix, options]);
 }

@@ -1,6 +1,6 @@
 import type { Engine, Input } from "../../core/index.js";
 import { floats } from "../check.js";
-import { type Batch, type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Batch, type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { NOT_NEGATIVE, SIZE } from "../options.js";
 import { batchOf, groupsOf } from "../parts/rows.js";
@@ -35,7 +35,7 @@ export function graphNorm(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: GraphNormOptions,
+  options?: GraphNormOptions & LayerOptions,
 ): Layer<[x: Input, ...Batch]> {
   return makeLayer("graphNorm", graphNormDesign, [engine, source, prefix, options]);
 }

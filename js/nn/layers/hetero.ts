@@ -2,10 +2,20 @@ import { DISPOSE } from "../../core/dispose.js";
 import type { Engine, Graph, Input, Tensor } from "../../core/index.js";
 import { isRecord, show } from "../../core/show.js";
 import type { Usable } from "../../core/types/platform.js";
-import { checkNoMore, checkShape, type Floats, failing, floats, hasMethod, reading, unexpected } from "../check.js";
-import { type Layer, type Nodes, openSource, type Source } from "../layer.js";
-import { checkAllUsed, list } from "../module.js";
-import { AGGR, type Aggr, listOf, readOptions } from "../options.js";
+import {
+  checkNoMore,
+  checkShape,
+  type Floats,
+  failing,
+  floats,
+  hasMethod,
+  list,
+  reading,
+  unexpected,
+} from "../check.js";
+import { type Layer, type LayerOptions, type Nodes, openSource, type Source } from "../layer.js";
+import { checkAllUsed } from "../module.js";
+import { AGGR, type Aggr, FLAG, listOf, readOptions } from "../options.js";
 
 type Triple = [srcType: string, name: string, dstType: string];
 type Conv = Layer<[Nodes, Graph]>;
@@ -38,19 +48,26 @@ function tripleOf(value: unknown): Triple | undefined {
 
 /**
  * PyG's HeteroConv, and one layer of a `to_hetero` model. A relation's layer gets a pair if its graph is bipartite.
- * A new one has HeteroConv's keys.
+ * A new one has HeteroConv's keys. `fresh` holds for every layer that `conv` builds.
  */
-export function heteroConv(engine: Engine, source: Source, prefix: string, options: HeteroOptions): HeteroLayer {
+export function heteroConv(
+  engine: Engine,
+  source: Source,
+  prefix: string,
+  options: HeteroOptions & LayerOptions,
+): HeteroLayer {
   const fail = failing("heteroConv");
   const [{ entries, live, start, unused }] = reading(fail, () => openSource(fail, engine, source, prefix));
   const {
     relations,
     conv,
     aggr = "sum",
+    fresh = false,
   } = readOptions(fail, options, {
     relations: ["a list of [srcType, name, dstType]", (value) => listOf(value, tripleOf)],
     conv: ["a function", (value) => (typeof value === "function" ? (value as HeteroOptions["conv"]) : undefined)],
     aggr: AGGR,
+    fresh: FLAG,
   });
   if (!relations || !conv) return fail("BAD_ARGUMENT", "the options relations and conv are required");
 
@@ -85,11 +102,12 @@ export function heteroConv(engine: Engine, source: Source, prefix: string, optio
     }
   }
   try {
-    live ? live.transaction(build) : build();
+    live ? live.building(fresh, build) : build();
   } catch (error) {
     dispose();
-    const isWrongPrefix = hint && !names.some((name) => name.startsWith(start));
-    throw isWrongPrefix ? fail("BAD_ARGUMENT", `no entry has the prefix ${show(prefix)}${hint}`) : error;
+    const isWrongPrefix = hint && !fresh && !names.some((name) => name.startsWith(start));
+    const more = live && !fresh && !live.mayCreate() ? ". For a new layer with random weights, give fresh: true" : "";
+    throw isWrongPrefix ? fail("BAD_ARGUMENT", `no entry has the prefix ${show(prefix)}${hint}${more}`) : error;
   }
 
   function forward(nodes: Record<string, Input>, graphs: readonly Graph[]): Record<string, Floats> {

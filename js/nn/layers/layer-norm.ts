@@ -1,6 +1,6 @@
 import type { Engine, Input } from "../../core/index.js";
 import { checkShape, type Floats, floats } from "../check.js";
-import { type Batch, type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Batch, type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { FLAG, NOT_NEGATIVE, nameAmong, SIZE, wholeFrom } from "../options.js";
 import { batchOf, groupsOf } from "../parts/rows.js";
@@ -72,7 +72,7 @@ export function layerNormLayer(
   engine: Engine,
   source: Source,
   prefix: string,
-  options: LayerNormOptions,
+  options: LayerNormOptions & LayerOptions,
 ): Layer<[x: Input, ...Batch]> {
   return makeLayer("layerNormLayer", layerNormLayerDesign, [engine, source, prefix, options]);
 }

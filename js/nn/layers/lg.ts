@@ -1,5 +1,5 @@
 import type { Engine, Graph, Input } from "../../core/index.js";
-import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { FLAG } from "../options.js";
 import { edgeWeights, normalized } from "../parts/edges.js";
@@ -26,7 +26,7 @@ export function lgConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: LgOptions,
+  options?: LgOptions & LayerOptions,
 ): Layer<[x: Input, graph: Graph, edgeWeight?: Input]> {
   return makeLayer("lgConv", lgConvDesign, [engine, source, prefix, options]);
 }

@@ -1,6 +1,6 @@
 import type { Engine, Input } from "../../core/index.js";
 import { checkShape, floats } from "../check.js";
-import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { FLAG, nameAmong, SIZE, WIDTH } from "../options.js";
 import { channels, dense } from "../parts/dense.js";
@@ -56,7 +56,7 @@ export function linearLayer(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: LinearOptions,
+  options?: LinearOptions & LayerOptions,
 ): Layer<[x: Input]> {
   return makeLayer("linearLayer", linearLayerDesign, [engine, source, prefix, options]);
 }

@@ -1,11 +1,11 @@
 import type { Engine, Input } from "../../core/index.js";
 import { checkShape, floats } from "../check.js";
-import { type Batch, type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Batch, type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import { countParts, type Module } from "../module.js";
 import { FLAG, FRACTION, listOf, type Rule, SIZE, WIDTH } from "../options.js";
 import { dense } from "../parts/dense.js";
 import { dropout, repeat } from "../parts/steps.js";
-import { type BetweenOptions, between, betweenRules, shownNorm } from "./between.js";
+import { type BetweenOptions, between, betweenRules, normOf } from "./between.js";
 
 export interface MlpOptions extends BetweenOptions {
   /** The width of x, and of each layer's result. The four options below are another way to give it. */
@@ -68,7 +68,8 @@ export function mlpDesign(m: Module<MlpOptions>): Design<[x: Input, ...Batch]> {
     return dense(m, `lins.${i}`, [widths[i] as number, width], hasBias);
   });
 
-  const { norm = isNew ? "batchNorm" : shownNorm(m), plainLast = !m.hasUnder(`norms.${count - 1}.`) } = options;
+  const norm = isNew && options.norm === undefined ? "batchNorm" : normOf(m, options.norm);
+  const { plainLast = !m.hasUnder(`norms.${count - 1}.`) } = options;
   const betweens = widths
     .slice(1, plainLast ? -1 : undefined)
     .map((width, i) => between(m, { ...options, norm }, i, width, ofLayer("dropout", options.dropout, i)));
@@ -89,7 +90,12 @@ export function mlpDesign(m: Module<MlpOptions>): Design<[x: Input, ...Batch]> {
   };
 }
 
-/** PyG's MLP. The entries show its norm; a new one has "batchNorm" by default. */
-export function mlp(engine: Engine, source: Source, prefix: string, options?: MlpOptions): Layer<[x: Input, ...Batch]> {
+/** PyG's MLP. It needs `norm` where the entries fit several; a new one has "batchNorm" by default. */
+export function mlp(
+  engine: Engine,
+  source: Source,
+  prefix: string,
+  options?: MlpOptions & LayerOptions,
+): Layer<[x: Input, ...Batch]> {
   return makeLayer("mlp", mlpDesign, [engine, source, prefix, options]);
 }

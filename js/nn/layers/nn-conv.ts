@@ -1,6 +1,6 @@
 import type { Engine, Graph, Input } from "../../core/index.js";
 import { checkShape } from "../check.js";
-import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Nodes, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { AGGR, type Aggr, FLAG, SIZE, WIDTHS } from "../options.js";
 import { dense } from "../parts/dense.js";
@@ -34,6 +34,7 @@ function nnConvDesign(m: Module<NnConvOptions>): Design<[x: Nodes, graph: Graph,
   // Without a root weight and a bias the layer has no entries of its own, but its network's show that it is not new.
   const { entries } = m.build;
   const isLoaded = entries.names().some((name) => name.startsWith(m.nameOf("nn.")) && entries.describe(name)?.isLoaded);
+  m.refusePyg1("lin.weight", "root");
   const usesOwn = m.flag("rootWeight", options.rootWeight, "lin.weight", !isLoaded);
   const hasBias = m.flag("bias", options.bias, "bias", !isLoaded);
   const outputs =
@@ -69,7 +70,7 @@ export function nnConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options: NnConvOptions,
+  options: NnConvOptions & LayerOptions,
 ): Layer<[x: Nodes, graph: Graph, edgeAttr: Input]> {
   return makeLayer("nnConv", nnConvDesign, [engine, source, prefix, options], "nn");
 }

@@ -1,6 +1,6 @@
 import type { Engine, Graph, Input, Tensor } from "../../core/index.js";
 import { checkShape, type Floats, indices } from "../check.js";
-import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Nodes, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { FLAG, SIZE, SUM_OR_MEAN, WIDTHS } from "../options.js";
 import { sideOf, sides } from "../parts/nodes.js";
@@ -38,6 +38,7 @@ function rgcnConvDesign(m: Module<RgcnOptions>): Design<[x: Nodes, graph: Graph,
     isSorted: FLAG,
   });
   const [{ engine }, { inChannels, numBases, numBlocks, aggr: reduce = "mean" }] = [m, options];
+  m.refusePyg1("weight", "basis");
   const hasBases = numBases !== undefined || m.describe("comp") !== undefined;
   const hasBlocks = numBlocks !== undefined || m.describe("weight")?.shape.length === 4;
   if (hasBases && hasBlocks) m.fail("BAD_ARGUMENT", "a layer has numBases or numBlocks, not both");
@@ -108,7 +109,7 @@ export function rgcnConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: RgcnOptions,
+  options?: RgcnOptions & LayerOptions,
 ): Layer<[x: Nodes, graph: Graph, edgeType: Input]> {
   return makeLayer("rgcnConv", rgcnConvDesign, [engine, source, prefix, options]);
 }

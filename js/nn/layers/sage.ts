@@ -1,5 +1,5 @@
 import type { Engine, Graph } from "../../core/index.js";
-import { type Design, type Layer, makeLayer, type Nodes, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Nodes, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { AGGR, type Aggr, FLAG, SIZE, WIDTHS } from "../options.js";
 import { aggregateThrough, channels, dense } from "../parts/dense.js";
@@ -27,6 +27,7 @@ export function sageConvDesign(m: Module<SageOptions>): Design<[x: Nodes, graph:
     project: FLAG,
     bias: FLAG,
   });
+  m.refusePyg1("lin_l.weight", "weight", "lin_rel.weight");
   const [inputs, outputs] = channels(m, "lin_l", sideOf(options.inChannels, 0), options.outChannels);
   const project = m.flag("project", options.project, "lin.weight", false) && dense(m, "lin", [inputs, inputs], true);
   const lin = dense(m, "lin_l", [inputs, outputs], m.flag("bias", options.bias, "lin_l.bias", true));
@@ -53,7 +54,7 @@ export function sageConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: SageOptions,
+  options?: SageOptions & LayerOptions,
 ): Layer<[x: Nodes, graph: Graph]> {
   return makeLayer("sageConv", sageConvDesign, [engine, source, prefix, options]);
 }

@@ -1,7 +1,7 @@
 import type { Engine, Graph, Input } from "../../core/index.js";
 import { checkShape, type Floats, floats, indices } from "../check.js";
 import type { Start } from "../entries.js";
-import { type Batch, type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Batch, type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import { countParts, type Module } from "../module.js";
 import { NEIGHBOURS, NUMBER, numberThat, SIZE, SUM_OR_MEAN } from "../options.js";
 import { type Dense, dense } from "../parts/dense.js";
@@ -26,6 +26,8 @@ export interface SchNetOptions {
   /** With both, each atom's energy is multiplied by `std`, and `mean` is added. */
   mean?: number;
   std?: number;
+  /** Multiplies each molecule's energy. In PyG it is an attribute of the model. */
+  scale?: number;
   dipole?: false;
 }
 
@@ -81,9 +83,10 @@ function schNetDesign(m: Module<SchNetOptions>): Design<[z: Input, pos: Input, .
     readout: SUM_OR_MEAN,
     mean: NUMBER,
     std: NUMBER,
+    scale: NUMBER,
     dipole: ["false", (value) => (value === false ? value : undefined)],
   });
-  const [{ engine, isNew }, { maxNumNeighbors = 32, readout = "sum", mean, std }] = [m.build, options];
+  const [{ engine, isNew }, { maxNumNeighbors = 32, readout = "sum", mean, std, scale }] = [m.build, options];
   if ((mean === undefined) !== (std === undefined)) m.fail("BAD_ARGUMENT", "give both mean and std, or neither");
   const size = (
     option: "hiddenChannels" | "numFilters" | "numGaussians",
@@ -148,11 +151,12 @@ function schNetDesign(m: Module<SchNetOptions>): Design<[z: Input, pos: Input, .
       const energies = lin2(softened(lin1, h))
         .mul(std ?? 1)
         .add(mean ?? 0);
-      return globalPool(engine, atomref ? energies.add(atomref.forward(z)) : energies, {
+      const totals = globalPool(engine, atomref ? energies.add(atomref.forward(z)) : energies, {
         reduce: readout,
         batch,
         size: graphs,
       });
+      return scale === undefined ? totals : totals.mul(scale);
     },
   };
 }
@@ -162,7 +166,7 @@ export function schNet(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: SchNetOptions,
+  options?: SchNetOptions & LayerOptions,
 ): Layer<[z: Input, pos: Input, ...Batch]> {
   return makeLayer("schNet", schNetDesign, [engine, source, prefix, options]);
 }

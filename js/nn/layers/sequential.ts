@@ -1,6 +1,6 @@
 import type { Engine, Input } from "../../core/index.js";
 import { type Floats, floats, unexpected } from "../check.js";
-import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { FLAG, FRACTION, listOf, nameAmong, readOptions } from "../options.js";
 import { type Act, activating, activationNamed } from "../parts/activations.js";
@@ -55,7 +55,7 @@ export function sequential(
   engine: Engine,
   source: Source,
   prefix: string,
-  options: SequentialOptions,
+  options: SequentialOptions & LayerOptions,
 ): Layer<[x: Input]> {
   return makeLayer("sequential", sequentialDesign, [engine, source, prefix, options]);
 }

@@ -1,6 +1,6 @@
 import type { Engine, Graph, Input } from "../../core/index.js";
 import type { Floats } from "../check.js";
-import { type Design, type Layer, makeLayer, type Source } from "../layer.js";
+import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { COUNT, FLAG, SIZE, SUM, WIDTH } from "../options.js";
 import { channels, dense } from "../parts/dense.js";
@@ -43,7 +43,7 @@ export function sgConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: SgOptions,
+  options?: SgOptions & LayerOptions,
 ): Layer<[x: Input, graph: Graph, edgeWeight?: Input]> {
   return makeLayer("sgConv", sgConvDesign, [engine, source, prefix, options]);
 }

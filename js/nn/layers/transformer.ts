@@ -1,6 +1,6 @@
 import type { Engine } from "../../core/index.js";
 import type { Floats } from "../check.js";
-import { makeLayer, type Source } from "../layer.js";
+import { type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { FLAG } from "../options.js";
 import {
@@ -97,7 +97,7 @@ export function transformerConv(
   engine: Engine,
   source: Source,
   prefix: string,
-  options?: TransformerOptions,
+  options?: TransformerOptions & LayerOptions,
 ): AttentionLayer {
   return makeLayer("transformerConv", transformerConvDesign, [engine, source, prefix, options]);
 }

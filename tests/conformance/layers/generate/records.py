@@ -41,6 +41,9 @@ def written_options(spec: Spec, sizes_given: bool) -> Options:
         }
 
     options = spec.options | (spec.shown if sizes_given else {})
+    norm = (spec.options | spec.shown).get("norm")
+    if norm in ("layer_norm", "layerNorm"):  # The entries show neither this norm nor its mode.
+        options |= {"norm": norm, "normKwargs": {"mode": "graph"} | options.get("normKwargs", {})}
     if "steps" in options:
         options["steps"] = list(map(step, options["steps"]))
     if "nn" in options:
