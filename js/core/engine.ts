@@ -1,6 +1,7 @@
 // Engines, as users hold them.
+
+import { DISPOSE } from "../shared/dispose.js";
 import { StandIn } from "./device.js";
-import { DISPOSE } from "./dispose.js";
 import { StrewError } from "./error.js";
 import { HANDLE_METHODS } from "./generated/names.js";
 import { isHandle, keeperOf, slotOf } from "./handles.js";

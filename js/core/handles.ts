@@ -1,5 +1,5 @@
 // Tensors and graphs as users hold them: a slot in an engine's table, and what never changes about it.
-import { DISPOSE } from "./dispose.js";
+import { DISPOSE } from "../shared/dispose.js";
 import { StrewError } from "./error.js";
 import { defineMethods } from "./methods.js";
 import type { DType, NDArray, TypedArray } from "./types/index.js";

@@ -1,7 +1,7 @@
 // The ops as methods of a tensor. Each method is one call of the engine's op, with the tensor as its first argument.
-import { tagOf } from "./dtypes.js";
+import { tagOf } from "../shared/dtypes.js";
+import { keysOf } from "../shared/fields.js";
 import { StrewError } from "./error.js";
-import { keysOf } from "./fields.js";
 import { ACTIVATIONS, BINARIES, REDUCTIONS, UNARIES } from "./generated/names.js";
 
 type Call = (tensor: unknown, op: string, a?: unknown, b?: unknown) => unknown;

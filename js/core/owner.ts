@@ -1,8 +1,9 @@
 // The JavaScript side of an engine: it calls the Rust side, and answers what that asks (src/web/owner.rs).
+
+import { CLASSES, DTYPE_OF_CLASS, tagOf } from "../shared/dtypes.js";
+import { keysOf } from "../shared/fields.js";
 import type { StandIn } from "./device.js";
-import { CLASSES, DTYPE_OF_CLASS, tagOf } from "./dtypes.js";
 import { StrewError } from "./error.js";
-import { keysOf } from "./fields.js";
 import { DTYPES, Kind } from "./generated/names.js";
 import { Graph, type Handle, isHandle, type Keeper, keeperOf, slotOf, Tensor } from "./handles.js";
 import type { Inside, Observer } from "./inside.js";

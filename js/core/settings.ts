@@ -1,7 +1,8 @@
 // Engine options. They decide what is loaded, so they are checked before there is any Rust to do it.
+
+import { show } from "../shared/show.js";
 import { StrewError } from "./error.js";
 import { builtin } from "./host.js";
-import { show } from "./show.js";
 import type { EngineOptions } from "./types/index.js";
 
 const MOST_THREADS = 64;

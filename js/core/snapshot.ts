@@ -1,7 +1,7 @@
 // Copies a call's arguments, for when they must be read after it has returned.
-import { DTYPE_OF_CLASS, tagOf } from "./dtypes.js";
+import { DTYPE_OF_CLASS, tagOf } from "../shared/dtypes.js";
+import { keysOf } from "../shared/fields.js";
 import { StrewError } from "./error.js";
-import { keysOf } from "./fields.js";
 import { isHandle } from "./handles.js";
 
 /** Deeper than any argument that means something. */

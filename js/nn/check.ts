@@ -1,5 +1,5 @@
 // Checks on what a JavaScript caller passes.
-import { tagOf } from "../core/dtypes.js";
+
 import {
   type Engine,
   type Graph,
@@ -10,7 +10,8 @@ import {
   StrewError,
   type Tensor,
 } from "../core/index.js";
-import { isRecord, show } from "../core/show.js";
+import { tagOf } from "../shared/dtypes.js";
+import { isRecord, show } from "../shared/show.js";
 
 export type Floats = Tensor<"float32">;
 export type Fail = (code: StrewError["code"], message: string) => never;

@@ -1,6 +1,6 @@
 // Where a layer's entries come from: what a layer needs of its source, and the source that plain Weights make.
 import type { Engine, NDArray } from "../core/index.js";
-import { isRecord } from "../core/show.js";
+import { isRecord } from "../shared/show.js";
 import { type Fail, type Floats, unexpected } from "./check.js";
 import type { Weights } from "./files/index.js";
 

@@ -27,4 +27,5 @@ export { schNet } from "./layers/schnet.js";
 export { sequential } from "./layers/sequential.js";
 export { sgConv } from "./layers/sg.js";
 export { transformerConv } from "./layers/transformer.js";
-export { type ParameterStore, type ParametersOptions, parameters } from "./parameters.js";
+export { type ParametersOptions, parameters } from "./parameters.js";
+export type { ParameterStore } from "./store.js";

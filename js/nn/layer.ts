@@ -1,12 +1,13 @@
 // What every layer does alike: find its source, own its weights, and leave nothing behind but its result.
-import { DISPOSE } from "../core/dispose.js";
+
 import { type Engine, type Graph, type Input, StrewError, type Tensor } from "../core/index.js";
-import type { Usable } from "../core/types/platform.js";
+import { DISPOSE } from "../shared/dispose.js";
+import type { Usable } from "../shared/platform.js";
 import { another, checkEngine, checkNoMore, type Fail, type Floats, failing, reading, unexpected } from "./check.js";
 import { type Entries, fixedEntries, liveEntriesOf, type Parameter } from "./entries.js";
 import type { Weights } from "./files/index.js";
 import { type Build, checkAllUsed, Module } from "./module.js";
-import type { ParameterStore } from "./parameters.js";
+import type { ParameterStore } from "./store.js";
 
 /**
  * A PyG layer, built as `name(engine, source, prefix, options)` from the entries under `prefix` ("conv1", or "").

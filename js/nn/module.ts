@@ -3,11 +3,11 @@
 // A layer asks for each entry by name, shape and initialiser, and for each size by the entry that shows it. So the same
 // code reads a checkpoint and makes a new layer.
 import type { Engine } from "../core/index.js";
-import { show } from "../core/show.js";
+import { show } from "../shared/show.js";
 import { checkShape, type Fail, type Floats, list } from "./check.js";
 import { type Description, type Entries, isFloat, type LiveEntries, type Parameter, type Start } from "./entries.js";
 import { FLAG, type Read, type Rule, readOptions } from "./options.js";
-import type { ParameterStore } from "./parameters.js";
+import type { ParameterStore } from "./store.js";
 
 /** What a layer shares with its parts. */
 export interface Build {

@@ -1,8 +1,8 @@
 // How options are read. Each has a rule, which also turns PyG's spelling of a value into strew's.
 
-import { keysOf } from "../core/fields.js";
 import type { Input } from "../core/index.js";
-import { isRecord, show } from "../core/show.js";
+import { keysOf } from "../shared/fields.js";
+import { isRecord, show } from "../shared/show.js";
 import { type Fail, reading, unexpected } from "./check.js";
 
 /** What a message says was expected, and a reader that gives undefined for anything else. */

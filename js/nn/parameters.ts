@@ -1,8 +1,8 @@
 // A store of named tensors that may change: what layers are built on when they are new or are to be trained.
-import { DISPOSE } from "../core/dispose.js";
+
 import type { Engine, Input, NDArray, Tensor } from "../core/index.js";
-import { show } from "../core/show.js";
-import type { Usable } from "../core/types/platform.js";
+import { DISPOSE } from "../shared/dispose.js";
+import { show } from "../shared/show.js";
 import {
   another,
   checkEngine,
@@ -18,22 +18,7 @@ import {
 import { type Description, describeArray, isFloat, type LiveEntries, uploadFloats } from "./entries.js";
 import { markTied, TIES, type Weights } from "./files/arrays.js";
 import { FLAG, listOf, numberThat, readOptions } from "./options.js";
-
-/** Named tensors that may change. Layers built on it use its present values in every `forward`. It outlives any scope. */
-export interface ParameterStore extends Usable {
-  readonly engine: Engine;
-  /** While true, dropout drops and batch norm uses and tracks the batch's statistics. Starts false. */
-  training: boolean;
-  /** With `trainable`, only those that an optimizer changes: no buffers, such as running means. */
-  names(options?: { trainable?: boolean }): string[];
-  /** A new handle on the present value. Call it inside the loss: each step replaces the value. */
-  get(name: string): Tensor<"float32">;
-  /** Replaces a value with one of the same shape, or adds a trainable one of the caller's own. */
-  set(name: string, value: Input): void;
-  /** With PyG's keys, shapes and dtypes (floats as float32), so that `load_state_dict` takes it strictly. Ties are kept. */
-  stateDict(): Promise<Weights>;
-  dispose(): void;
-}
+import type { ParameterStore } from "./store.js";
 
 interface Entry {
   readonly tensor: Tensor;

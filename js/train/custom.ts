@@ -1,7 +1,6 @@
 // Functions with a gradient rule of the caller's own.
 import type { Engine, Input, Tensor } from "../core/index.js";
 import { insideOf } from "../core/inside.js";
-import { isRecord, show } from "../core/show.js";
 import {
   another,
   type Checker,
@@ -13,6 +12,7 @@ import {
   hasMethod,
   isTensor,
 } from "../nn/check.js";
+import { isRecord, show } from "../shared/show.js";
 import { checkFunction, stopGradient } from "./grad.js";
 import type { Recorder } from "./rule.js";
 import { tapesOf } from "./tape.js";

@@ -1,7 +1,6 @@
 // Gradients of a function, by its inputs or by the parameters that it uses.
 import type { Engine, Input, Tensor } from "../core/index.js";
 import { observed } from "../core/inside.js";
-import { show } from "../core/show.js";
 import {
   another,
   checkEngine,
@@ -17,6 +16,7 @@ import {
 import { type LiveEntries, liveEntriesOf } from "../nn/entries.js";
 import type { ParameterStore } from "../nn/index.js";
 import { FLAG, readOptions } from "../nn/options.js";
+import { show } from "../shared/show.js";
 import { countOf } from "./rule.js";
 import { type Node, Tape } from "./tape.js";
 

@@ -1,8 +1,6 @@
 // Optimizers, with torch's defaults and arithmetic.
-import { DISPOSE } from "../core/dispose.js";
+
 import type { Tensor } from "../core/index.js";
-import { show } from "../core/show.js";
-import type { Usable } from "../core/types/platform.js";
 import {
   another,
   type Fail,
@@ -16,6 +14,9 @@ import {
 } from "../nn/check.js";
 import type { ParameterStore } from "../nn/index.js";
 import { listOf, NOT_NEGATIVE, numberThat, readOptions } from "../nn/options.js";
+import { DISPOSE } from "../shared/dispose.js";
+import type { Usable } from "../shared/platform.js";
+import { show } from "../shared/show.js";
 import { checkOutsideLoss, entriesOf, gradientsFor } from "./grad.js";
 
 /** It owns its state and outlives any scope. */

@@ -2,11 +2,12 @@
 //
 // It watches the one place where an engine's ops are called. A tensor is followed if it is an input, or a float result
 // of an op on a followed tensor. The tape holds handles of its own, so the caller may dispose of anything at any time.
-import { keysOf } from "../core/fields.js";
+
 import type { DType, Engine, Graph, Input, Tensor } from "../core/index.js";
 import { insideOf, observed } from "../core/inside.js";
 import { another, type Floats, failing, graphHandle, hasMethod, indices, isTensor } from "../nn/check.js";
 import { isFloat } from "../nn/entries.js";
+import { keysOf } from "../shared/fields.js";
 import type { On, Recorder, Rule } from "./rule.js";
 import { RULES } from "./rules/index.js";
 

@@ -1,7 +1,8 @@
 // Arrays, in JavaScript memory and on an engine.
+
+import type { Float16Values, Usable, WebGpuBuffer } from "../../shared/platform.js";
 import type { DTypeName } from "../generated/names.js";
 import type { Methods } from "./methods.js";
-import type { Float16Values, Usable, WebGpuBuffer } from "./platform.js";
 
 /** The typed array that holds each dtype. */
 interface ArrayClasses {

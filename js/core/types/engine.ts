@@ -1,9 +1,10 @@
 // Engines, and the codes of the errors that they raise.
+
+import type { Url, Usable, WebGpu, WebGpuBuffer, WebGpuDevice } from "../../shared/platform.js";
 import type { CodeName, DistributionName } from "../generated/names.js";
 import type { DType, DTypeOf, HostInput, Layout, Tensor } from "./data.js";
 import type { Graph, GraphSource } from "./graph.js";
 import type { Ops } from "./ops.js";
-import type { Url, Usable, WebGpu, WebGpuBuffer, WebGpuDevice } from "./platform.js";
 
 export interface EngineOptions {
   /**

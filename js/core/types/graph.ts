@@ -1,6 +1,7 @@
 // Graphs, as a caller describes them and as an engine holds them.
+
+import type { Usable } from "../../shared/platform.js";
 import type { HostInput, Input, Tensor } from "./data.js";
-import type { Usable } from "./platform.js";
 
 /** Give `numNodes`, or `numSrc` and `numDst`: that graph is bipartite, even if they are equal. */
 type GraphSizes = { numNodes: number } | { numSrc: number; numDst: number };

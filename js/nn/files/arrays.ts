@@ -1,7 +1,8 @@
 // Between a file's bytes and arrays, for both formats.
-import { CLASSES, tagOf } from "../../core/dtypes.js";
+
 import type { DType, NDArray, TypedArray } from "../../core/index.js";
-import { show } from "../../core/show.js";
+import { CLASSES, tagOf } from "../../shared/dtypes.js";
+import { show } from "../../shared/show.js";
 import { badFile, refuse } from "./errors.js";
 
 /** A state_dict: arrays by name. */

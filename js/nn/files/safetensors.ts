@@ -1,8 +1,9 @@
 // The safetensors format: a little-endian u64, a JSON header of that many bytes, then the tensors' bytes with no gap.
 // The whole header is checked before any tensor is copied, so no more is allocated than the file holds.
-import { CLASSES } from "../../core/dtypes.js";
+
 import type { DType, NDArray } from "../../core/index.js";
-import { isRecord, show } from "../../core/show.js";
+import { CLASSES } from "../../shared/dtypes.js";
+import { isRecord, show } from "../../shared/show.js";
 import { areSizes, arrayOf, byteLengthOf, lacking, markTied, viewOf, type Weights } from "./arrays.js";
 import { badFile, blame } from "./errors.js";
 import { hintFor, WRONG_DOWNLOADS } from "./mistakes.js";

@@ -1,7 +1,7 @@
 // What torch.save writes: a zip with a pickle, FOLDER/data.pkl, and an entry for each storage, FOLDER/data/KEY.
 // Every key, view and storage is checked before any tensor is copied.
 import type { NDArray } from "../../core/index.js";
-import { show } from "../../core/show.js";
+import { show } from "../../shared/show.js";
 import { type Bytes, type Checkpoint, markTied, type Weights } from "./arrays.js";
 import { badFile } from "./errors.js";
 import { damaged, textOf } from "./fields.js";

@@ -1,8 +1,9 @@
 // torch pickles a tensor as a call that would rebuild it: a view, with an offset, a shape and strides, of a storage that
 // is an entry of its own in the zip. This reads such a call, and copies the view out in row-major order.
-import { CLASSES } from "../../core/dtypes.js";
+
 import type { DType, NDArray } from "../../core/index.js";
-import { show } from "../../core/show.js";
+import { CLASSES } from "../../shared/dtypes.js";
+import { show } from "../../shared/show.js";
 import { areSizes, arrayOf, type Bytes, byteLengthOf, lacking, sizeOf } from "./arrays.js";
 import { damaged } from "./fields.js";
 import { itemsOf, nameOf, partsOf, type Thing, type Value } from "./pickle.js";

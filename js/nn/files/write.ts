@@ -1,8 +1,9 @@
 // Writes the format that safetensors.ts describes. The header keeps the caller's order. The tensors' bytes go widest
 // dtype first, after a header padded to 8 bytes, so that each is aligned for a reader that maps the file.
-import { CLASSES, tagOf } from "../../core/dtypes.js";
+
 import type { NDArray } from "../../core/index.js";
-import { show } from "../../core/show.js";
+import { CLASSES, tagOf } from "../../shared/dtypes.js";
+import { show } from "../../shared/show.js";
 import { type Bytes, byteLengthOf, lacking, sizeOf, TIES, viewOf, type Weights } from "./arrays.js";
 import { blame, refuse } from "./errors.js";
 import { codeOf, looksTied, MAX_HEADER_BYTES, NO_TIES, TIED_COPIES } from "./safetensors.js";

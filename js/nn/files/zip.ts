@@ -2,7 +2,7 @@
 // Only the directory is believed: torch leaves the sizes out of the header before each entry, and pads that header.
 // A number too large for its field is 0xffffffff there, and is found in a zip64 record.
 // The offsets below are those of the fields in the format's records, as its specification (APPNOTE.TXT) lays them out.
-import { show } from "../../core/show.js";
+import { show } from "../../shared/show.js";
 import type { Bytes } from "./arrays.js";
 import { crc32 } from "./crc32.js";
 import { badFile } from "./errors.js";

@@ -1,7 +1,7 @@
 // What PyG's MLP and its whole models put between two layers: a norm, an activation and dropout.
 
 import type { Activation, Input } from "../../core/index.js";
-import { isRecord, show } from "../../core/show.js";
+import { isRecord, show } from "../../shared/show.js";
 import type { Floats } from "../check.js";
 import type { Batch, Design } from "../layer.js";
 import type { Module } from "../module.js";

@@ -1,7 +1,7 @@
-import { DISPOSE } from "../../core/dispose.js";
 import type { Engine, Graph, Input, Tensor } from "../../core/index.js";
-import { isRecord, show } from "../../core/show.js";
-import type { Usable } from "../../core/types/platform.js";
+import { DISPOSE } from "../../shared/dispose.js";
+import type { Usable } from "../../shared/platform.js";
+import { isRecord, show } from "../../shared/show.js";
 import {
   checkNoMore,
   checkShape,

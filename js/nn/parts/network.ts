@@ -1,6 +1,6 @@
 // A layer's inner network, which the caller makes.
 import type { Tensor } from "../../core/index.js";
-import { show } from "../../core/show.js";
+import { show } from "../../shared/show.js";
 import { type Checker, type Floats, floats, hasMethod, isTensor } from "../check.js";
 import type { Layer } from "../layer.js";
 import type { Rule } from "../options.js";

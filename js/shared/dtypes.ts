@@ -1,5 +1,4 @@
 // The typed array class of each dtype.
-import type { DType } from "./types/index.js";
 
 export const CLASSES = {
   bool: Uint8Array,
@@ -16,10 +15,10 @@ export const CLASSES = {
   float64: Float64Array,
   complex64: Float32Array,
   complex128: Float64Array,
-} satisfies Record<DType, unknown>;
+};
 
 /** The dtype of a bare typed array, by the name of its class. */
-export const DTYPE_OF_CLASS: Record<string, DType | undefined> = {
+export const DTYPE_OF_CLASS: Record<string, keyof typeof CLASSES | undefined> = {
   Uint8Array: "uint8",
   Uint8ClampedArray: "uint8",
   Int8Array: "int8",
