@@ -2,7 +2,7 @@
 // invocations and dispatches, and a file in folds/ how two partial results are merged.
 #import dtype
 #import groups
-#variant FOLD: Float | Integer | Extreme | Moments | Logsumexp
+#variant FOLD: Float | Wrapping | Exact | Extreme | Moments | Logsumexp
 #variant IS_FLOAT: bool
 // These tell apart the reductions that share a fold.
 #variant MULTIPLIES: bool
@@ -10,12 +10,14 @@
 #variant LARGEST: bool
 #variant IGNORES_NAN: bool
 #variant TAKES_ROOT: bool
+#variant GIVES_FLOAT: bool
 // Whether there are several outer slices.
 #variant OUTER: bool
 // Whether `edge` is in group order already, with one value for each member.
 #variant EDGE_SORTED: bool
-// Whether a message is made by adding or subtracting, which must be rounded before it joins a sum.
-#variant EDGE_FENCED: bool
+// Whether a message is made by adding or subtracting, which must be rounded before it joins a sum, and if so which.
+#variant EDGE_ADDS: bool
+#variant EDGE_SUBTRACTS: bool
 // Whether a row of `base` is also its group's first member.
 #variant INCLUDE_SELF: bool
 // Whether there is a bias or an activation. Without one, results leave as bits and no NaN is disturbed.
@@ -60,7 +62,7 @@
 #endif
 #if second
 // For a min or max, the winning elements. For a logsumexp, the sums; `out` then gets the largest values. For a
-// variance, the means, measured from each group's first member.
+// variance, the means, measured from each group's first member. For an exact total, 1 where it does not fit.
 @group(0) @binding(9) var<storage, read_write> second: array<U>;
 #endif
 #if out
@@ -73,8 +75,11 @@
 #if FOLD == Float
 #import folds/float
 #endif
-#if FOLD == Integer
-#import folds/integer
+#if FOLD == Wrapping
+#import folds/wrapping
+#endif
+#if FOLD == Exact
+#import folds/exact
 #endif
 #if FOLD == Extreme
 #import folds/extreme
@@ -106,12 +111,17 @@ fn message(j: u32, place: member_Place) -> Value {
 #endif
 #if edge
 #if EDGE_SORTED
-  let combined = combine(value.low, read_edge(j).low);
+  let other = read_edge(j);
 #else
-  let combined = combine(value.low, read_edge(element_at(j) * p.edge_width + place.edge_column).low);
+  let other = read_edge(element_at(j) * p.edge_width + place.edge_column);
 #endif
+#if FOLD == Exact
+  return whole_message(value, other);
+#else
+  let combined = combine(value.low, other.low);
   if !IS_FLOAT { return widen(combined, KIND_SIGNED, 32u); }
-  return of_float(select(float(combined), fenced(float(combined)), EDGE_FENCED));
+  return of_float(select(float(combined), fenced(float(combined)), EDGE_ADDS));
+#endif
 #else
   return value;
 #endif
@@ -175,6 +185,12 @@ fn compute(i: u32) -> Value {
 #if FOLD == Moments
 #if second
   second[i] = bitcast<U>(state.mean);
+#endif
+#endif
+#if FOLD == Exact
+#if second
+  let fits_narrower = B(OUT_BITS == 64u) | (widen(result.low, OUT_KIND, 32u).high == result.high);
+  second[i] = U(!(fits_narrower & (B(DIVIDES) | fits_int64(state))));
 #endif
 #endif
   result = choose(result, background, is_empty);

@@ -18,6 +18,8 @@ pub enum Code {
     UnsupportedDtype,
     /// Anything else that is wrong with a call, such as an option that has no meaning in it.
     BadArgument,
+    /// An integer total does not fit its dtype, an integer divisor is 0, or a training step is not finite.
+    Arithmetic,
     /// An array would be larger than one buffer may be, or have too many elements or axes.
     TooLarge,
     /// There is no room now. Freeing tensors may make some.

@@ -7,8 +7,6 @@ use strum::{Display, IntoStaticStr, VariantArray, VariantNames};
 #[derive(Clone, Copy)]
 enum Takes {
     Floats,
-    /// Integers and floats.
-    Numbers,
     /// Bool, integers and floats.
     Reals,
     Anything,
@@ -45,7 +43,7 @@ pub enum Statistic {
 /// The shader in `shaders/folds/` that computes a reduction on the GPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum GpuFold {
-    /// `float` or `integer`, by the dtype.
+    /// `float`, `wrapping` or `exact`, by the dtypes.
     SumLike,
     Extreme,
     Moments,
@@ -77,15 +75,15 @@ macro_rules! reductions {
 
 // Variant = "name", dtypes, the value of an empty group, the CPU's recipe, the GPU's fold;
 reductions! {
-    /// The sum. Integers wrap, and on bool it is OR.
+    /// The sum. That of integers or bool is exact, or else an error.
     Sum = "sum", Reals, 0.0, Fold(Sum), Some(SumLike);
-    /// The mean. For integers it is exact, rounded down.
-    Mean = "mean", Numbers, 0.0, Mean, Some(SumLike);
+    /// The mean. That of integers or bool is float32.
+    Mean = "mean", Reals, 0.0, Mean, Some(SumLike);
     /// The least member.
     Min = "min", Reals, 0.0, Fold(Min), Some(Extreme);
     /// The greatest member.
     Max = "max", Reals, 0.0, Fold(Max), Some(Extreme);
-    /// The product. Integers wrap, and on bool it is AND.
+    /// The product. That of integers or bool is exact, or else an error.
     Prod = "prod", Reals, 1.0, Fold(Prod), Some(SumLike);
     /// The last member in input order.
     Replace = "replace", Anything, 0.0, Last, None;
@@ -106,7 +104,6 @@ impl Reduce {
     pub(crate) fn takes(self, dtype: DType) -> bool {
         match self.row().takes {
             Takes::Floats => dtype.is_float(),
-            Takes::Numbers => dtype.is_integer() || dtype.is_float(),
             Takes::Reals => !dtype.is_complex(),
             Takes::Anything => true,
         }
@@ -136,10 +133,19 @@ impl Reduce {
         self.row().empty
     }
 
-    /// The reduction that kernels run for this one: on bool, OR is a max and AND is a min.
+    /// Whether it is a sum, a product or a mean, whose value may lie outside the members' dtype.
+    pub(crate) fn is_total(self) -> bool {
+        matches!(self.recipe(), Recipe::Fold(Folding::Sum | Folding::Prod) | Recipe::Mean)
+    }
+
+    /// The reduction that kernels run for a result in the members' own dtype. On bool a sum is OR, which is a max. A
+    /// product is AND, which is a min, and so is a mean that is rounded down.
     pub(crate) fn on(self, dtype: DType) -> Self {
-        let stand_in = [(Self::Sum, Self::Max), (Self::Prod, Self::Min)].into_iter().find(|pair| pair.0 == self);
-        stand_in.filter(|_| dtype == DType::Bool).map_or(self, |pair| pair.1)
+        match (self, dtype) {
+            (Self::Sum, DType::Bool) => Self::Max,
+            (Self::Prod | Self::Mean, DType::Bool) => Self::Min,
+            _ => self,
+        }
     }
 }
 

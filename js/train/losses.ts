@@ -70,7 +70,7 @@ export function crossEntropy(
     const scores = floats(m, "logits", logits, ["rows", "classes"]);
     const [rows, classes] = scores.shape as [number, number];
     const [checked, mask] = checkedLabels(m, labels, given.mask, [rows, classes]);
-    const [label, across] = [checked.reshape([rows, 1]), { axis: 1, keepDims: true }];
+    const [label, across] = [checked.reshape([rows, 1]), { axis: 1, keepDims: true, fill: 0 }];
     const counted = (values: Floats): Floats => (mask ? engine.where(mask.reshape([rows, 1]), values, 0) : values);
 
     // Half of each row's loss, which is finite even if the logits are as far apart as floats can be.

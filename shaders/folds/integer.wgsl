@@ -1,9 +1,8 @@
-// sum, mean and prod of integers. A sum has 96 bits, which 2^31 terms of 64 bits cannot overflow, so a mean is exact.
-// A product wraps in the low 64.
+// The arithmetic that wrapping.wgsl and exact.wgsl share. A sum has 96 bits, which 2^31 terms of 64 bits cannot
+// overflow. A product wraps in the low 64.
 struct State { low: U, high: U, top: U }
 
-fn start() -> State { return State(U(u32(MULTIPLIES)), ZERO, ZERO); }
-fn lift(value: Value, member: u32) -> State { return State(value.low, value.high, select(ZERO, NONE, value.high >= SIGN)); }
+fn extended(value: Value) -> State { return State(value.low, value.high, select(ZERO, NONE, value.high >= SIGN)); }
 
 // The high word of `x * y`.
 fn high_product(x: U, y: U) -> U {
@@ -13,8 +12,11 @@ fn high_product(x: U, y: U) -> U {
   return down(x, 16u) * down(y, 16u) + down(first, 16u) + down(second, 16u);
 }
 
-fn merge(s: State, t: State) -> State {
-  if MULTIPLIES { return State(s.low * t.low, high_product(s.low, t.low) + s.low * t.high + s.high * t.low, ZERO); }
+fn times(s: Value, t: Value) -> Value {
+  return Value(s.low * t.low, high_product(s.low, t.low) + s.low * t.high + s.high * t.low);
+}
+
+fn plus(s: State, t: State) -> State {
   // A sum that wraps comes out less than its first term, and carries 1.
   let low = s.low + t.low;
   let uncarried = s.high + t.high;
@@ -26,7 +28,8 @@ fn pick(no: State, yes: State, condition: bool) -> State {
   return State(select(no.low, yes.low, condition), select(no.high, yes.high, condition), select(no.top, yes.top, condition));
 }
 
-fn finish(s: State, count: u32) -> Value {
+// The low 64 bits of a sum or product, or a mean that is rounded down.
+fn integer_of(s: State, count: u32) -> Value {
   if !DIVIDES { return Value(s.low, s.high); }
   // Long division, a bit at a time. A negative sum has its bits flipped before and after, which floors it.
   // The mean fits in 64 bits, so the top word is less than the count and is the first remainder.

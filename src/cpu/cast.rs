@@ -7,6 +7,7 @@ use crate::block::Block;
 use crate::dtype::DType::{self, *};
 use crate::error::Result;
 use crate::float16::{before_narrowing, narrow_bfloat16, narrow_float16, widen_bfloat16, widen_float16};
+use crate::number::Element;
 use crate::simd::{F32x4, F64x2, I32x4, Real};
 
 /// `convert(out, x, count)`. Unsafe: both must have `count` elements of their dtypes.
@@ -75,6 +76,12 @@ static CONVERSIONS: &[(&[DType], &[DType], Convert)] = &[
     (&[Float32], &[Float64], convert!(f32 => f64; F32x4 => [F64x2; 2], F32x4::widened)),
     (&[Float64], &[Float16], convert!(f64 => u16, |value| narrow_float16(before_narrowing(value)))),
     (&[Float64], &[Bfloat16], convert!(f64 => u16, |value| narrow_bfloat16(before_narrowing(value)))),
+    (&[Bool, Uint8], &[Float64], convert!(u8 => f64)),
+    (&[Int8], &[Float64], convert!(i8 => f64)),
+    (&[Uint16], &[Float64], convert!(u16 => f64)),
+    (&[Int16], &[Float64], convert!(i16 => f64)),
+    (&[Uint32], &[Float64], convert!(u32 => f64)),
+    (&[Int32], &[Float64], convert!(i32 => f64)),
     (&[Int64], &[Float64], convert!(i64 => f64)),
     (&[Float32], &[Int32], convert!(f32 => i32; F32x4 => I32x4, I32x4::of_floats)),
     (&[Float64], &[Bool], convert!(f64 => u8, |value| (value != 0.0).into())),
@@ -111,8 +118,16 @@ pub fn route(from: DType, to: DType) -> Route {
     }
 }
 
-/// The upper 32 bits of each int64, with their sign, as an int64.
-pub const HIGH_HALVES: Convert = convert!(i64 => i64, |value| value >> 32);
+/// One element in a dtype that holds all of its own.
+pub fn widen(element: Element, from: DType, to: DType) -> Element {
+    if from == to {
+        return element;
+    }
+    let mut wide = Element::default();
+    // SAFETY: an `Element` has the room and the alignment for one value of any dtype.
+    unsafe { converter(from, to)(Ptr::to_mut(&mut wide.0), Ptr::to(&element.0), 1) };
+    wide
+}
 
 impl Cpu {
     pub(super) fn convert(&self, x: &Block, from: DType, to: DType) -> Result<Block> {

@@ -37,6 +37,11 @@ impl Lane {
         }
     }
 
+    /// Whether values of `dtype` must be converted before they are folded in this lane.
+    pub fn widens(self, dtype: DType) -> bool {
+        (self.size(), self.is_float()) != (dtype.size(), dtype.is_float())
+    }
+
     pub fn is_float(self) -> bool {
         matches!(self, Self::Float(_))
     }

@@ -40,7 +40,7 @@ pub use pool::{Worker, host::new_worker};
 
 use crate::block::{Block, MAX_BYTES};
 use crate::dtype::DType;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::*;
 use crate::plan::{self, Integers, Labelling, Layout, OffsetRule, Subject};
 use memory::{Held, Ptr};
@@ -120,6 +120,10 @@ impl Backend for Cpu {
 
     fn segments(&self, offsets: &Buffer, dtype: DType, rule: OffsetRule) -> Result<Groups> {
         Groups::of_host_offsets(self, Integers { block: block_of(offsets), dtype }, rule.total)
+    }
+
+    fn guard(&self, value: &Buffer, flags: &Buffer, error: Error) -> Result<Buffer> {
+        if block_of(flags).items::<u8>().contains(&1) { Err(error) } else { Ok(value.clone()) }
     }
 
     fn keys(&self, groups: &Groups) -> Result<Positions> {

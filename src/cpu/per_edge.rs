@@ -1,6 +1,6 @@
 //! Arithmetic on pairs of picked rows: the per-edge kernel. Softmax uses it too, to pair each element with its group.
 
-use super::lane::Precision;
+use super::lane::{Lane, Precision};
 use super::memory::Ptr;
 use super::reduce::messages::{Operand, Rows, batch_rows};
 use super::scratch::Scratch;
@@ -79,7 +79,8 @@ impl Cpu {
                         if pairs.outer == 1 {
                             sides[k].touch(first, count, row_bytes);
                         }
-                        let operand = Operand::new(sides[k].values, width, dtype, dtype).from(outer * sides[k].rows);
+                        let operand = Operand::new(sides[k].values, width, dtype, Lane::Float(Precision::of(dtype)))
+                            .from(outer * sides[k].rows);
                         operand.stage(Rows::of(sides[k].at, first, count), count, scratch[k], Ptr::NULL)
                     };
                     zip(&kernel, out.at(row * row_bytes), stage(0), stage(1), count * width);

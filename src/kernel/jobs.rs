@@ -2,6 +2,8 @@
 
 use super::{Buffer, Column, Groups, Positions, Sources};
 use crate::dtype::DType;
+use crate::error;
+use crate::error::Error;
 use crate::number::Element;
 use crate::pointwise::{Activation, Binary, Formula};
 use crate::reduce::Reducer;
@@ -46,12 +48,32 @@ impl Epilogue<'_> {
     }
 }
 
+/// Asks for the true sum, product or mean of integers or bool, where they would otherwise wrap in their own dtype.
+///
+/// Neither a message nor a partial total wraps. A float result is rounded, and an integer mean is rounded down. If an
+/// integer result does not fit, the job fails with [`Exact::overflow`], which a GPU reports later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Exact {
+    /// int32, uint32, int64, float32 or float64. The job's fill has this dtype too.
+    pub result: DType,
+    /// The dtype that the error advises.
+    pub wider: DType,
+}
+
+impl Exact {
+    pub fn overflow(self) -> Error {
+        error!(Arithmetic, "a total does not fit in {}; pass dtype: \"{}\"", self.result, self.wider)
+    }
+}
+
 /// `out[o][g] = reduce over the elements e of group g of x[o][sources[e]] combine edge[e]`, in rows of `width`.
 #[derive(Clone, Copy)]
 pub struct Grouped<'a> {
     pub dtype: DType,
     /// Never replace, which is a gather.
     pub reducer: Reducer,
+    /// With it there is no base and no epilogue.
+    pub exact: Option<Exact>,
     pub groups: &'a Groups,
     pub outer: usize,
     pub width: usize,
@@ -76,6 +98,7 @@ impl<'a> Grouped<'a> {
         Self {
             dtype,
             reducer,
+            exact: None,
             groups,
             outer: 1,
             width,
@@ -87,6 +110,11 @@ impl<'a> Grouped<'a> {
             winners: false,
             epilogue: Epilogue::default(),
         }
+    }
+
+    /// The dtype of the result.
+    pub fn result(&self) -> DType {
+        self.exact.map_or(self.dtype, |exact| exact.result)
     }
 
     /// Elements in the result.

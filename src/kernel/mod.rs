@@ -19,7 +19,7 @@ pub use walk::{Axis, Walk};
 
 use crate::block::Block;
 use crate::dtype::DType;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::{Labelling, Layout, OffsetRule, Subject};
 use std::pin::Pin;
 use std::rc::Rc;
@@ -56,6 +56,9 @@ pub trait Backend: std::any::Any + Ordering {
     fn resolve(&self, index: &Buffer, dtype: DType, layout: &Layout, subject: &Subject) -> Result<Positions>;
     /// As `plan::check_offsets`, and it too may report later.
     fn segments(&self, offsets: &Buffer, dtype: DType, rule: OffsetRule) -> Result<Groups>;
+    /// Gives `value` back, but fails with `error` if any of the bool `flags` is true. A back end may report that later,
+    /// from whatever depends on the result. What else depends on `value` is not affected.
+    fn guard(&self, value: &Buffer, flags: &Buffer, error: Error) -> Result<Buffer>;
     /// Shows a back end the keys of `groups` while the host has them, for it to note what it cannot find out later.
     fn study(&self, _groups: &Groups, _keys: &[u32]) {}
     /// Each element's group.

@@ -18,7 +18,7 @@ use crate::{ensure, error};
 impl Engine {
     /// Reduces, for each node `v`, the message `x[u] combine edge[e]` of each edge `e` from `u` to `v`.
     ///
-    /// It takes floats or int32, whose messages wrap, and `Sum`, `Mean`, `Min` or `Max`. A mean divides by the number of edges, whatever their
+    /// It takes floats or int32, and `Sum`, `Mean`, `Min` or `Max`. A mean divides by the number of edges, whatever their
     /// weights. With [`Input::none`] for `x`, the edge values are sent alone. No array of messages is made.
     /// With float32, a bias and an activation can be applied to each row of the result, empty ones too.
     ///

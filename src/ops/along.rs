@@ -15,6 +15,7 @@ use crate::shape::{MAX_RANK, Shape, Split};
 
 impl Engine {
     /// Reduces along an axis, or without one the whole array. It takes every [`Reduce`] but `Replace`.
+    /// An empty axis has no mean, minimum, maximum or variance, so those need `fill`.
     ///
     /// Floats are added in an order that the shape fixes, which need not be that of the input.
     ///
@@ -69,6 +70,14 @@ fn along(engine: &Engine, x: Input, goal: Goal, options: &Settings) -> Result<Re
     } else {
         (Split { outer: 1, len: x.shape.count(), inner: 1 }, Shape::new(ones(x.shape.len()))?)
     };
+    let has_identity = matches!(goal.reduce, Reduce::Sum | Reduce::Prod | Reduce::Logsumexp);
+    ensure!(
+        split.len > 0 || has_identity || goal.winners || options.fill.is_some(),
+        BadArgument,
+        "x has shape {}, and the {} of no values is not defined; pass fill",
+        x.shape,
+        goal.reduce
+    );
     engine.check_size(&shape, reduction.dtype)?;
     let (x, groups) = (x.load(engine)?, Groups::whole_axis(engine.backend(), split.len)?);
     reduction.run(engine, reduction.rows(&x, &groups, split.outer, split.inner), shape)

@@ -4,6 +4,7 @@ use super::args::{Input, Operand, share_dtype};
 use super::broadcast::{common_shape, spread};
 use super::casts::converted;
 use super::dense::formula_of;
+use super::totals::check_divisor;
 use crate::dtype::DType;
 use crate::engine::{Engine, Tensor};
 use crate::error::Result;
@@ -127,6 +128,9 @@ fn evaluate(
     let run = |function: Function, terms: &[Term], shapes: &[&Shape]| {
         engine.backend().elementwise(&Elementwise { function, dtype, terms, walk: &spread(shapes, 0, &shape) })
     };
+    if matches!(op, Some(Binary::FloorDiv | Binary::Mod)) {
+        return check_divisor(engine.hold(run(function, &terms, &shapes)?, shape, result), operands[1], &terms[1]);
+    }
     let exponent = match (op, &terms[..]) {
         (Some(Binary::Pow), [_, Term::Number(number)]) => {
             [1.0, 2.0, 3.0, -1.0, 0.5].into_iter().find(|&exponent| *number == Element::of(exponent, dtype))

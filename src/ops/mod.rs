@@ -35,3 +35,4 @@ mod scatter;
 mod segment;
 mod softmax;
 mod sort;
+mod totals;

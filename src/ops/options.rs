@@ -45,7 +45,11 @@ macro_rules! with_options {
             descending "descending": bool => bool;
             /// The distribution that values are drawn from. By default it is uniform.
             distribution "distribution": Distribution => Distribution;
-            /// The dtype of the result. The default is float32.
+            /// The dtype of the result. In `full` the default is float32.
+            ///
+            /// A sum, product or mean of integers or bool takes int64, float32, float64 or the input's own dtype, in
+            /// which sums and products wrap and a mean rounds down. Without it a mean is float32, and a sum or product
+            /// is exact or else an error: in int32 for inputs of under 32 bits, and otherwise in the input's dtype.
             dtype "dtype": DType => DTypeName;
             /// Per-edge values: `[E]`, or with the nodes' leading feature sizes and then 1s, as `[E, H, 1]` for
             /// `[N, H, D]`. In `attend`, each edge's own term of its score.
@@ -179,11 +183,11 @@ macro_rules! builders {
 builders! {
     GatherOptions for gather, gather_elements { axis, bounds, fill }
     GatherNdOptions for gather_nd { batch_dims, bounds, fill }
-    ScatterOptions for scatter { axis, size, bounds, reduce, fill, nan, correction, base, include_self }
+    ScatterOptions for scatter { axis, size, bounds, reduce, fill, nan, correction, base, include_self, dtype }
     ScatterArgOptions for scatter_arg { axis, size, bounds, fill, nan }
-    ScatterElementsOptions for scatter_elements { axis, size, bounds, fill, nan, correction, base, include_self }
-    ScatterNdOptions for scatter_nd { shape, bounds, fill, nan, correction, base, include_self }
-    SegmentReduceOptions for segment_reduce { axis, reduce, fill, nan, correction }
+    ScatterElementsOptions for scatter_elements { axis, size, bounds, fill, nan, correction, base, include_self, dtype }
+    ScatterNdOptions for scatter_nd { shape, bounds, fill, nan, correction, base, include_self, dtype }
+    SegmentReduceOptions for segment_reduce { axis, reduce, fill, nan, correction, dtype }
     SegmentArgOptions for segment_arg { axis, fill, nan }
     SegmentExpandOptions for segment_expand { axis, size }
     ScatterSoftmaxOptions for scatter_softmax { axis, size, log }
@@ -194,9 +198,9 @@ builders! {
     GroupByOptions for group_by { size, by, descending }
     ScatterTopKOptions for scatter_top_k { size, bounds, largest, fill }
     ScatterQuantileOptions for scatter_quantile { size, bounds, fill, nan }
-    ScanOptions for scan { axis, reduce, offsets, exclusive }
+    ScanOptions for scan { axis, reduce, offsets, exclusive, dtype }
     NearestOptions for nearest { radius, queries, batch, query_batch, include_self }
-    AggregateOptions for aggregate { edge, combine, reduce, fill, nan, bias, activation }
+    AggregateOptions for aggregate { edge, combine, reduce, fill, nan, bias, activation, dtype }
     AggregateArgOptions for aggregate_arg { edge, combine, fill, nan }
     AttendOptions for attend { source, target, edge, negative_slope, bias, activation }
     AggregateHeteroOptions for aggregate_hetero { combine, reduce, fill, nan }
@@ -205,7 +209,7 @@ builders! {
     LinearOptions for linear { bias, activation }
     MatmulOptions for matmul { transpose_a, transpose_b }
     LayerNormOptions for layer_norm { weight, bias, eps }
-    ReduceOptions for reduce { axis, keep_dims, reduce, fill, nan, correction }
+    ReduceOptions for reduce { axis, keep_dims, reduce, fill, nan, correction, dtype }
     ReduceArgOptions for reduce_arg { axis, keep_dims, fill, nan }
     SoftmaxOptions for softmax { axis, log }
     ConcatOptions for concat { axis }

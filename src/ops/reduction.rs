@@ -4,10 +4,11 @@ use super::args::Operand;
 use super::choices::{Extreme, Nan};
 use super::options::{Settings, finite, refuse};
 use super::results::Winners;
+use super::totals::exact_for;
 use crate::dtype::DType;
 use crate::engine::{Engine, Tensor};
 use crate::error::Result;
-use crate::kernel::{Background, Gather, Grouped, Groups};
+use crate::kernel::{Background, Exact, Gather, Grouped, Groups};
 use crate::number::Element;
 use crate::reduce::{Reduce, Reducer};
 use crate::shape::Shape;
@@ -18,7 +19,7 @@ use crate::{ensure, error};
 pub struct Goal {
     pub reduce: Reduce,
     /// Whether it also wants the position of each winner.
-    winners: bool,
+    pub winners: bool,
 }
 
 impl Goal {
@@ -33,8 +34,10 @@ impl Goal {
 }
 
 pub struct Reduction<'a> {
+    /// That of the result.
     pub dtype: DType,
     reducer: Reducer,
+    exact: Option<Exact>,
     fill: Element,
     pub base: Option<Operand<'a>>,
     include_self: bool,
@@ -62,8 +65,9 @@ impl<'a> Reduction<'a> {
         values: &Operand,
         base: Option<Operand<'a>>,
     ) -> Result<Self> {
-        let dtype = values.dtype();
-        let mut reducer = Reducer::from(reduce.on(dtype));
+        let (dtype, exact) = (values.dtype(), exact_for(engine, reduce, values, options, base.is_some())?);
+        let result = exact.map_or(dtype, |exact| exact.result);
+        let mut reducer = Reducer::from(reduce.on(result));
         if reduce.has_winner() {
             reducer.ignore_nan = options.nan == Some(Nan::Ignore);
         } else {
@@ -91,8 +95,16 @@ impl<'a> Reduction<'a> {
         if reduce != Reduce::Replace {
             engine.check_arithmetic(dtype)?;
         }
-        let (fill, include_self) = (options.fill_or(reduce.default_fill(), dtype)?, options.include_self);
-        Ok(Self { dtype, reducer, fill, include_self: include_self.unwrap_or(base.is_some()), base, winners })
+        let (fill, include_self) = (options.fill_or(reduce.default_fill(), result)?, options.include_self);
+        Ok(Self {
+            dtype: result,
+            reducer,
+            exact,
+            fill,
+            include_self: include_self.unwrap_or(base.is_some()),
+            base,
+            winners,
+        })
     }
 
     /// A sum that starts from `base`, or from zero.
@@ -100,6 +112,7 @@ impl<'a> Reduction<'a> {
         Self {
             dtype,
             reducer: Reduce::Sum.on(dtype).into(),
+            exact: None,
             fill: Element::default(),
             include_self: base.is_some(),
             base,
@@ -109,7 +122,7 @@ impl<'a> Reduction<'a> {
 
     /// The job of reducing the rows of `x`, for `run` to finish describing.
     pub fn rows<'b>(&self, x: &'b Tensor, groups: &'b Groups, outer: usize, width: usize) -> Grouped<'b> {
-        Grouped { outer, ..Grouped::rows(x.buffer(), self.dtype, self.reducer, groups, width) }
+        Grouped { outer, exact: self.exact, ..Grouped::rows(x.buffer(), x.dtype, self.reducer, groups, width) }
     }
 
     pub fn run(&self, engine: &Engine, job: Grouped, shape: Shape) -> Result<Reduced> {

@@ -2,6 +2,7 @@
 
 use super::args::{Index, Input, Operand};
 use super::options::{ScanOptions, refuse};
+use super::totals;
 use crate::dtype::DType::{Float32, Float64, Int32, Int64};
 use crate::engine::{Engine, Tensor};
 use crate::ensure;
@@ -33,11 +34,16 @@ impl Engine {
                 Float64 | Int64 => self.check_formula(x.dtype())?,
                 _ => return Err(x.mistyped(format_args!("must be float32, float64, int32 or int64; cast it first"))),
             }
+            let exact = totals::exact_for(self, reduce, &x, &options, false)?;
+            if let Some(exact) = exact {
+                self.check_formula(exact.result)?;
+                self.check_size(&x.shape, exact.result)?;
+            }
             let Split { outer, len: length, inner: width } = x.shape.split(options.axis_of(&x.shape, "x")?);
             let (segments, x) = (offsets.map(|offsets| offsets.segments(self, length)).transpose()?, x.load(self)?);
             let (exclusive, segments) = (options.exclusive == Some(true), segments.as_deref());
             let job = Scan { x: x.buffer(), dtype: x.dtype, reduce, exclusive, outer, length, width, segments };
-            Ok(self.hold(self.backend().scan(&job)?, x.shape, x.dtype))
+            totals::scan(&x, job, exact)
         })
     }
 }

@@ -118,10 +118,10 @@ functions! {
             "select(left, right, is_nan(right) | is_below(left, right))", "max(i, j)";
         /// `a` to the power `b`, of floats. A negative base takes whole exponents, and 0⁰ is 1.
         Pow = "pow", [f32, f64] -> Same, |a, b| functions::pow(a, b), "power(left, right)";
-        /// `a / b` rounded down, of integers. A divisor of 0 gives 0.
+        /// `a / b` rounded down, of integers. A divisor of 0 is an error.
         FloorDiv = "floorDiv", [i32, i64] -> Same, |a, b| a.floor_div(b),
             "select(floor_div(i, j), I(), j == I())";
-        /// The remainder of `FloorDiv`, which has the sign of `b`. A divisor of 0 gives 0.
+        /// The remainder of `FloorDiv`, which has the sign of `b`. A divisor of 0 is an error.
         Mod = "mod", [i32, i64] -> Same,
             |a, b| V::select(b.equals(V::of(0.0)), b, a.sub(b.mul(a.floor_div(b)))),
             "select(i - j * floor_div(i, j), I(), j == I())";
@@ -153,6 +153,9 @@ functions! {
         DivOrZero = "divOrZero", [f32, f64] -> Same,
             |a, b| V::select(b.equals(V::of(0.0)), V::of(0.0), a.div(b)),
             "select(a / select(b, F(1.0), is_zero(right)), F(), is_zero(right))";
+        /// Whether `a + b` wraps.
+        SumWraps = "sumWraps", [i32, i64] -> Truth,
+            |a, b| a.add(b).xor(a).and(a.add(b).xor(b)).less(V::of(0.0)), "U((((i + j) ^ i) & ((i + j) ^ j)) < I())";
     }
 }
 

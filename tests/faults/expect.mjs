@@ -46,4 +46,13 @@ export function filled(Class, length, value) {
   return array;
 }
 
+/** A scenario that may leave tensors and faults on its engine. The closing checks get a new one. */
+export const onSpareEngine = (body, on) => ({
+  on,
+  async run(tools) {
+    await body(await tools.open(), tools);
+    await tools.open();
+  },
+});
+
 export const pause = (ms = 0) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -74,7 +74,7 @@ export const FAMILIES = {
     }
     const ends = [0, 1, -1, 2, -3, 7, 2 ** 24 + 1, 2 ** 31 - 2, 2 ** 31 - 1, 1 - 2 ** 31, -(2 ** 31)];
     for (const op of ["floorDiv", "mod"])
-      yield ["elementwise", [listed(ends, "int32", [ends.length, 1]), listed(ends, "int32"), { op }]];
+      yield ["elementwise", [listed(ends, "int32", [ends.length, 1]), listed(ends.slice(1), "int32"), { op }]];
     const x = array([4001], "float32", (i) => signed() * (i % 2 ? 12 * random() : 10 ** (10 * random() - 6)));
     for (const activation of Object.keys(ACTIVATIONS)) yield ["activate", [x, { activation }], ROUNDED];
   },
@@ -121,9 +121,11 @@ export const FAMILIES = {
     const dtypes = ["float32", "uint8", "int16", "int64", "complex128"];
     for (const [k, [a, b]] of pairs.entries()) {
       yield ["elementwise", [array(a), array(b), { op: "sub" }]];
-      yield ["elementwise", [array(b, "int32"), array(a, "int32"), { op: names[k + 2] }]];
+      const second = (shape, dtype, op) =>
+        array(shape, dtype, /floorDiv|mod/.test(op) ? (i) => (i % 9) - 4 || 5 : undefined);
+      yield ["elementwise", [array(b, "int32"), second(a, "int32", names[k + 2]), { op: names[k + 2] }]];
       yield ["elementwise", [array(a, "bool"), array(b, "bool"), { op: k % 2 ? "and" : "lt" }]];
-      if (!isGpu) yield ["elementwise", [array(a, "int64"), array(b, "int64"), { op: names[k] }]];
+      if (!isGpu) yield ["elementwise", [array(a, "int64"), second(b, "int64", names[k]), { op: names[k] }]];
       for (const dtype of [dtypes[k % 5], dtypes[(k + 2) % 5]]) {
         yield ["where", k % 2 ? [array(b, "bool"), array(a, dtype), 7] : [array(a, "bool"), 3, array(b, dtype)]];
       }
@@ -177,15 +179,18 @@ export const FAMILIES = {
     for (const [k, [shape, axis]] of shapes.entries()) {
       const other = ["int32", "uint8", "int64", "int16"][k % 4];
       yield ["reduce", [array(shape), { axis, keepDims: k % 2 === 0 }]];
-      yield ["reduce", [array(shape, other), { axis, reduce: k % 3 ? "mean" : "min" }]];
       yield [
         "reduce",
-        [array(shape, "float32", () => 1000 + random()), { axis, reduce: k % 2 ? "var" : "logsumexp" }],
+        [array(shape, other), { axis, fill: 0, ...(k % 3 ? { reduce: "mean", dtype: other } : { reduce: "min" }) }],
+      ];
+      yield [
+        "reduce",
+        [array(shape, "float32", () => 1000 + random()), { axis, fill: 2, reduce: k % 2 ? "var" : "logsumexp" }],
         SUMMED,
       ];
       const rare = array(shape, "float32", () => (random() < 0.002 ? NaN : Math.floor(1e4 * random() ** 4) - 9990));
       yield ["reduceArg", [rare, { axis, reduce: k % 2 ? "min" : "max", nan: k % 3 ? "ignore" : "propagate" }]];
-      yield ["reduce", [rare, { axis, reduce: "max" }]];
+      yield ["reduce", [rare, { axis, fill: 2, reduce: "max" }]];
       if (!isGpu)
         yield ["reduce", [array(shape, "float64", () => 1 + random() / 1e3), { axis, reduce: "prod" }], [1e-10, 0]];
       const scores = array(shape, "float32", () => (random() < 0.1 ? -Infinity : 500 + 9 * random()));

@@ -23,6 +23,11 @@ function normalShare(x) {
   return 0.5 + (total * Math.exp((-x * x) / 2)) / Math.sqrt(2 * Math.PI);
 }
 
+function floorDiv(a, b) {
+  demand(b !== 0, "a divisor of 0");
+  return Math.floor(a / b);
+}
+
 export const ACTIVATIONS = {
   relu: (x) => Math.max(x, 0),
   elu: (x) => (x < 0 ? Math.expm1(x) : x),
@@ -54,8 +59,8 @@ export const BINARY = {
   maximum: Math.max,
   // JavaScript differs from C and torch at a base of 1 or -1.
   pow: (a, b) => (a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : a ** b),
-  floorDiv: (a, b) => (b === 0 ? 0 : Math.floor(a / b)),
-  mod: (a, b) => (b === 0 ? 0 : a - b * Math.floor(a / b)),
+  floorDiv: (a, b) => floorDiv(a, b),
+  mod: (a, b) => a - b * floorDiv(a, b),
   eq: (a, b) => a === b,
   ne: (a, b) => a !== b,
   lt: (a, b) => a < b,
@@ -140,7 +145,16 @@ export function logsumexp(values) {
   return Number.isFinite(top) ? top + Math.log(sum(values.map((value) => Math.exp(value - top)))) : top;
 }
 
-/** Members are [value, ...labels]. Gives the same for the result, or undefined for an empty group. */
+/** The dtype of a reduction of `own`. */
+export function reducedDType(own, { reduce, dtype, base }) {
+  const isTotal = /int|bool/.test(own) && /sum|prod|mean/.test(reduce ?? "sum") && base == null;
+  demand(dtype == null || (isTotal && [own, "int64", "float32", "float64"].includes(dtype)), "a dtype");
+  if (!isTotal || dtype != null) return dtype ?? own;
+  demand(reduce !== "mean" || own !== "int64", "a mean of int64 with no dtype");
+  return reduce === "mean" ? "float32" : /32|64/.test(own) ? own : "int32";
+}
+
+/** Members are [value, ...labels]. Gives the same for the result, which has `dtype`, or undefined for an empty group. */
 export function reduceGroup(members, { reduce, nan, correction }, dtype) {
   const values = members.map(([value]) => value);
   if (values.length === 0) return undefined;
@@ -153,7 +167,7 @@ export function reduceGroup(members, { reduce, nan, correction }, dtype) {
   const variance = () => (freedom > 0 ? sum(values.map((value) => (value - mean) ** 2)) / freedom : 0);
   const results = {
     sum: () => sum(values),
-    mean: () => (/int/.test(dtype) ? Math.floor(mean) : mean),
+    mean: () => (/int|bool/.test(dtype) ? Math.floor(mean) : mean),
     prod: () => values.reduce((product, value) => product * value, 1),
     replace: () => values.at(-1),
     var: variance,
@@ -170,17 +184,18 @@ function along(input, options, part) {
   const given = array(input);
   const [x, axis] =
     options.axis == null ? [{ ...given, shape: [given.values.length] }, 0] : [given, axisOf(given, options.axis)];
+  const dtype = part === 0 ? reducedDType(x.dtype, options) : "int32";
   const { values } = eachLine(x, axis, 1, (line) => {
     const result = reduceGroup(
       line.map((value, j) => [value, j]),
       options,
-      x.dtype,
+      dtype,
     ) ?? [fillOf(options), -1];
-    return [part === 0 ? wrapped(result[0], x.dtype) : result[1]];
+    return [part === 0 ? wrapped(result[0], dtype) : result[1]];
   });
   const kept = given.shape.map((size, k) => (options.axis == null || k === axis ? [1] : size));
   const shape = options.keepDims ? kept.flat() : kept.filter(Number.isInteger);
-  return { shape, dtype: part === 0 ? x.dtype : "int32", values };
+  return { shape, dtype, values };
 }
 
 function transpose(x, axes) {
@@ -196,7 +211,7 @@ function transpose(x, axes) {
 
 export const FORMULAS = {
   unary: (x, { op }) => pointwise([array(x)], UNARY[op], typeof UNARY[op](0) === "boolean"),
-  elementwise: (a, b, { op }) => pointwise(share(a, b), BINARY[op], typeof BINARY[op](0, 0) === "boolean"),
+  elementwise: (a, b, { op }) => pointwise(share(a, b), BINARY[op], typeof BINARY[op](0, 1) === "boolean"),
   activate: (x, { activation, slope }) =>
     pointwise([array(x)], (value) => ACTIVATIONS[activation](value, slope == null ? slope : Number(slope))),
   where(mask, a, b) {
@@ -211,7 +226,15 @@ export const FORMULAS = {
     return { shape: x.shape, dtype, values: x.values.map(convert) };
   },
 
-  reduce: (x, options) => along(x, options, 0),
+  reduce(x, options) {
+    const { shape } = array(x);
+    const length = options.axis == null ? count(shape) : shape.at(Number(options.axis));
+    demand(
+      length > 0 || options.fill != null || /sum|prod/.test(options.reduce ?? "sum"),
+      "an empty axis with no fill",
+    );
+    return along(x, options, 0);
+  },
   reduceArg: (x, options) => ({ values: along(x, options, 0), arg: along(x, options, 1) }),
   softmax(input, { axis, log }) {
     const x = array(input);

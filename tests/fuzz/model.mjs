@@ -8,6 +8,7 @@ import {
   FORMULAS,
   fillOf,
   logsumexp,
+  reducedDType,
   reduceGroup,
 } from "./model-formulas.mjs";
 
@@ -16,8 +17,8 @@ const axisOf = ({ shape }, { axis }) => Number(axis ?? 0) + (axis < 0 ? Math.max
 const atLeast1d = (x) => ({ ...x, shape: x.shape.length > 0 ? x.shape : [1] });
 
 /** `sends` lists [cell, value, ...labels]. With `labels`, the result has the winners' too. */
-function reduceInto(shape, dtype, sends, options, labels = []) {
-  const [{ base }, fill] = [options, fillOf(options)];
+function reduceInto(shape, own, sends, options, labels = []) {
+  const [{ base }, fill, dtype] = [options, fillOf(options), reducedDType(own, options)];
   const groups = new Map();
   for (const [cell, ...member] of sends) groups.set(`${cell}`, [...(groups.get(`${cell}`) ?? []), member]);
   const winner = (cell) => {

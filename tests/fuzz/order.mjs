@@ -1,5 +1,6 @@
 // For the ops that sort, count, scan and find neighbours: a small valid call of each, and its model.
 import { array, asIndex, at, build, cells, demand, resized } from "./model-arrays.mjs";
+import { reducedDType } from "./model-formulas.mjs";
 
 const table = () => ({ data: new Float32Array([1, -2, 3, 0.5, 1, -1]), shape: [3, 2] });
 const scores = () => [2, 1, 0.5, 2];
@@ -108,13 +109,13 @@ const OPS = {
       return values.some(Number.isNaN) ? NaN : low + (high - low) * (position % 1);
     });
   },
-  scan(input, { axis: given, reduce, offsets, exclusive }) {
+  scan(input, { axis: given, reduce, offsets, exclusive, dtype }) {
     const x = array(input);
     const axis = axisOf(x, given ?? 0);
     const starts = offsets == null ? [0, x.shape[axis]] : asIndex(offsets).values;
     const ends = [starts[0], starts.at(-1)];
     demand(`${ends}` === `0,${x.shape[axis]}` && `${starts.toSorted(compare)}` === `${starts}`, "bad offsets");
-    return build(x.shape, x.dtype, (cell) => {
+    return build(x.shape, reducedDType(x.dtype, { reduce, dtype }), (cell) => {
       const members = range(cell[axis] + !exclusive).slice(starts.findLast((start) => start <= cell[axis]));
       const values = members.map((i) => at(x, resized(cell, axis, i)));
       return Math[reduce]?.(...values) ?? values.reduce((sum, value) => sum + value, 0);

@@ -272,6 +272,7 @@ impl<'a> Options<'a> {
         bounds "bounds": strew::Bounds = |name| name.choice(strew::Bounds::from_name);
         combine "combine": strew::Combine = |name| name.choice(strew::Combine::from_name);
         correction "correction": f64 = Arg::float;
+        dtype "dtype": DType = |name| name.choice(DType::from_name);
         edge "edge": Input<'a> = Arg::input;
         fill "fill": Number = Arg::number;
         include_self "includeSelf": bool = Arg::flag;

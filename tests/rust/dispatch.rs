@@ -87,24 +87,28 @@ pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>>
         "gatherElements" => call!(gather_elements(a.input()?, b.input()?, built!(GatherOptions: axis bounds fill))),
         "gatherND" => call!(gather_nd(a.input()?, b.input()?, built!(GatherNdOptions: batch_dims bounds fill))),
         "scatter" => {
-            let built = built!(ScatterOptions: axis size bounds reduce fill nan correction base include_self);
+            let built = built!(ScatterOptions: axis size bounds reduce fill nan correction base include_self dtype);
             call!(scatter(a.input()?, b.input()?, built))
         }
         "scatterArg" => {
             call!(scatter_arg(a.input()?, b.input()?, extreme()?, built!(ScatterArgOptions: axis size bounds fill nan)))
         }
         "scatterElements" => {
-            let built = built!(ScatterElementsOptions: axis size bounds fill nan correction base include_self);
+            let built = built!(ScatterElementsOptions: axis size bounds fill nan correction base include_self dtype);
             call!(scatter_elements(a.input()?, b.input()?, reduce()?, built))
         }
         "scatterND" => {
-            let built = built!(ScatterNdOptions: bounds fill nan correction base include_self);
+            let built = built!(ScatterNdOptions: bounds fill nan correction base include_self dtype);
             let shape = options.take("shape").optional(Arg::shape)?;
             let built = shape.iter().fold(built, |built, shape| built.shape(shape));
             call!(scatter_nd(a.input()?, b.input()?, reduce()?, built))
         }
         "segmentReduce" => {
-            call!(segment_reduce(a.input()?, b.input()?, built!(SegmentReduceOptions: axis reduce fill nan correction)))
+            call!(segment_reduce(
+                a.input()?,
+                b.input()?,
+                built!(SegmentReduceOptions: axis reduce fill nan correction dtype)
+            ))
         }
         "segmentArg" => {
             call!(segment_arg(a.input()?, b.input()?, extreme()?, built!(SegmentArgOptions: axis fill nan)))
@@ -127,12 +131,14 @@ pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>>
             let built = built!(ScatterQuantileOptions: size bounds fill nan);
             call!(scatter_quantile(a.input()?, b.input()?, options.take("q").float()?, built))
         }
-        "scan" => call!(scan(a.input()?, built!(ScanOptions: axis reduce offsets exclusive))),
+        "scan" => call!(scan(a.input()?, built!(ScanOptions: axis reduce offsets exclusive dtype))),
         "nearest" => {
             call!(nearest(a.input()?, k()?, built!(NearestOptions: radius queries batch query_batch include_self)))
         }
         "edgeSoftmax" => call!(edge_softmax(a.graph()?, b.input()?)),
-        "aggregate" => call!(aggregate(a.graph()?, b.input()?, built!(AggregateOptions: edge combine reduce fill nan))),
+        "aggregate" => {
+            call!(aggregate(a.graph()?, b.input()?, built!(AggregateOptions: edge combine reduce fill nan dtype)))
+        }
         "aggregateArg" => {
             call!(aggregate_arg(a.graph()?, b.input()?, extreme()?, built!(AggregateArgOptions: edge combine fill nan)))
         }
@@ -163,7 +169,7 @@ pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>>
         "where" => call!(choose(a.input()?, b.input()?, c.input()?)),
         "matmul" => call!(matmul(a.input()?, b.input()?, built!(MatmulOptions: transpose_a transpose_b))),
         "layerNorm" => call!(layer_norm(a.input()?, built!(LayerNormOptions: weight bias eps))),
-        "reduce" => call!(reduce(a.input()?, built!(ReduceOptions: axis keep_dims reduce fill nan correction))),
+        "reduce" => call!(reduce(a.input()?, built!(ReduceOptions: axis keep_dims reduce fill nan correction dtype))),
         "reduceArg" => call!(reduce_arg(a.input()?, extreme()?, built!(ReduceArgOptions: axis keep_dims fill nan))),
         "softmax" => call!(softmax(a.input()?, built!(SoftmaxOptions: axis log))),
         "concat" => call!(concat(a.each(Arg::input)?, built!(ConcatOptions: axis))),

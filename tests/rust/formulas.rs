@@ -106,7 +106,8 @@ impl Case {
             5 => {
                 let expected =
                     build(dtype, &with(shape, axis, 1), |cell| line(cell).iter().fold(0.0, |sum, value| sum + value));
-                (tensor.sum(ReduceOptions::default().axis(k).keep_dims(true))?, expected)
+                let along = ReduceOptions::default().axis(k).keep_dims(true);
+                (tensor.sum(if dtype.is_float() { along } else { along.dtype(dtype) })?, expected)
             }
             6 => {
                 let winner =

@@ -27,3 +27,4 @@ mod properties;
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
 mod shaders;
 mod spec;
+mod totals;

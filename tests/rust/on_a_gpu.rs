@@ -31,6 +31,11 @@ fn every_conformance_case_passes() {
     check_every_case(&open().0, true);
 }
 
+#[test]
+fn totals_are_exact_or_an_error() {
+    crate::totals::check(&open().0);
+}
+
 fn agree_with_the_cpu(forms: &[Form], cases: u32) {
     let (gpu, cpu, mut runner) = (open().0, Engine::cpu(), runner(cases));
     let strategy = specs(forms, 40_000, true)

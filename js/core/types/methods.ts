@@ -11,6 +11,7 @@ import type {
   MatmulOptions,
   NanOptions,
   Reduce,
+  ReducedDType,
   ReduceOptions,
   ScatterOptions,
   SliceOptions,
@@ -22,6 +23,9 @@ import type {
 /** The functions whose result is bool. */
 export type Test = "isNaN" | "isFinite" | "not" | "eq" | "ne" | "lt" | "le" | "gt" | "ge" | "and" | "or";
 
+type Along = Omit<AlongOptions & ReduceOptions, "reduce">;
+type Totals = "sum" | "prod" | "mean";
+
 /** Each is the op of that name with this tensor first, so that formulas read left to right: `x.sub(mean).pow(2).sum()`. */
 export interface Methods<D extends DType = DType>
   extends Record<Exclude<Unary, Test>, () => Tensor<D>>,
@@ -29,10 +33,17 @@ export interface Methods<D extends DType = DType>
     Record<Exclude<Binary, Test>, (other: Input) => Tensor<D>>,
     Record<Extract<Binary, Test>, (other: Input) => Tensor<"bool">>,
     Record<Activation, (options?: { slope?: number }) => Tensor<"float32">>,
-    Record<Exclude<Reduce, "replace">, (options?: Omit<AlongOptions & ReduceOptions, "reduce">) => Tensor<D>>,
+    Record<Exclude<Reduce, Totals | "replace">, (options?: Along) => Tensor<D>>,
     Record<"argmin" | "argmax", (options?: AlongOptions & NanOptions) => Tensor<"int32">> {
+  sum<To extends DType = never>(options?: Along & { dtype?: To }): Tensor<ReducedDType<D, "sum", To>>;
+  prod<To extends DType = never>(options?: Along & { dtype?: To }): Tensor<ReducedDType<D, "prod", To>>;
+  mean<To extends DType = never>(options?: Along & { dtype?: To }): Tensor<ReducedDType<D, "mean", To>>;
   gather(index: Input, options?: AxisOptions & BoundsOptions & FillOptions): Tensor<D>;
-  scatter(index: Input, options?: ScatterOptions): Tensor<D>;
+  scatter(index: Input, options: ScatterOptions & { base: Input }): Tensor<D>;
+  scatter<R extends Reduce = "sum", To extends DType = never>(
+    index: Input,
+    options?: ScatterOptions & { reduce?: R; dtype?: To },
+  ): Tensor<ReducedDType<D, R, To>>;
   linear(weight: Input, options?: BiasOptions): Tensor<"float32">;
   matmul(other: Input, options?: MatmulOptions): Tensor<"float32">;
   softmax(options?: SoftmaxOptions): Tensor<D>;

@@ -22,12 +22,14 @@ import type {
   MatmulOptions,
   MessageOptions,
   Reduce,
+  ReducedDType,
   ReduceOptions,
   Relation,
   ScatterOptions,
   SizeOptions,
   SliceOptions,
   SoftmaxOptions,
+  TotalOptions,
   TransposeOptions,
   Unary,
   Winners,
@@ -49,6 +51,12 @@ type Held<W extends Way, D extends DType> = W extends "engine" ? Tensor<D> : Res
 type Given<W extends Way, Result> = W extends "engine" ? Result : Promise<Result>;
 /** A result that is one array, of the dtype of the inputs `I`. */
 type Like<W extends Way, I> = Given<W, Held<W, DTypeOf<I>>>;
+/** The options that decide a reduction's dtype. */
+type Asking<R, To> = { reduce?: R; dtype?: To };
+/** The result of reducing the inputs `I`, starting from the base `B` unless that is never. */
+type Reduced<W extends Way, I, R extends Reduce, To extends DType, B = never> = [B] extends [never]
+  ? Given<W, Held<W, ReducedDType<DTypeOf<I>, R, To>>>
+  : Like<W, I | B>;
 type Int32<W extends Way> = Held<W, "int32">;
 /** The functions of two floats that give a float. */
 type Arithmetic = Exclude<Binary, Test | "floorDiv" | "mod">;
@@ -61,7 +69,7 @@ type ValueOf<N> = N extends object ? N[keyof N] : never;
 /** The edge values of the relations `R`. */
 type EdgeOf<R> = R extends unknown ? R[keyof R & "edge"] : never;
 
-/** `In` is an input and `G` a graph. The value inputs of one call share one dtype, which is the result's. */
+/** `In` is an input and `G` a graph. The value inputs of one call share one dtype. */
 interface Signatures<W extends Way, In, G> {
   /** Whole slices. Result shape: x.shape[:axis] + index.shape + x.shape[axis+1:]. Paddle and ONNX Gather. */
   gather<X extends In>(x: X, index: In, options?: AxisOptions & BoundsOptions & FillOptions): Like<W, X>;
@@ -71,7 +79,11 @@ interface Signatures<W extends Way, In, G> {
   gatherND<X extends In>(x: X, index: In, options?: { batchDims?: number } & BoundsOptions & FillOptions): Like<W, X>;
 
   /** Slice i of src goes to slice index[i]; index is 1-d and as long as src along `axis`. PyG scatter. */
-  scatter<X extends In, B extends In = never>(src: X, index: In, options?: ScatterOptions<B>): Like<W, X | B>;
+  scatter<X extends In, B extends In = never, R extends Reduce = "sum", To extends DType = never>(
+    src: X,
+    index: In,
+    options?: ScatterOptions<B> & Asking<R, To>,
+  ): Reduced<W, X, R, To, B>;
   /** A min or max `scatter`, with the position in src of each winner. */
   scatterArg<X extends In>(
     src: X,
@@ -82,20 +94,24 @@ interface Signatures<W extends Way, In, G> {
    * out[index[i][j]][j] ← src[i][j] for axis 0. Shape rules are torch.scatter_reduce's: index may be smaller
    * than src, and 0-d acts as length 1. Without `base` the result has index's shape, with `size` along `axis`.
    */
-  scatterElements<X extends In, B extends In = never>(
+  scatterElements<X extends In, B extends In = never, R extends Reduce = "sum", To extends DType = never>(
     src: X,
     index: In,
-    options: ScatterOptions<B> & { reduce: Reduce },
-  ): Like<W, X | B>;
+    options: ScatterOptions<B> & { reduce: R; dtype?: To },
+  ): Reduced<W, X, R, To, B>;
   /** ONNX ScatterND. Takes `base` or `shape`. */
-  scatterND<X extends In, B extends In = never>(
+  scatterND<X extends In, B extends In = never, R extends Reduce = "sum", To extends DType = never>(
     src: X,
     index: In,
-    options: ReduceOptions & BaseOptions<B> & BoundsOptions & { reduce: Reduce; shape?: readonly number[] },
-  ): Like<W, X | B>;
+    options: ReduceOptions & BaseOptions<B> & BoundsOptions & { reduce: R; dtype?: To; shape?: readonly number[] },
+  ): Reduced<W, X, R, To, B>;
 
   /** Segment s is slices offsets[s] to offsets[s+1]. Offsets run from 0 to src's length, and never fall. */
-  segmentReduce<X extends In>(src: X, offsets: In, options?: AxisOptions & ReduceOptions): Like<W, X>;
+  segmentReduce<X extends In, R extends Reduce = "sum", To extends DType = never>(
+    src: X,
+    offsets: In,
+    options?: AxisOptions & ReduceOptions & Asking<R, To>,
+  ): Reduced<W, X, R, To>;
   /** A min or max `segmentReduce`, with the position in src of each winner. */
   segmentArg<X extends In>(
     src: X,
@@ -151,7 +167,10 @@ interface Signatures<W extends Way, In, G> {
    */
   scatterQuantile<X extends In>(src: X, index: In, options: QuantileOptions): Like<W, X>;
   /** Running sum, min or max along `axis`, of float32 or int32. A "wasm" engine also takes float64 and int64. */
-  scan<X extends In>(x: X, options?: ScanOptions<In>): Like<W, X>;
+  scan<X extends In, R extends Reduce = "sum", To extends DType = never>(
+    x: X,
+    options?: ScanOptions<In> & Asking<R, To>,
+  ): Reduced<W, X, R, To>;
   /**
    * For each query, the k nearest of float32 points [n, d]: exactly, nearest first, the lower number first among equals.
    * Both results are [queries, k], padded with -1 and Infinity. Distance is Euclidean, not squared. A point that is not
@@ -161,14 +180,14 @@ interface Signatures<W extends Way, In, G> {
 
   /**
    * out[v] = reduce over edges u → v of x[u] `combine` edge[e], with no per-edge tensor. x = null sends edge alone.
-   * A mean divides by the number of edges, whatever their weights. Floats, or int32 whose messages wrap (no "div").
-   * A bias or an activation needs float32.
+   * A mean divides by the number of edges, whatever their weights. Floats, or int32 (no "div"), whose messages are exact
+   * in a sum or mean and wrap in a min or max. A bias or an activation needs float32.
    */
-  aggregate<X extends In | null, E extends In = never>(
+  aggregate<X extends In | null, E extends In = never, R extends Reduce = "sum", To extends DType = never>(
     graph: G,
     x: X,
-    options?: EdgeOptions<E> & AggregateOptions & BiasOptions<In>,
-  ): Like<W, X | E>;
+    options?: EdgeOptions<E> & AggregateOptions & TotalOptions & BiasOptions<In> & Asking<R, To>,
+  ): Reduced<W, X | E, R, To>;
   /** A min or max `aggregate`, with each winning edge and its source node. */
   aggregateArg<X extends In | null, E extends In = never>(
     graph: G,
@@ -265,7 +284,10 @@ interface Signatures<W extends Way, In, G> {
   cast<D extends DType>(x: In, dtype: D): Given<W, Held<W, D>>;
 
   /** One group for each place on the other axes, with `Reduce`'s rules ("replace" aside) and dtypes, but in any fixed order. */
-  reduce<X extends In>(x: X, options?: AlongOptions & ReduceOptions): Like<W, X>;
+  reduce<X extends In, R extends Reduce = "sum", To extends DType = never>(
+    x: X,
+    options?: AlongOptions & ReduceOptions & Asking<R, To>,
+  ): Reduced<W, X, R, To>;
   /** A min or max `reduce`. `arg` counts along the axis, or with none through the flat array. */
   reduceArg<X extends In>(x: X, options: AlongOptions & ArgOptions): Given<W, Winners<Held<W, DTypeOf<X>>, Int32<W>>>;
   /** Along one axis, with `segmentSoftmax`'s rules and dtypes. */

@@ -10,7 +10,7 @@ import type {
   ReduceName,
   UnaryName,
 } from "../generated/names.js";
-import type { Input } from "./data.js";
+import type { DType, Input } from "./data.js";
 import type { GraphInput } from "./graph.js";
 
 export interface AxisOptions {
@@ -38,8 +38,8 @@ export interface FillOptions {
  * - replace: the last element in input order wins.
  * - min, max: among equals (-0 equals +0) the first in input order wins. The first NaN beats every number; with
  *   `nan: "ignore"` NaNs are passed over, and a group of nothing else is empty.
- * - Integer sums and products wrap. An integer mean is exact, whatever the sum, and then floors.
- * - bool takes sum and max (OR), prod and min (AND), and replace.
+ * - An empty *axis* of `reduce` needs `fill` for mean, min, max, var and std.
+ * - `TotalOptions` has the rules for a sum, prod or mean of integers or bool. On bool, max is OR and min is AND.
  * - var, std and logsumexp take floats only, and no `base`. var and std divide by n - `correction` (default 1),
  *   give 0 when 0 < n ≤ correction, and stay accurate far from zero. logsumexp of only -Infinity is -Infinity, on
  *   both back ends.
@@ -57,7 +57,43 @@ export interface NanOptions {
   nan?: NanName;
 }
 
-export interface ReduceOptions extends FillOptions, NanOptions {
+/**
+ * For a sum, prod or mean of integers or bool. Without `dtype`:
+ * - A sum or product is exact, or else ARITHMETIC. Only the result must fit. It is int32 for bool and 8- or 16-bit
+ *   inputs, and otherwise has the input's dtype.
+ * - A mean is float32. int64 input needs `dtype`, since float32 would lose a timestamp's digits.
+ *
+ * With `base` the result has base's dtype, and follows the rules of the input's own.
+ */
+export interface TotalOptions {
+  /**
+   * The result's dtype: the input's own, "int64", "float32" or "float64". With the input's own the answer is
+   * torch_scatter's: sums and products wrap, a mean floors, and on bool a sum is OR and a product AND.
+   * float64, and int64 in a `scan`, need `backend: "wasm"`.
+   */
+  dtype?: DType;
+}
+
+type Narrow = "bool" | "uint8" | "int8" | "uint16" | "int16";
+
+/** The dtype that reduction `R` gives for values of dtype `D`, where the option `dtype` is `To` (never, if absent). */
+export type ReducedDType<D extends DType, R extends Reduce, To extends DType = never> = D extends
+  | Narrow
+  | "uint32"
+  | "int32"
+  | "int64"
+  ? R extends "sum" | "prod" | "mean"
+    ? [To] extends [never]
+      ? R extends "mean"
+        ? "float32"
+        : D extends Narrow
+          ? "int32"
+          : D
+      : To
+    : D
+  : D;
+
+export interface ReduceOptions extends FillOptions, NanOptions, TotalOptions {
   /** Default "sum". */
   reduce?: Reduce;
   /** For var and std. Default 1. */
@@ -135,7 +171,7 @@ export type Unary = UnaryName;
  * As `Unary`, for two values.
  * - add, sub, mul, minimum and maximum take floats and integers. NaN wins.
  * - div and pow take floats. A negative base takes whole exponents, and 0⁰ is 1.
- * - floorDiv and mod take integers, as in Python, but a divisor of 0 gives 0.
+ * - floorDiv and mod take integers, as in Python, and a divisor of 0 is ARITHMETIC.
  * - eq, ne, lt, le, gt and ge take floats, integers and bool, and give bool. `and` and `or` take bool.
  */
 export type Binary = BinaryName;

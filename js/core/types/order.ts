@@ -1,6 +1,6 @@
 // The options and results of the ops that sort, count, scan and find neighbours.
 import type { Input } from "./data.js";
-import type { AxisOptions, BoundsOptions, FillOptions, NanOptions } from "./options.js";
+import type { AxisOptions, BoundsOptions, FillOptions, NanOptions, TotalOptions } from "./options.js";
 
 /**
  * A result whose length depends on the data. An engine waits for nothing, so its arrays have the greatest possible
@@ -34,7 +34,7 @@ export interface QuantileOptions extends GroupsOptions, BoundsOptions, FillOptio
   q: number;
 }
 
-export interface ScanOptions<Offsets = Input> extends AxisOptions {
+export interface ScanOptions<Offsets = Input> extends AxisOptions, TotalOptions {
   /** Default "sum". NaN wins a min or max. */
   reduce?: "sum" | "min" | "max";
   /** The scan starts again at each of these, which are as in `segmentReduce`. */

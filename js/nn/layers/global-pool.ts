@@ -27,6 +27,6 @@ export function globalPool(engine: Engine, x: Input, options: PoolOptions): Tens
     const [batch, size] = batchOf(m, rows.shape[0] as number, given.batch, given.size);
     return batch
       ? engine.scatter(rows, batch, { size, reduce })
-      : engine.reduce(rows, { axis: 0, keepDims: true, reduce });
+      : engine.reduce(rows, { axis: 0, keepDims: true, reduce, fill: 0 });
   });
 }

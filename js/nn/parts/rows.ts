@@ -53,7 +53,7 @@ export function groupsOf(engine: Engine, rows: number, batch?: Tensor, size?: nu
   const options = batch ? { size } : ({ size: 1, bounds: "skip" } as const);
   return {
     mean: (x) =>
-      index ? engine.scatter(x, index, { ...options, reduce: "mean" }) : x.mean({ axis: 0, keepDims: true }),
+      index ? engine.scatter(x, index, { ...options, reduce: "mean" }) : x.mean({ axis: 0, keepDims: true, fill: 0 }),
     spread: (y) => (batch ? engine.gather(y, batch) : y),
     count: () => (index ? engine.bincount(index, options).cast("float32") : engine.full([1], rows)),
   };

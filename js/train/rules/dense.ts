@@ -26,7 +26,7 @@ export function matmul(t: Recorder, a: Floats, b: Floats, { transposeA = false, 
 
 export function layerNorm(t: Recorder, x: Input, options: { weight?: Input; bias?: Input; eps?: number } = {}): void {
   const [{ engine }, { weight, bias, eps = 1e-5 }] = [t, options];
-  const across = { axis: -1, keepDims: true };
+  const across = { axis: -1, keepDims: true, fill: 0 };
   t.on(bias, [], (g) => asRows(g).sum({ axis: 0 }));
   t.on(weight, [x], (g, x) => asRows(g.mul(engine.layerNorm(x, { eps }))).sum({ axis: 0 }));
   t.on(x, [x, weight], (given, x, weight) => {

@@ -5,6 +5,7 @@
 
 use crate::cpu::cast::{Convert, converter};
 use crate::cpu::copy::gather_rows;
+use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
 use crate::cpu::strided::copy_strided;
 use crate::cpu::zip::zip;
@@ -40,13 +41,8 @@ pub struct Operand {
 }
 
 impl Operand {
-    pub fn new(values: Ptr, width: usize, dtype: DType, lane: DType) -> Self {
-        Self { values, width, size: dtype.size(), widen: (dtype.size() != lane.size()).then(|| converter(dtype, lane)) }
-    }
-
-    /// The same array, read through `convert`.
-    pub fn through(self, convert: Convert) -> Self {
-        Self { widen: Some(convert), ..self }
+    pub fn new(values: Ptr, width: usize, dtype: DType, lane: Lane) -> Self {
+        Self { values, width, size: dtype.size(), widen: lane.widens(dtype).then(|| converter(dtype, lane.dtype())) }
     }
 
     /// As stored.

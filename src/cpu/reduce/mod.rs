@@ -8,6 +8,7 @@
 //! axis is taken in another order, which its shape fixes.
 
 mod direct;
+mod exact;
 mod fold;
 mod mean;
 pub(super) mod messages;
@@ -24,14 +25,13 @@ pub(super) use fold::identity;
 pub(super) use run::Step;
 
 use super::Cpu;
-use super::cast::converter;
-use super::memory::{Ptr, block_of};
+use super::cast::widen;
+use super::memory::block_of;
 use super::turn::is_worth_turning;
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::{Code, Result};
-use crate::kernel::{Background, Grouped, Reduced};
-use crate::number::Element;
+use crate::kernel::{Background, Exact, Grouped, Reduced};
 use crate::reduce::{Folding, Recipe};
 
 impl Cpu {
@@ -47,7 +47,7 @@ impl Cpu {
     fn reduce_turned(&self, job: &Grouped) -> Result<Reduced> {
         let (elements, groups, size) = (job.groups.elements(), job.groups.count(), job.dtype.size());
         let (values, winners) =
-            (Block::new(job.count(), size)?, Block::new(job.count(), 4 * usize::from(job.winners))?);
+            (Block::new(job.count(), job.result().size())?, Block::new(job.count(), 4 * usize::from(job.winners))?);
         self.in_turns(job.groups, job.outer, (elements + groups) * job.width * size, &|turn| {
             let (x, base) = (
                 turn.input(job.x, elements)?,
@@ -64,50 +64,50 @@ impl Cpu {
 
     fn attempt(&self, job: &Grouped, is_frugal: bool) -> Result<Reduced> {
         let (dtype, recipe) = (job.dtype, job.reducer.reduce.recipe());
-        let lane = fold::lane_for(dtype, recipe);
-        let (wide_dtype, widens) = (lane.dtype(), lane.size() != dtype.size());
-
         assert!(
             job.epilogue.is_empty() || dtype == DType::Float32 && job.outer == 1 && !job.reducer.reduce.is_statistic()
         );
-
-        let (wide_x, wide_base);
-        let mut wide = *job;
-        let mut x_dtype = dtype;
-        if widens {
-            // Rows that many edges read are widened once. All others are widened as they are read.
-            if !is_frugal && job.sources.is_some_and(|sources| sources.rows().limit() <= job.groups.elements()) {
-                wide_x = self.hold(self.convert(block_of(job.x), dtype, wide_dtype)?);
-                (wide.x, x_dtype) = (&wide_x, wide_dtype);
-            }
-            wide.background = match job.background {
-                Background::Fill(fill, _) => Background::Fill(widen(fill, dtype, wide_dtype), lane.size()),
-                Background::Base(base) => {
-                    wide_base = self.hold(self.convert(block_of(base), dtype, wide_dtype)?);
-                    Background::Base(&wide_base)
-                }
-            };
+        // The sum behind a mean of int64 may need more than 64 bits.
+        let int64_mean =
+            (recipe == Recipe::Mean && dtype == DType::Int64).then_some(Exact { result: dtype, wider: dtype });
+        if let Some(exact) = job.exact.or(int64_mean) {
+            return Ok(Reduced { values: self.hold(self.exact_totals(job, exact, is_frugal)?), winners: None });
         }
 
-        let sum = Step { x_dtype, is_frugal, ..Step::plain(lane, Folding::Sum) };
+        let lane = fold::lane_for(dtype, recipe);
+        let sum = Step { x_dtype: dtype, is_frugal, ..Step::plain(lane, Folding::Sum) };
         let (values, winners) = match recipe {
-            Recipe::Fold(folding) => self.fold_groups(&wide, Step { folding, ..sum })?,
-            Recipe::Mean if dtype == DType::Int64 => (self.int64_mean(job, sum)?, None),
-            Recipe::Mean => self.fold_groups(&wide, Step { divides: true, ..sum })?,
-            Recipe::Centered(statistic) => (self.statistic(&wide, sum, statistic)?, None),
+            Recipe::Fold(folding) => self.fold_widened(job, Step { folding, ..sum })?,
+            Recipe::Mean => self.fold_widened(job, Step { divides: true, ..sum })?,
+            Recipe::Centered(statistic) => (self.statistic(job, sum, statistic)?, None),
             Recipe::Last => unreachable!(),
         };
-        let values = if widens { self.convert(&values, wide_dtype, dtype)? } else { values };
+        let values = if lane.widens(dtype) { self.convert(&values, lane.dtype(), dtype)? } else { values };
         Ok(Reduced {
             values: self.hold(values),
             winners: winners.filter(|_| job.winners).map(|block: Block| self.hold(block)),
         })
     }
-}
 
-fn widen(element: Element, dtype: DType, lane: DType) -> Element {
-    let mut wide = Element::default();
-    // SAFETY: an `Element` has the room and the alignment for one value of any dtype.
-    unsafe { converter(dtype, lane)(Ptr::to_mut(&mut wide.0), Ptr::to(&element.0), 1) };
-    wide
+    /// As `fold_groups`, for a job whose fill or base is still in its own dtype.
+    fn fold_widened(&self, job: &Grouped, mut step: Step) -> Result<(Block, Option<Block>)> {
+        let (dtype, lane) = (job.dtype, step.lane);
+        let (mut wide, wide_x, wide_base);
+        wide = *job;
+        if lane.widens(dtype) {
+            // Rows that many edges read are widened once. All others are widened as they are read.
+            if !step.is_frugal && job.sources.is_some_and(|sources| sources.rows().limit() <= job.groups.elements()) {
+                wide_x = self.hold(self.convert(block_of(job.x), dtype, lane.dtype())?);
+                (wide.x, step.x_dtype) = (&wide_x, lane.dtype());
+            }
+            wide.background = match job.background {
+                Background::Fill(fill, _) => Background::Fill(widen(fill, dtype, lane.dtype()), lane.size()),
+                Background::Base(base) => {
+                    wide_base = self.hold(self.convert(block_of(base), dtype, lane.dtype())?);
+                    Background::Base(&wide_base)
+                }
+            };
+        }
+        self.fold_groups(&wide, step)
+    }
 }

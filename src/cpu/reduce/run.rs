@@ -6,7 +6,6 @@ use super::pass::{Pass, Route, VECTOR};
 use super::stream::{Stream, streamer};
 use super::tasks::{BLOCK, Tasks};
 use crate::block::Block;
-use crate::cpu::cast::HIGH_HALVES;
 use crate::cpu::epilogue::Finisher;
 use crate::cpu::lane::Lane;
 use crate::cpu::memory::Ptr;
@@ -41,23 +40,13 @@ pub struct Step<'a> {
     pub divides: bool,
     /// An earlier result, whose row for an element's group is paired with the element.
     pub center: Option<(&'a Block, Kernel)>,
-    /// Whether only the upper 32 bits of each int64 of `x` are read.
-    pub high_halves: bool,
     /// Whether to do without the working arrays that are only there for speed.
     pub is_frugal: bool,
 }
 
 impl Step<'_> {
     pub fn plain(lane: Lane, folding: Folding) -> Self {
-        Self {
-            lane,
-            x_dtype: lane.dtype(),
-            folding,
-            divides: false,
-            center: None,
-            high_halves: false,
-            is_frugal: false,
-        }
+        Self { lane, x_dtype: lane.dtype(), folding, divides: false, center: None, is_frugal: false }
     }
 }
 
@@ -158,20 +147,20 @@ impl Cpu {
 fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>) -> Pass<'a> {
     let Step { lane, x_dtype, folding, .. } = step;
     let operand = |buffer, rows: usize, width: usize, dtype: DType| {
-        Operand::new(Ptr::input(buffer, rows * width * dtype.size()), width, dtype, lane.dtype())
+        Operand::new(Ptr::input(buffer, rows * width * dtype.size()), width, dtype, lane)
     };
     let partner = match (job.edge, step.center) {
         (Some(_), Some(_)) => unreachable!(),
         (Some(edge), None) => {
             assert!(job.outer == 1 && job.width.is_multiple_of(edge.width));
             let operand = operand(edge.values.buffer(), job.groups.elements(), edge.width, job.dtype);
-            let wraps = (job.dtype, lane.dtype()) == (DType::Int32, DType::Int64);
+            let wraps = (job.dtype, lane.dtype()) == (DType::Int32, DType::Int64) && job.exact.is_none();
             Some(Partner { operand, kernel: kernel_of(edge.combine, lane.dtype()), by_group: false, wraps })
         }
         (None, Some((center, kernel))) => {
             assert!(center.size() == out.size());
             Some(Partner {
-                operand: Operand::new(Ptr::of(center), job.width, lane.dtype(), lane.dtype()),
+                operand: Operand::new(Ptr::of(center), job.width, lane.dtype(), lane),
                 kernel,
                 by_group: true,
                 wraps: false,
@@ -191,11 +180,7 @@ fn describe<'a>(job: &Grouped, step: Step, out: &Block, winners: Option<&Block>)
     Pass {
         lane,
         folding,
-        messages: Messages {
-            x: if step.high_halves { x.through(HIGH_HALVES) } else { x },
-            partner,
-            lane_size: lane.size(),
-        },
+        messages: Messages { x, partner, lane_size: lane.size() },
         route: Route::default(),
         out: Ptr::of(out),
         winners: winners.map_or(Ptr::NULL, Ptr::of),

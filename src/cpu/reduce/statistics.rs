@@ -18,9 +18,9 @@ impl Cpu {
             Statistic::Logsumexp => (Step { folding: Folding::Max, ..step }, shifted_exp(precision)),
             Statistic::Variance | Statistic::Deviation => (Step { divides: true, ..step }, SQUARED_GAP),
         };
-        let unfilled = Grouped { background: Background::Fill(Element::default(), lane.size()), ..*job };
-        let (centers, _) = self.fold_groups(&unfilled, first)?;
-        let (mut sums, _) = self.fold_groups(job, Step { center: Some((&centers, kernel)), ..step })?;
+        let unfilled = Grouped { background: Background::Fill(Element::default(), job.dtype.size()), ..*job };
+        let (centers, _) = self.fold_widened(&unfilled, first)?;
+        let (mut sums, _) = self.fold_widened(job, Step { center: Some((&centers, kernel)), ..step })?;
         if sums.size() == 0 {
             return Ok(sums);
         }

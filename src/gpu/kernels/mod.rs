@@ -21,7 +21,7 @@ pub use foreign::Placement;
 use super::runtime::Driver;
 use crate::block::{Block, checked_bytes};
 use crate::dtype::DType;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::*;
 use crate::plan::{self, Labelling, Layout, OffsetRule, Subject};
 use std::rc::Rc;
@@ -94,6 +94,10 @@ impl Backend for Gpu {
 
     fn segments(&self, offsets: &Buffer, dtype: DType, rule: OffsetRule) -> Result<Groups> {
         self.check_offsets(offsets, dtype, rule)
+    }
+
+    fn guard(&self, value: &Buffer, flags: &Buffer, error: Error) -> Result<Buffer> {
+        self.copy_unless_flagged(value, flags, DType::Bool, error)
     }
 
     /// The size of the largest group tells how many dispatches a reduction needs.

@@ -3,7 +3,7 @@
 use super::Gpu;
 use super::groups::{LAST_WORKGROUP, Ordered};
 use super::launch::{activating, lanes_for, reading};
-use crate::dtype::DType::Float32;
+use crate::dtype::DType::{Float32, Uint32};
 use crate::error::Result;
 use crate::gpu::shaders::{self, Fold};
 use crate::kernel::{Background, Buffer, Grouped, Groups, LayerNorm, Positions, Reduced, Softmax};
@@ -20,7 +20,8 @@ impl Gpu {
         // Each fold, with the words that its state has for a lane.
         let (fold, words) = match reduce.gpu_fold().expect("replace is a gather") {
             GpuFold::SumLike if dtype.is_float() => (Fold::Float, 1),
-            GpuFold::SumLike => (Fold::Integer, 3),
+            GpuFold::SumLike if job.exact.is_some() => (Fold::Exact, 3),
+            GpuFold::SumLike => (Fold::Wrapping, 3),
             GpuFold::Extreme => (Fold::Extreme, 3),
             GpuFold::Moments => (Fold::Moments, 3),
             GpuFold::Logsumexp => (Fold::Logsumexp, 2),
@@ -36,7 +37,7 @@ impl Gpu {
         }
         // An edge operand either has every column, or one value for each run of columns.
         let edge_run = edge.map_or(1, |edge| width / edge.width.max(1));
-        let lanes = lanes_for(dtype, if edge_run > 1 { edge_run } else { width });
+        let lanes = lanes_for(dtype, if edge_run > 1 { edge_run } else { width }).min(lanes_for(job.result(), width));
         let edge_lanes = if edge_run > 1 { 1 } else { lanes };
         let combine = edge.map_or(Binary::Mul, |edge| edge.combine);
         let (base, fill) = match job.background {
@@ -46,8 +47,9 @@ impl Gpu {
         let [fill_low, fill_high, ..]: [u32; 4] = bytemuck::cast(fill.0);
 
         let cuts = self.cut(groups, &offsets, [outer, width / lanes], 4 * words * lanes)?;
-        let out = self.output(dtype, job.count(), lanes)?.spread(LAST_WORKGROUP, 1);
-        let second = has_second.then(|| self.allocate(job.count(), 4)).transpose()?;
+        let out = self.output(job.result(), job.count(), lanes)?.spread(LAST_WORKGROUP, 1);
+        let may_overflow = job.exact.filter(|exact| exact.result.is_integer());
+        let second = (has_second || may_overflow.is_some()).then(|| self.allocate(job.count(), 4)).transpose()?;
         cuts.each(&|shape, grid| {
             // A dispatch binds only what it uses: members at the first level, and results in the last dispatch.
             let (reads_members, is_last) = (shape.level == 0, grid.is_none());
@@ -58,7 +60,9 @@ impl Gpu {
                 read_x: reading(dtype, lanes),
                 read_edge: reading(dtype, edge_lanes),
                 read_base: reading(dtype, lanes),
-                operation: edge.map_or("a", |_| Formula::from(combine).wgsl_for(dtype.widened())),
+                operation: edge
+                    .filter(|_| job.exact.is_none())
+                    .map_or("a", |_| Formula::from(combine).wgsl_for(dtype.widened())),
                 activation: activating(epilogue.activation.filter(|_| is_last)),
                 fold,
                 is_float: dtype.is_float(),
@@ -67,9 +71,11 @@ impl Gpu {
                 largest: reduce == Reduce::Max,
                 ignores_nan: job.reducer.ignore_nan,
                 takes_root: is_last && reduce == Reduce::Std,
+                gives_float: is_last && job.result().is_float(),
                 outer: is_last && outer > 1,
                 edge_sorted: weights.is_some(),
-                edge_fenced: matches!(combine, Binary::Add | Binary::Sub),
+                edge_adds: matches!(combine, Binary::Add | Binary::Sub),
+                edge_subtracts: combine == Binary::Sub,
                 include_self: is_last && base.is_some() && job.include_self,
                 has_epilogue: is_last && !epilogue.is_empty(),
                 slice: job.rows_in() * width / lanes,
@@ -92,6 +98,10 @@ impl Gpu {
             }
             .launch(&self.driver, grid.unwrap_or(out.grid));
         });
+        if let Some((exact, flags)) = may_overflow.zip(second.as_ref()) {
+            let values = self.copy_unless_flagged(&out.buffer, flags, Uint32, exact.overflow())?;
+            return Ok(Reduced { values, winners: None });
+        }
         Ok(Reduced { values: out.buffer, winners: second })
     }
 

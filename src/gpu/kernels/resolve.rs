@@ -1,10 +1,10 @@
-//! `shaders/resolve.wgsl`, `shaders/check_offsets.wgsl` and `shaders/report.wgsl`: checks of indices that the host has
-//! not seen.
+//! `shaders/resolve.wgsl`, `shaders/check_offsets.wgsl`, `shaders/guard.wgsl` and `shaders/report.wgsl`: checks of
+//! values that the host has not seen.
 
 use super::launch::{one_each, reading};
 use super::{Gpu, positions};
 use crate::dtype::DType;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::runtime::Describe;
 use crate::gpu::shaders;
 use crate::kernel::{Buffer, Groups, Positions};
@@ -64,6 +64,17 @@ impl Gpu {
         });
         // SAFETY: the buffer is on the GPU, so no CPU kernel can index by it. Shaders bound their loops by themselves.
         Ok(unsafe { Groups::by_offsets(out, total) })
+    }
+
+    /// A copy of `x`, which fails with `error` if any of `flags` is not 0. `dtype` is theirs.
+    pub(super) fn copy_unless_flagged(&self, x: &Buffer, flags: &Buffer, dtype: DType, error: Error) -> Result<Buffer> {
+        let (out, words, count) = (self.allocate(x.size(), 1)?, x.size().div_ceil(4), flags.size() / dtype.size());
+        self.check(flags, dtype, &out, Box::new(move |_| error.clone()), &|ledger, record| {
+            let (read_flags, visits) = (reading(dtype, 1), words.max(count));
+            shaders::Guard { lanes: 1, visits, read_flags, words, count, record, x, flags, out: &out, ledger }
+                .launch(&self.driver, one_each(visits));
+        });
+        Ok(out)
     }
 
     /// `find` leaves the place of the first bad entry of `index` in a record of the ledger. If there is one, `result` fails.

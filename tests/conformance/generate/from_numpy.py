@@ -137,7 +137,8 @@ COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
 
 
 def binary(op: str, label: str, a: Array | float, b: Array | float, special: bool = False) -> Case:
-    """NumPy, like the contract, gives 0 for an integer divisor of 0."""
+    if op in ("floorDiv", "mod") and isinstance(b, Array):  # A divisor of 0 is an error.
+        b = array(np.where(b.values == 0, 1, b.values), b.dtype)
     dtype = next(x.dtype for x in (a, b) if isinstance(x, Array))
     answer = np.asarray(BINARIES[op](*(wide(x if isinstance(x, Array) else array(x, dtype)) for x in (a, b))))
     expect: Array | Approx
@@ -302,7 +303,6 @@ def pointwise_errors(draw: Draw) -> Iterator[Case]:
         ("unary", "float-not", [x, {"op": "not"}]),
         ("unary", "float16", [array([1], "float16"), {"op": "neg"}]),
         ("elementwise", "integer-div", [n, n, {"op": "div"}]),
-        ("elementwise", "float-mod", [x, x, {"op": "mod"}]),
         ("elementwise", "bool-add", [mask, mask, {"op": "add"}]),
         ("elementwise", "integer-and", [n, n, {"op": "and"}]),
         ("elementwise", "two-dtypes", [array([1]), ints([1]), {"op": "add"}]),
@@ -471,7 +471,6 @@ def move_errors(draw: Draw) -> Iterator[Case]:
     yield from refused("BAD_ARGUMENT", [
         ("concat", "nothing", [[]]),
         ("slice", "step0", [x, {"step": 0}]),
-        ("slice", "negative-step", [x, {"step": -1}]),
         ("transpose", "repeated-axis", [x, {"axes": [0, 0]}]),
     ])  # fmt: skip
 

@@ -1,4 +1,4 @@
-// The mean of integers is exact, and rounded down, however large their sum is.
+// The mean of integers in their own dtype is exact, and rounded down, however large their sum is.
 import { filled, holds } from "../expect.mjs";
 
 const on = ["wasm", "threads", "webgpu"];
@@ -36,7 +36,8 @@ async function checkMeans(engine, Class, columns, lengths) {
       element(members[i].length > 0 ? floorMean([...first(i), ...members[i]]) : empty(i)),
     );
   const [none, own] = [() => [], (i) => base.data[i]];
-  await check({ size: lengths.length, fill: element(9) }, none, () => 9);
+  const dtype = { BigInt64Array: "int64", Int32Array: "int32", Uint32Array: "uint32" }[Class.name];
+  await check({ dtype, size: lengths.length, fill: element(9) }, none, () => 9);
   await check({ base, includeSelf: false }, none, own);
   await check({ base, includeSelf: true }, (i) => [own(i)], own);
 }
@@ -52,7 +53,10 @@ export default {
 
       const x = { data: BigInt64Array.of(MOST, MOST, MOST - 1n, LEAST, LEAST, -1n), shape: [2, 3] };
       const expected = [MOST, 0n, MOST - 1n, LEAST, 0n, -1n];
-      await holds(engine.segmentReduce(x, [0, 2, 2, 3], { axis: 1, reduce: "mean" }), (i) => expected[i]);
+      await holds(
+        engine.segmentReduce(x, [0, 2, 2, 3], { axis: 1, reduce: "mean", dtype: "int64" }),
+        (i) => expected[i],
+      );
     },
   },
 

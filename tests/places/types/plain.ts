@@ -40,6 +40,18 @@ typeOf(engine.sort(new Int16Array(1)).values).is<Tensor<"int16">>(true);
 typeOf(engine.unique([1]).values).is<Tensor<"int32">>(true);
 typeOf(engine.unique(new BigInt64Array(1)).count).is<Tensor<"int32">>(true);
 typeOf(engine.nearest(x, { k: 1, queries: x }).distance).is<Tensor<"float32">>(true);
+const mask = x.gt(1);
+typeOf(mask.sum()).is<Tensor<"int32">>(true);
+typeOf(mask.mean({ axis: 0 })).is<Tensor<"float32">>(true);
+typeOf(mask.max()).is<Tensor<"bool">>(true);
+typeOf(mask.sum({ dtype: "int64" })).is<Tensor<"int64">>(true);
+typeOf(mask.scatter([0, 0])).is<Tensor<"int32">>(true);
+typeOf(mask.scatter([0, 0], { base: mask })).is<Tensor<"bool">>(true);
+typeOf(engine.scatter(new Uint8Array(1), [0], { reduce: "min" })).is<Tensor<"uint8">>(true);
+typeOf(engine.segmentReduce(new Uint32Array(1), [0, 1])).is<Tensor<"uint32">>(true);
+typeOf(engine.aggregate(graph, new Int32Array(2), { reduce: "mean" })).is<Tensor<"float32">>(true);
+typeOf(engine.scan(new Int32Array(2), { dtype: "float32" })).is<Tensor<"float32">>(true);
+typeOf((await scatter(new Int16Array(1), [0], { reduce: "mean", dtype: "int16" })).dtype).is<"int16">(true);
 const relation = { graph, srcType: "a", dstType: "a" };
 const mixed = engine.aggregateHetero(
   [

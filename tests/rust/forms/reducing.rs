@@ -31,6 +31,11 @@ fn answer(spec: &Spec, shape: &[usize], slots: &[Vec<(usize, Number)>]) -> (Opti
         }
         _ => {}
     }
+    // These integers wrap. `totals.rs` has the exact totals.
+    let is_total = matches!(spec.reduce, Reduce::Sum | Reduce::Prod | Reduce::Mean);
+    if is_total && !spec.dtype.is_float() && matches!(spec.start, Start::Default | Start::Fill) {
+        options.push(("dtype", text(spec.dtype)));
+    }
     if spec.ignores_nan {
         options.push(("nan", text("ignore")));
     }

@@ -77,6 +77,7 @@ pub fn scan(draw: &Draw) -> Call {
     }
     let mut options = vec![("axis", number(1)), ("reduce", text(reduce))];
     options.extend(exclusive.then_some(("exclusive", Arg::Flag(true))));
+    options.extend((reduce == "sum" && !dtype.is_float()).then(|| ("dtype", text(dtype))));
     if offsets.len() > 2 {
         options.push((
             "offsets",
