@@ -1,6 +1,6 @@
 // A grouped reduction: one result for each (outer slice, group, column). shared/groups.wgsl says how it is divided among
 // invocations and dispatches, and a file in folds/ how two partial results are merged.
-#import dtype
+#import divide
 #import groups
 #variant FOLD: Float | Wrapping | Exact | Extreme | Moments | Logsumexp
 #variant IS_FLOAT: bool

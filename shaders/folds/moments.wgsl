@@ -1,4 +1,6 @@
 // var and std. The state is a mean, the sum of squared deviations from it, and a count, merged by Chan's formula.
+#import divide
+
 struct State { mean: F, squares: F, count: U }
 
 fn start() -> State { return State(F(0.0), F(0.0), ZERO); }
@@ -16,7 +18,7 @@ fn pick(no: State, yes: State, condition: bool) -> State {
 
 fn finish(s: State, count: u32) -> Value {
   let freedom = difference(F(f32(count)), F(p.correction));
-  let variance = select(s.squares / freedom, F(0.0), freedom <= F(0.0));
+  let variance = select(float(divide(bitcast<U>(s.squares), bitcast<U>(freedom))), F(0.0), freedom <= F(0.0));
   if TAKES_ROOT { return of_float(select(sqrt(variance), F(0.0), variance == F(0.0))); }
   return of_float(variance);
 }

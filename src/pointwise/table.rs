@@ -106,8 +106,8 @@ functions! {
         Sub = "sub", [f32, f64, i32, i64] -> Same, |a, b| a.sub(b), "a - b", "i - j";
         /// `a * b`.
         Mul = "mul", [f32, f64, i32, i64] -> Same, |a, b| a.mul(b), "a * b", "i * j";
-        /// `a / b`, of floats.
-        Div = "div", [f32, f64] -> Same, |a, b| a.div(b), "a / b";
+        /// `a / b`, of floats, correctly rounded.
+        Div = "div", [f32, f64] -> Same, |a, b| a.div(b), "divide(left, right)";
         /// The lesser of the two. NaN wins.
         Minimum = "minimum", [f32, f64, i32, i64] -> Same,
             |a, b| V::select(b.is_nan(), b, a.lesser_of(b)),
@@ -152,7 +152,7 @@ functions! {
         /// `a / b`, or 0 where `b` is 0.
         DivOrZero = "divOrZero", [f32, f64] -> Same,
             |a, b| V::select(b.equals(V::of(0.0)), V::of(0.0), a.div(b)),
-            "select(a / select(b, F(1.0), is_zero(right)), F(), is_zero(right))";
+            "select(divide(left, right), ZERO, is_zero(right))";
         /// Whether `a + b` wraps.
         SumWraps = "sumWraps", [i32, i64] -> Truth,
             |a, b| a.add(b).xor(a).and(a.add(b).xor(b)).less(V::of(0.0)), "U((((i + j) ^ i) & ((i + j) ^ j)) < I())";

@@ -170,7 +170,7 @@ export type Unary = UnaryName;
 /**
  * As `Unary`, for two values.
  * - add, sub, mul, minimum and maximum take floats and integers. NaN wins.
- * - div and pow take floats. A negative base takes whole exponents, and 0⁰ is 1.
+ * - div and pow take floats. div is correctly rounded on both back ends. A negative base takes whole exponents, and 0⁰ is 1.
  * - floorDiv and mod take integers, as in Python, and a divisor of 0 is ARITHMETIC.
  * - eq, ne, lt, le, gt and ge take floats, integers and bool, and give bool. `and` and `or` take bool.
  */
