@@ -53,7 +53,7 @@ impl Shader {
         shader.inputs.sort_by_key(|input| !input.kind.contains("vec4u"));
         let parameters = shader.inputs.iter().filter(|input| input.role == Role::Parameter);
         let fields: String = parameters.map(|input| format!("{}: {},", input.name, input.kind)).collect();
-        shader.text(&format!("struct Parameters {{ {fields} }} @group(0) @binding(0) var<uniform> p: Parameters;"));
+        shader.line(&format!("struct Parameters {{ {fields} }} @group(0) @binding(0) var<uniform> p: Parameters;"));
         shader
     }
 
@@ -83,7 +83,7 @@ impl Shader {
                     if kind == "u32" || kind == "bool" {
                         self.text(&format!("const {name} = {kind}"));
                         self.parts.push(Part::Value(name));
-                        self.text(";");
+                        self.line(";");
                     }
                 }
                 ("#insert", name) => self.parts.push(Part::Value(name.into())),
@@ -105,11 +105,11 @@ impl Shader {
                         Role::Binding { number: number.parse().expect("a number"), is_written, is_optional },
                         declaration,
                     );
-                    self.text(line);
+                    self.line(line);
                 }
                 _ => {
                     assert!(!line.starts_with('#'), "{path}: unknown directive {line}");
-                    self.text(line);
+                    self.line(line);
                 }
             }
         }
@@ -129,21 +129,16 @@ impl Shader {
         self.include(&path, file, alias);
     }
 
-    /// Adds text without its spare white space, which users would have to download. A space stays only between two
-    /// words or two operators, which would otherwise run together.
-    fn text(&mut self, line: &str) {
-        if !matches!(self.parts.last(), Some(Part::Text(_))) {
-            self.parts.push(Part::Text(String::new()));
+    fn text(&mut self, text: &str) {
+        match self.parts.last_mut() {
+            Some(Part::Text(piece)) => piece.push_str(text),
+            _ => self.parts.push(Part::Text(text.into())),
         }
-        let Some(Part::Text(out)) = self.parts.last_mut() else { unreachable!() };
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let is_operator = |c: char| "+-*/%&|^<>=!".contains(c);
-        for token in line.split_whitespace() {
-            let both = |test: &dyn Fn(char) -> bool| out.ends_with(test) && token.starts_with(test);
-            if both(&is_word) || both(&is_operator) {
-                out.push(' ');
-            }
-            out.push_str(token);
+    }
+
+    fn line(&mut self, line: &str) {
+        if !line.is_empty() {
+            self.text(&format!("{line}\n"));
         }
     }
 }

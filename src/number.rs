@@ -113,12 +113,10 @@ impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Integer(value) => write!(f, "{value}"),
-            // JavaScript's own spelling, which also keeps Rust's float printer out of the download.
-            #[cfg(feature = "js")]
-            Self::Float(value) => f.write_str(&String::from(
-                js_sys::Number::from(value).to_string_with_radix(10).map_err(|_| fmt::Error)?,
-            )),
-            #[cfg(not(feature = "js"))]
+            Self::Float(value) if value.is_infinite() => {
+                f.write_str(if value < 0.0 { "-Infinity" } else { "Infinity" })
+            }
+            Self::Float(value) if value != 0.0 && !(1e-6..1e21).contains(&value.abs()) => write!(f, "{value:e}"),
             Self::Float(value) => write!(f, "{value}"),
         }
     }

@@ -1,4 +1,5 @@
 // Finds a WebGPU device, and lends it to the Rust driver.
+import { traced } from "../shared/trace.js";
 import type { Settings } from "./settings.js";
 
 /** Not every implementation flags these as fallback adapters. */
@@ -124,8 +125,8 @@ export class StandIn {
     return lent ?? this.device.createBuffer(descriptor);
   }
 
-  /** Has the next `createBuffer` give a caller's buffer. Returns its size and usage, or what is wrong with it. */
-  lend(buffer: GPUBuffer): Float64Array | string {
+  /** Has the next `createBuffer` give a caller's buffer, or returns what is wrong with it. */
+  lend(buffer: GPUBuffer): string | undefined {
     this.openScopes();
     try {
       // Only WebGPU itself can tell a real buffer. The command is never run, and need not be valid.
@@ -137,7 +138,7 @@ export class StandIn {
     }
     if (buffer.mapState === "mapped" || buffer.mapState === "pending") return "is mapped";
     this.#lent = buffer;
-    return Float64Array.of(buffer.size, buffer.usage);
+    return undefined;
   }
 
   openScopes(): void {
@@ -167,7 +168,7 @@ export class StandIn {
       this.#timer = setInterval(() => this.queue.submit([]), 1);
     }
     try {
-      return await answer;
+      return await traced(() => answer);
     } finally {
       if (--this.#waiting === 0) clearInterval(this.#timer);
       if (this.#isClosed) this.close();

@@ -1,19 +1,19 @@
 // Engines, as users hold them.
 
 import { DISPOSE } from "../shared/dispose.js";
+import { traced } from "../shared/trace.js";
 import { StandIn } from "./device.js";
 import { StrewError } from "./error.js";
-import { HANDLE_METHODS } from "./generated/names.js";
+import { ENGINE_METHODS } from "./generated/names.js";
 import { isHandle, keeperOf, slotOf } from "./handles.js";
 import { INSIDE } from "./inside.js";
-import { type Core, loadRuntime, type Runtime } from "./load.js";
+import { type Core, loadRuntime } from "./load.js";
 import { Owner } from "./owner.js";
 import { readSettings, type Settings } from "./settings.js";
 import type { Engine, EngineOptions } from "./types/index.js";
 import { NO_WORKER } from "./workers.js";
 
 export interface Opened {
-  runtime: Runtime;
   owner: Owner;
   threads: number;
   fallbackReason: string | null;
@@ -28,7 +28,7 @@ export async function open(settings: Settings): Promise<Opened> {
   if (backend !== "wasm") {
     try {
       const [gpu, core] = await StandIn.open<Core>(settings, runtime.Core.on_gpu);
-      return { runtime, owner: new Owner(runtime, core, gpu), threads: 1, fallbackReason, threadsReason: null };
+      return { owner: new Owner(runtime, core, gpu), threads: 1, fallbackReason, threadsReason: null };
     } catch (reason) {
       fallbackReason = String(reason);
       if (backend === "webgpu") throw new StrewError("BACKEND_UNAVAILABLE", `WebGPU is unavailable: ${fallbackReason}`);
@@ -36,7 +36,6 @@ export async function open(settings: Settings): Promise<Opened> {
   }
   const threads = 1 + ((await runtime.workers?.atLeast(settings.threads - 1)) ?? 0);
   return {
-    runtime,
     owner: new Owner(runtime, runtime.Core.on_wasm(threads, backend === "wasm")),
     threads,
     fallbackReason,
@@ -45,7 +44,8 @@ export async function open(settings: Settings): Promise<Opened> {
 }
 
 export async function createEngine(options?: EngineOptions): Promise<Engine> {
-  const { runtime, owner, threads, fallbackReason, threadsReason } = await open(readSettings("createEngine", options));
+  const settings = readSettings("createEngine", options);
+  const { owner, threads, fallbackReason, threadsReason } = await traced(() => open(settings));
   const device = owner.gpu?.device ?? null;
   const dispose = (): void => owner.close();
   const engine: Record<string | symbol, unknown> = {
@@ -75,9 +75,8 @@ export async function createEngine(options?: EngineOptions): Promise<Engine> {
     [DISPOSE]: dispose,
     [INSIDE]: owner,
   };
-  for (const op of runtime.ops.keys()) {
-    if (!HANDLE_METHODS.includes(op))
-      engine[op] = (a: unknown, b: unknown, c: unknown, d: unknown): unknown => owner.call(op, a, b, c, d);
+  for (const op of ENGINE_METHODS) {
+    engine[op] = (a: unknown, b: unknown, c: unknown, d: unknown): unknown => owner.call(op, a, b, c, d);
   }
   return engine as unknown as Engine;
 }

@@ -1,3 +1,4 @@
+import { retrace } from "../shared/trace.js";
 import type { ErrorCode } from "./types/index.js";
 
 /**
@@ -12,5 +13,6 @@ export class StrewError extends Error {
   constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
     super(message, options);
     this.code = code;
+    retrace(this);
   }
 }

@@ -1,12 +1,12 @@
 // Tensors and graphs as users hold them: a slot in an engine's table, and what never changes about it.
 import { DISPOSE } from "../shared/dispose.js";
 import { StrewError } from "./error.js";
-import { defineMethods } from "./methods.js";
+import { GRAPH_METHODS, TENSOR_METHODS } from "./generated/names.js";
 import type { DType, NDArray, TypedArray } from "./types/index.js";
 
 /** What handles need of their engine. */
 export interface Keeper {
-  call(op: string, a?: unknown, b?: unknown, c?: unknown): unknown;
+  call(op: string, a?: unknown, b?: unknown, c?: unknown, d?: unknown): unknown;
   read(tensor: Handle, out: unknown): TypedArray | Promise<TypedArray>;
   copyTo(tensor: Handle, buffer: unknown, at: unknown): void;
   release(handle: Handle, slot: number): void;
@@ -54,12 +54,22 @@ export class Handle {
   }
 }
 
+/** Each method is the call of that name, with the handle as its first argument. */
+function defineMethods(prototype: Handle, names: readonly string[]): void {
+  for (const name of names) {
+    function value(this: Handle, a: unknown, b: unknown, c: unknown): unknown {
+      return keeperOf(this).call(name, this, a, b, c);
+    }
+    Object.defineProperty(prototype, name, { value, writable: true, configurable: true });
+  }
+}
+
 export class Tensor extends Handle {
   declare readonly shape: readonly number[];
   declare readonly dtype: DType;
 
   static {
-    defineMethods(Tensor.prototype, (tensor, op, a, b) => keeperOf(tensor as Handle).call(op, tensor, a, b));
+    defineMethods(Tensor.prototype, TENSOR_METHODS);
   }
 
   constructor(keeper: Keeper, slot: number, shape: number[], dtype: DType) {
@@ -95,8 +105,15 @@ export class Tensor extends Handle {
     keeperOf(this).copyTo(this, buffer, at);
   }
 
-  reshape(shape: readonly number[]): unknown {
-    return keeperOf(this).call("reshape", this, shape);
+  override toString(): string {
+    return `Tensor(${this.dtype}, [${this.shape.join(", ")}])`;
+  }
+
+  /** Without this, `x > 1` would be false and `x * 2` NaN, whatever x holds. */
+  [Symbol.toPrimitive](hint: string): string {
+    if (hint === "string") return this.toString();
+    const advice = "read its value with `await x.item()`, or use a method such as x.add(1) or x.gt(1)";
+    throw new StrewError("BAD_ARGUMENT", `${this.toString()} was used as a number; ${advice}`);
   }
 }
 
@@ -106,24 +123,12 @@ export class Graph extends Handle {
   declare readonly numDst: number;
   declare readonly numEdges: number;
 
+  static {
+    defineMethods(Graph.prototype, GRAPH_METHODS);
+  }
+
   constructor(keeper: Keeper, slot: number, facts: Pick<Graph, "isBipartite" | "numSrc" | "numDst" | "numEdges">) {
     super(keeper, slot);
     Object.assign(this, facts);
-  }
-
-  edges(): unknown {
-    return keeperOf(this).call("edges", this);
-  }
-
-  inDegree(): unknown {
-    return keeperOf(this).call("inDegree", this);
-  }
-
-  reverse(): unknown {
-    return keeperOf(this).call("reverse", this);
-  }
-
-  withSelfLoops(): unknown {
-    return keeperOf(this).call("withSelfLoops", this);
   }
 }

@@ -11,7 +11,7 @@ export type Core = plain.Core;
 
 export interface Runtime {
   Core: typeof plain.Core;
-  /** The numbers of the ops, by name. */
+  /** The numbers of the calls, by name. */
   ops: Map<string, number>;
   guard: Guard;
   /** Present in the threaded build. */
@@ -42,10 +42,12 @@ async function compile(name: string, beside: () => URL, { locateFile }: Settings
   }
 }
 
-const runtimeOf = ({ Core, op_names }: Pick<typeof plain, "Core" | "op_names">, instance: object): Runtime => ({
+type Bindings = Pick<typeof plain, "Core" | "calls" | "take_panic">;
+
+const runtimeOf = ({ Core, calls, take_panic }: Bindings, instance: object): Runtime => ({
   Core,
-  guard: guard(instance),
-  ops: new Map(op_names().map((name: string, number: number) => [name, number])),
+  guard: guard(instance, take_panic),
+  ops: new Map(calls().map(({ name }: { name: string }, number: number) => [name, number])),
 });
 
 async function loadPlain(settings: Settings): Promise<Runtime> {

@@ -1,4 +1,5 @@
 // The top-level functions: each call runs on a shared engine, reads its result and leaves nothing behind.
+import { traced } from "../shared/trace.js";
 import { withoutPadding } from "./counted.js";
 import { open } from "./engine.js";
 import { StrewError } from "./error.js";
@@ -152,5 +153,6 @@ export function configure(options: EngineOptions): void {
 export const once = <F>(op: string): F =>
   ((...args: unknown[]): Promise<unknown> => {
     caller ??= new Caller(readSettings("configure", {}));
-    return caller.call(op, args);
+    const present = caller;
+    return traced(() => present.call(op, args));
   }) as F;

@@ -84,7 +84,7 @@ export class Owner implements Keeper, Inside {
 
   memory(): unknown {
     proveRoom(true);
-    return this.core.memory(this);
+    return this.core.memory();
   }
 
   release(handle: Handle, slot: number): void {
@@ -152,15 +152,7 @@ export class Owner implements Keeper, Inside {
     return new CLASSES[DTYPES[dtype] as DType](new Uint8Array(bytes).buffer);
   }
 
-  memoryOf(tensors: number, bytes: number, pooledBytes: number): unknown {
-    return { tensors, bytes, pooledBytes };
-  }
-
-  costOf(isDense: boolean, work: number, bytes: number): unknown {
-    return { isDense, work, bytes };
-  }
-
-  error(code: ErrorCode, message: string): StrewError {
+  error({ code, message }: { code: ErrorCode; message: string }): StrewError {
     return new StrewError(code, message);
   }
 }

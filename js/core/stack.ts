@@ -17,6 +17,7 @@
 // Each frame must have room for HELD vectors. An interpreter or a quick compiler reserves it for the locals. An
 // optimising compiler drops those, but reserves it for the values that the first branch holds across calls, and never
 // touches that space. So once the function is hot, a few levels prove 90 kB in some tens of nanoseconds.
+import { retrace } from "../shared/trace.js";
 import { StrewError } from "./error.js";
 
 /** 16 bytes each. Compile time grows with its square, and every browser compiles a module of under 4 kB at once. */
@@ -88,7 +89,7 @@ const MOST_NESTED = 32;
 export type Guard = <T>(call: () => T) => T;
 
 /** Makes the function through which one instance runs the calls that read a caller's arguments. */
-export function guard(instance: object): Guard {
+export function guard(instance: object, takePanic: () => string | undefined): Guard {
   const { settle, __stack_pointer: pointer } = instance as Exports;
   const top = pointer.value;
   let depth = 0;
@@ -99,11 +100,15 @@ export function guard(instance: object): Guard {
       return call();
     } catch (error) {
       // A StrewError is thrown once Rust has returned. Any other, as from a patched built-in, went through its frames.
-      if (!(error instanceof StrewError)) {
-        settle();
-        if (depth === 1) pointer.value = top;
+      if (error instanceof StrewError) {
+        // It was made below wasm frames, which tell a user nothing.
+        retrace(error);
+        throw error;
       }
-      throw error;
+      settle();
+      if (depth === 1) pointer.value = top;
+      const panic = error instanceof WebAssembly.RuntimeError ? takePanic() : undefined;
+      throw panic === undefined ? error : new Error(panic, { cause: error });
     } finally {
       depth--;
     }

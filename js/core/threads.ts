@@ -1,2 +1,2 @@
 // The bindings of the threaded build, in a file of their own that is fetched only with it.
-export { Core, default as init, enlist_worker, op_names } from "../../build/threads/strew.js";
+export { Core, calls, default as init, enlist_worker, take_panic } from "../../build/threads/strew.js";

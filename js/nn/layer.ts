@@ -117,8 +117,10 @@ export function makeLayer<Options extends object, Args extends unknown[], Result
       // A design may return its own input.
       return engine.scope(() => (method === "forward" ? another(forward(...args)) : attention?.(...args)));
     } catch (error) {
-      if (error instanceof StrewError && !error.message.startsWith(`${name}: `))
-        error.message = `${name}: ${error.message}`;
+      if (error instanceof StrewError && !error.message.startsWith(`${name}: `)) {
+        const message = `${name}: ${error.message}`;
+        Object.assign(error, { message, stack: error.stack?.replace(error.message, () => message) });
+      }
       throw error;
     }
   }

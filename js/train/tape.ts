@@ -3,6 +3,7 @@
 // It watches the one place where an engine's ops are called. A tensor is followed if it is an input, or a float result
 // of an op on a followed tensor. The tape holds handles of its own, so the caller may dispose of anything at any time.
 
+import { ACTIVATIONS, BINARIES, REDUCTIONS, UNARIES } from "../core/generated/names.js";
 import type { DType, Engine, Graph, Input, Tensor } from "../core/index.js";
 import { insideOf, observed } from "../core/inside.js";
 import { another, type Floats, failing, graphHandle, hasMethod, indices, isTensor } from "../nn/check.js";
@@ -50,6 +51,15 @@ function withoutNulls(arg: unknown): unknown {
   return Object.fromEntries(keysOf(arg).map((key) => [key, arg[key] ?? undefined]));
 }
 
+/** A tensor's method as the op that it stands for. */
+function asOp(name: string, [x, a, b]: unknown[]): [op: string, args: unknown[]] | undefined {
+  const options = (key: string, given: unknown): object => ({ ...(withoutNulls(given) as object), [key]: name });
+  if (BINARIES.includes(name)) return ["elementwise", [x, a, options("op", b)]];
+  if (UNARIES.includes(name)) return ["unary", [x, options("op", a)]];
+  if (ACTIVATIONS.includes(name)) return ["activate", [x, options("activation", a)]];
+  return REDUCTIONS.includes(name) ? ["reduce", [x, options("reduce", a)]] : undefined;
+}
+
 /** Each engine's tapes, outermost first. */
 const TAPES = new WeakMap<object, Tape[]>();
 
@@ -86,8 +96,9 @@ export class Tape {
     try {
       return observed(
         engine,
-        (op, args, result) => {
-          outer?.(op, args, result);
+        (name, given, result) => {
+          outer?.(name, given, result);
+          const [op, args] = asOp(name, given) ?? [name, given];
           this.record(op, args, result, RULES[op as keyof typeof RULES]);
         },
         () => engine.scope(body),

@@ -29,8 +29,8 @@ export async function build({ plainOnly = false } = {}) {
   try {
     await ensureRust();
     await ensureWasmBindgen();
-    await generateNames();
     const wasm = await finishAll((plainOnly ? [PLAIN] : [PLAIN, THREADS]).map(buildWasm));
+    await generateNames(Object.fromEntries(wasm)[PLAIN.file]);
     const scripts = await finishAll([
       bundle("core/index.ts", "index.js"),
       bundle("nn/index.ts", "nn.js"),

@@ -2,11 +2,11 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { inRoot } from "../lib/paths.mjs";
 import { packageBin, run } from "../lib/process.mjs";
-import { WASM_TARGET } from "../tools/rust.mjs";
-import { withPlacesAsNames, withShortNames } from "./packing.mjs";
+import { sysroot, WASM_TARGET } from "../tools/rust.mjs";
 
 /** wasm-opt ignores `#[inline(never)]`. Inside its large caller, a matrix product's inner loop runs short of registers. */
 const KEPT_APART = "--no-inline=*multiply_tile*";
@@ -25,10 +25,11 @@ const BINDGEN_FLAGS = ["--target", "web", "--omit-default-module-path", "--out-n
 const EXPORT_STACK_POINTER = "-Clink-arg=--export=__stack_pointer";
 const THREAD_EXPORTS = ["__wasm_init_tls", "__tls_size", "__tls_align", "__tls_base", "__heap_base"];
 
-// The standard library is compiled again: it ships without atomics, and with the text of every panic. A panic is a
-// trap either way, and nothing prints that text. RUSTC_BOOTSTRAP lets a stable toolchain do this.
-const REBUILD_STD = ["-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"];
-const NO_PANIC_TEXT = ["-Zunstable-options", "-Cpanic=immediate-abort", "-Zfmt-debug=none"];
+/** A panic's message names its file, which should not tell where the package was built. */
+const shortPaths = () => [
+  `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
+  `--remap-path-prefix=${sysroot()}=rust`,
+];
 
 export const PLAIN = {
   name: "plain",
@@ -41,7 +42,9 @@ export const PLAIN = {
 export const THREADS = {
   name: "threads",
   file: "strew-threads.wasm",
-  cargo: ["--features", "js,threads"],
+  // The standard library ships without atomics, so it is compiled again. RUSTC_BOOTSTRAP lets a stable toolchain do that.
+  cargo: ["--features", "js,threads", "-Zbuild-std=std,panic_abort"],
+  env: { RUSTC_BOOTSTRAP: "1" },
   rustc: [
     "-Ctarget-feature=+simd128,+atomics,+bulk-memory",
     ...["--shared-memory", "--import-memory", `--max-memory=${2 ** 32}`].map((flag) => `-Clink-arg=${flag}`),
@@ -50,32 +53,23 @@ export const THREADS = {
   features: [...WASM_FEATURES, "threads"],
 };
 
-async function compile({ name, cargo, rustc }) {
+async function compile({ name, cargo, rustc, env }) {
   const targetDir = inRoot("target", name);
   // Flags given this way join those of .cargo/config.toml, which RUSTFLAGS would replace.
-  const config = `target.${WASM_TARGET}.rustflags=${JSON.stringify([...rustc, ...NO_PANIC_TEXT])}`;
+  const config = `target.${WASM_TARGET}.rustflags=${JSON.stringify([...rustc, ...shortPaths()])}`;
   const args = ["--release", "--lib", "--target", WASM_TARGET, "--target-dir", targetDir, "--config", config];
-  await run(
-    "cargo",
-    ["rustc", "--crate-type", "cdylib", ...args, ...REBUILD_STD, ...cargo, "--", EXPORT_STACK_POINTER],
-    {
-      env: { RUSTC_BOOTSTRAP: "1", RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined },
-    },
-  );
+  await run("cargo", ["rustc", "--crate-type", "cdylib", ...args, ...cargo, "--", EXPORT_STACK_POINTER], {
+    env: { ...env, RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined },
+  });
   return join(targetDir, WASM_TARGET, "release", "strew.wasm");
 }
 
 /** Leaves the glue in `folder`, and the optimised file at `out`. */
 async function finish(compiled, features, folder, out) {
   const enabled = features.map((feature) => `--enable-${feature}`);
-  const optimise = (file, flags) => run(...packageBin("binaryen", "wasm-opt", [file, ...flags, ...enabled, "-o", out]));
   await run("wasm-bindgen", [...BINDGEN_FLAGS, "--out-dir", folder, compiled]);
-  await optimise(join(folder, "strew_bg.wasm"), WASM_OPT_FLAGS);
-  const gluePath = join(folder, "strew.js");
-  const [wasm, glue] = withShortNames(await readFile(out), await readFile(gluePath, "utf8"));
-  await writeFile(gluePath, glue);
-  await writeFile(out, withPlacesAsNames(wasm));
-  await optimise(out, ["--reorder-functions-by-name", "--strip-debug"]);
+  const args = [join(folder, "strew_bg.wasm"), ...WASM_OPT_FLAGS, ...enabled, "-o", out];
+  await run(...packageBin("binaryen", "wasm-opt", args));
 }
 
 /** Resolves to the variant's file for dist/, as [name, contents]. */
@@ -84,7 +78,7 @@ export async function buildWasm(variant) {
   const folder = inRoot("build", variant.name);
   const [optimised, stamp] = [join(folder, "optimised.wasm"), join(folder, "stamp")];
   const hash = createHash("sha256");
-  for (const file of [compiled, new URL(import.meta.url), new URL("packing.mjs", import.meta.url)]) {
+  for (const file of [compiled, new URL(import.meta.url)]) {
     hash.update(await readFile(file));
   }
   const digest = hash.digest("hex");

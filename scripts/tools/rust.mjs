@@ -13,10 +13,10 @@ const FIRST_BYTE_MS = 12_000;
 
 export const sysroot = () => ask("rustc", ["--print", "sysroot"]);
 
-/** The build leaves out the text of panics with a flag that came in Rust 1.92. */
-const isNewEnough = () => Number(ask("rustc", ["--version"])?.split(".")[1]) >= 92;
+/** As `rust-version` in Cargo.toml. */
+const isNewEnough = () => Number(ask("rustc", ["--version"])?.split(".")[1]) >= 90;
 
-/** The build compiles the standard library, so it needs its source as well as the target. */
+/** The threaded build compiles the standard library, so it needs its source as well as the target. */
 function canBuildWasm() {
   const root = sysroot();
   return isNewEnough() && [WASM_TARGET, "src"].every((part) => existsSync(join(root, "lib", "rustlib", part)));
@@ -68,4 +68,14 @@ async function ensureCrate(crate, version, isUsable) {
 export function ensureWasmBindgen() {
   const [, version] = readFileSync(inRoot("Cargo.lock"), "utf8").match(/name = "wasm-bindgen"\s+version = "(.+)"/);
   return ensureCrate("wasm-bindgen-cli", version, () => ask("wasm-bindgen", ["--version"])?.split(" ")[1] === version);
+}
+
+/** conda-forge's build takes seconds to install, and cargo's takes minutes. */
+export async function ensureWasmPack() {
+  const version = "0.14.0";
+  if (!which("wasm-pack")) {
+    await useConda([`wasm-pack=${version}`], "cargo install wasm-pack").catch((error) => say(error.message));
+  }
+  await ensureCrate("wasm-pack", version, () => which("wasm-pack"));
+  return which("wasm-pack");
 }

@@ -23,6 +23,7 @@ use crate::ensure;
 use crate::error::Result;
 use crate::kernel::Backend;
 use crate::shape::Shape;
+use std::cell::Cell;
 use std::fmt;
 use std::rc::Rc;
 
@@ -45,6 +46,8 @@ pub struct Engine(Rc<Shared>);
 struct Shared {
     backend: Box<dyn Backend>,
     computes_float64: bool,
+    /// The name that the next op is to go by, in place of its own. See `under_name`.
+    called: Cell<Option<&'static str>>,
 }
 
 /// The bytes that an engine holds.
@@ -84,7 +87,7 @@ impl Engine {
     }
 
     pub(crate) fn new(backend: impl Backend + 'static, computes_float64: bool) -> Self {
-        Self(Rc::new(Shared { backend: Box::new(backend), computes_float64 }))
+        Self(Rc::new(Shared { backend: Box::new(backend), computes_float64, called: Cell::new(None) }))
     }
 
     pub(crate) fn backend(&self) -> &dyn Backend {
@@ -93,8 +96,17 @@ impl Engine {
 
     /// Runs the body of an op. Its errors, and faults that the GPU meets later, start with `name`.
     pub(crate) fn op<T>(&self, name: &'static str, body: impl FnOnce() -> Result<T>) -> Result<T> {
+        let name = self.0.called.take().unwrap_or(name);
         self.backend().begin(name);
         body().map_err(|error| error.within(name))
+    }
+
+    /// Calls one op for the method `name`, so that errors name what the user wrote: "add", and not "elementwise".
+    pub(crate) fn under_name<T>(&self, name: &'static str, op: impl FnOnce() -> T) -> T {
+        self.0.called.set(Some(name));
+        let result = op();
+        self.0.called.set(None);
+        result
     }
 
     /// Refuses the argument `name`, a handle that `maker` made, unless that is this engine.
@@ -114,7 +126,7 @@ impl Engine {
         ensure!(
             !matches!(dtype, DType::Float64 | DType::Int64) || self.0.computes_float64,
             UnsupportedDtype,
-            "WebGPU cannot do this with {dtype}, so no engine but \"wasm\" does; cast it to 32 bits, or use backend \"wasm\""
+            "WebGPU cannot do this with {dtype}, so it needs an engine made with backend: \"wasm\", or Engine::cpu in Rust"
         );
         Ok(())
     }

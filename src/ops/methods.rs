@@ -4,10 +4,18 @@ use super::args::Input;
 use super::choices::Extreme;
 use super::options::*;
 use crate::dtype::DType;
-use crate::engine::Tensor;
+use crate::engine::{Engine, Tensor};
 use crate::error::Result;
+use crate::named::Named;
 use crate::pointwise::{Activation, Binary, Unary};
 use crate::reduce::Reduce;
+
+impl Tensor {
+    /// Calls an op of this tensor's engine. Its errors start with `name`.
+    fn by_name<T>(&self, name: &'static str, op: impl FnOnce(&Engine) -> T) -> T {
+        self.engine().under_name(name, || op(self.engine()))
+    }
+}
 
 macro_rules! methods {
     (
@@ -29,25 +37,25 @@ macro_rules! methods {
             $(
                 #[doc = concat!("[`Unary::", stringify!($one), "`] of each element.")]
                 pub fn $unary(&self) -> Result<Tensor> {
-                    self.engine().unary(self, Unary::$one)
+                    self.by_name(Unary::$one.name(), |engine| engine.unary(self, Unary::$one))
                 }
             )+
             $(
                 #[doc = concat!("[`Binary::", stringify!($two), "`] of each pair of elements.")]
                 pub fn $binary<'a>(&self, other: impl Into<Input<'a>>) -> Result<Tensor> {
-                    self.engine().elementwise(self, other, Binary::$two)
+                    self.by_name(Binary::$two.name(), |engine| engine.elementwise(self, other, Binary::$two))
                 }
             )+
             $(
                 #[doc = concat!("[`Activation::", stringify!($curve), "`] of each element.")]
                 pub fn $activation(&self) -> Result<Tensor> {
-                    self.engine().activate(self, Activation::$curve)
+                    self.by_name(Activation::$curve.name(), |engine| engine.activate(self, Activation::$curve))
                 }
             )+
             $(
                 #[doc = concat!("[`Reduce::", stringify!($how), "`] along an axis, whatever `reduce` the options have.")]
                 pub fn $reduction(&self, options: ReduceOptions) -> Result<Tensor> {
-                    self.engine().reduce(self, options.reduce(Reduce::$how))
+                    self.by_name(Reduce::$how.name(), |engine| engine.reduce(self, options.reduce(Reduce::$how)))
                 }
             )+
             $(
@@ -60,17 +68,17 @@ macro_rules! methods {
 
             /// [`Activation::LeakyRelu`] of each element.
             pub fn leaky_relu(&self, slope: f32) -> Result<Tensor> {
-                self.engine().activate(self, Activation::LeakyRelu(slope))
+                self.by_name("leakyRelu", |engine| engine.activate(self, Activation::LeakyRelu(slope)))
             }
 
             /// The positions of the least elements, as [`Engine::reduce_arg`](crate::Engine::reduce_arg) gives them.
             pub fn argmin(&self, options: ReduceArgOptions) -> Result<Tensor> {
-                Ok(self.engine().reduce_arg(self, Extreme::Min, options)?.arg)
+                Ok(self.by_name("argmin", |engine| engine.reduce_arg(self, Extreme::Min, options))?.arg)
             }
 
             /// The positions of the greatest elements.
             pub fn argmax(&self, options: ReduceArgOptions) -> Result<Tensor> {
-                Ok(self.engine().reduce_arg(self, Extreme::Max, options)?.arg)
+                Ok(self.by_name("argmax", |engine| engine.reduce_arg(self, Extreme::Max, options))?.arg)
             }
         }
     };

@@ -3,12 +3,14 @@
 //!
 //! An op checks every argument and every shape before it copies a value or allocates a buffer.
 
+#[macro_use]
+mod table;
+
 pub mod args;
 pub mod broadcast;
 pub mod by_type;
 pub mod choices;
 pub mod dense;
-#[macro_use]
 pub mod options;
 pub mod relations;
 pub mod results;

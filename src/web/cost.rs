@@ -8,10 +8,13 @@ use crate::ops::args::{GraphOperand, Operand};
 use crate::ops::broadcast::common_shape;
 use crate::ops::dense::lines_of;
 use crate::ops::options::{AggregateOptions, MatmulOptions, NearestOptions};
+use serde::Serialize;
 
 /// About how many multiplications and additions take as long as sorting one key.
 const SORTING: f64 = 64.0;
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Cost {
     /// Whether the work is a matrix product, and not a walk over edges.
     pub is_dense: bool,
@@ -21,7 +24,8 @@ pub struct Cost {
 }
 
 /// `None` for ops that read each value about once: moving the values costs more than they do.
-pub fn cost(engine: &Engine, op: &str, call: &mut Call) -> Result<Option<Cost>> {
+pub fn cost(engine: &Engine, call: &mut Call) -> Result<Option<Cost>> {
+    let op = call.name;
     let size = |operand: &Operand| operand.shape.count() as f64;
     let operand = |call: &mut Call| Operand::new(engine, call.input("")?, "");
     let mut is_dense = matches!(op, "linear" | "matmul");
@@ -33,7 +37,7 @@ pub fn cost(engine: &Engine, op: &str, call: &mut Call) -> Result<Option<Cost>> 
             (work, size(&x) + size(&weight) + work / inputs.max(1) as f64)
         }
         "matmul" => {
-            let (a, b, MatmulOptions(options)) = (operand(call)?, operand(call)?, call.options("")?);
+            let (a, b, MatmulOptions(options)) = (operand(call)?, operand(call)?, call.options()?);
             let pairs = common_shape(&[&a, &b], 2)?.count() as f64;
             let ([rows, depth], [columns, _]) =
                 (lines_of(&a, options.transpose_a == Some(true))?, lines_of(&b, options.transpose_b != Some(true))?);
@@ -43,7 +47,7 @@ pub fn cost(engine: &Engine, op: &str, call: &mut Call) -> Result<Option<Cost>> 
         "aggregate" | "aggregateArg" | "attend" => {
             let (graph, x) = (GraphOperand::new(engine, call.graph("")?, "")?, operand(call)?);
             let (edges, width) = (graph.num_edges as f64, x.rows(graph.num_src, "")?.count() as f64);
-            let AggregateOptions(mut options) = call.options("")?;
+            let AggregateOptions(mut options) = call.options()?;
             let weights = Operand::option(engine, &mut options.edge, "")?.as_ref().map_or(0.0, size);
             let results = if op == "aggregateArg" { 3.0 } else { 1.0 } * graph.num_dst as f64 * width;
             (edges * width, size(&x) + weights + 2.0 * edges + results)
@@ -54,7 +58,7 @@ pub fn cost(engine: &Engine, op: &str, call: &mut Call) -> Result<Option<Cost>> 
         }
         "nearest" => {
             let (points, k) = (operand(call)?, call.how_many("k")? as f64);
-            let NearestOptions(mut options) = call.options("")?;
+            let NearestOptions(mut options) = call.options()?;
             let asking = Operand::option(engine, &mut options.queries, "")?.as_ref().map(size);
             let [count, width @ (1..)] = *points.shape else { return Ok(None) };
             let queries = asking.unwrap_or(size(&points)) / width as f64;

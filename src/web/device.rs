@@ -6,22 +6,20 @@ use super::output::Output;
 use super::owner::{Owner, Thrown};
 use super::task;
 use super::value::Value;
-use crate::engine::{Engine, Layout, Tensor};
+use crate::engine::{Engine, Layout};
 use crate::error;
 use crate::error::Result;
 use crate::gpu::Driver;
-use crate::kernel::Source;
-use js_sys::{Float64Array, Promise, Uint8Array};
-use std::cell::Cell;
-use std::rc::Rc;
+use js_sys::Promise;
 use wasm_bindgen::prelude::*;
+use web_sys::GpuBuffer;
 
 #[wasm_bindgen]
 extern "C" {
     type StandIn;
-    /// Has wgpu's next new buffer be this one. Gives its size and usage, or a string that says what is wrong with it.
+    /// Has wgpu's next new buffer be this one, or says what is wrong with it.
     #[wasm_bindgen(method)]
-    fn lend(this: &StandIn, buffer: &JsValue) -> JsValue;
+    fn lend(this: &StandIn, buffer: &JsValue) -> Option<String>;
 }
 
 #[wasm_bindgen]
@@ -85,31 +83,18 @@ impl Core {
     /// A caller's `GPUBuffer` as wgpu's.
     fn wrap(&self, buffer: &JsValue) -> Result<wgpu::Buffer> {
         let device = self.engine.expect_gpu()?.driver().device();
-        let facts = device.as_webgpu().expect("the only back end").unchecked_ref::<StandIn>().lend(buffer);
-        if let Some(complaint) = facts.as_string() {
+        if let Some(complaint) = device.as_webgpu().expect("the only back end").unchecked_ref::<StandIn>().lend(buffer)
+        {
             return Err(error!(BadArgument, "buffer {complaint}"));
         }
-        let [size, usage] = [0, 1].map(|at| facts.unchecked_ref::<Float64Array>().get_index(at) as u64);
+        let buffer: &GpuBuffer = buffer.unchecked_ref();
+        let size = buffer.size() as u64;
         let usage = wgpu::BufferUsages {
-            buffer_usages_webgpu: wgpu::wgt::BufferUsagesWebGPU::from_bits_retain(usage as u32),
+            buffer_usages_webgpu: wgpu::wgt::BufferUsagesWebGPU::from_bits_retain(buffer.usage()),
             ..wgpu::BufferUsages::empty()
         };
         Ok(device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false }))
     }
-}
-
-/// Resolves to what `deliver` makes of the bytes of a tensor that is on the GPU.
-pub fn read(tensor: &Tensor, owner: Owner, deliver: impl FnOnce(&Uint8Array) -> Result<JsValue> + 'static) -> Promise {
-    let (backend, result) = (tensor.engine().backend(), Rc::new(Cell::new(JsValue::UNDEFINED)));
-    let slot = result.clone();
-    let take = Box::new(move |bytes: Source| {
-        let Source::Array(bytes) = bytes else { unreachable!() };
-        deliver(bytes).map(|values| slot.set(values))
-    });
-    backend.begin("read");
-    let reading = backend.read(tensor.buffer(), take);
-    // A fault that was found late has the name of its own op already.
-    task::promise(Box::pin(async move { reading.await.map(|()| result.take()).map_err(|error| owner.throw(error)) }))
 }
 
 fn read_layout(offset: Value, stride: Value) -> Result<Layout> {

@@ -2,24 +2,29 @@
 
 use super::output::Output;
 use super::owner::Owner;
-use super::value::Value;
 use crate::block::{keep_headroom, out_of_memory};
+use crate::engine::{Graph, Tensor};
 use crate::error::Result;
 use crate::shape::MAX_RANK;
 use js_sys::{Array, Object};
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 
+pub enum Held {
+    Tensor(Tensor),
+    Graph(Graph),
+}
+
 #[derive(Default)]
 pub struct Handles {
-    slots: Vec<Value>,
+    slots: Vec<Option<Held>>,
     free: Vec<usize>,
     pub tensors: usize,
 }
 
 impl Handles {
-    pub fn get(&self, slot: usize) -> Value {
-        self.slots.get(slot).cloned().unwrap_or_default()
+    pub fn get(&self, slot: usize) -> Option<&Held> {
+        self.slots.get(slot)?.as_ref()
     }
 
     /// Makes room for an op's results beforehand, because Rust aborts if the table cannot grow later.
@@ -28,25 +33,25 @@ impl Handles {
         if self.free.len() + self.slots.capacity() - self.slots.len() >= SPARE {
             return Ok(());
         }
-        let bytes = self.slots.len() * size_of::<Value>();
+        let bytes = self.slots.len() * size_of::<Held>();
         self.slots.try_reserve(SPARE).map_err(|_| out_of_memory(bytes))?;
         self.free.try_reserve_exact(self.slots.capacity() - self.free.len()).map_err(|_| out_of_memory(bytes))?;
         keep_headroom(bytes)
     }
 
-    fn insert(&mut self, value: Value) -> usize {
-        self.tensors += usize::from(matches!(value, Value::Tensor(_)));
+    fn insert(&mut self, value: Held) -> usize {
+        self.tensors += usize::from(matches!(value, Held::Tensor(_)));
         let slot = self.free.pop().unwrap_or(self.slots.len());
         match self.slots.get_mut(slot) {
-            Some(place) => *place = value,
-            None => self.slots.push(value),
+            Some(place) => *place = Some(value),
+            None => self.slots.push(Some(value)),
         }
         slot
     }
 
     pub fn remove(&mut self, slot: usize) {
-        if let Some(value) = self.slots.get_mut(slot).map(std::mem::take).filter(|value| !value.is_absent()) {
-            self.tensors -= usize::from(matches!(value, Value::Tensor(_)));
+        if let Some(value) = self.slots.get_mut(slot).and_then(Option::take) {
+            self.tensors -= usize::from(matches!(value, Held::Tensor(_)));
             self.free.push(slot);
         }
     }
@@ -61,12 +66,12 @@ impl Handles {
                 let (dtype, rank, mut dims) = (tensor.dtype as usize, tensor.shape.len(), [0; MAX_RANK]);
                 dims.iter_mut().zip(tensor.shape()).for_each(|(slot, &dim)| *slot = dim);
                 let [a, b, c, d, e, f, g, h] = dims;
-                owner.tensor(insert(Value::Tensor(tensor)), dtype, rank, a, b, c, d, e, f, g, h)
+                owner.tensor(insert(Held::Tensor(tensor)), dtype, rank, a, b, c, d, e, f, g, h)
             }
             Output::Graph(graph) => {
                 let (sources, destinations, edges) = (graph.num_src(), graph.num_dst(), graph.num_edges());
                 let is_bipartite = graph.is_bipartite();
-                owner.graph(insert(Value::Graph(graph)), sources, destinations, edges, is_bipartite)
+                owner.graph(insert(Held::Graph(graph)), sources, destinations, edges, is_bipartite)
             }
             Output::List(items) => {
                 let list = Array::new();

@@ -25,14 +25,24 @@ impl Fields {
         self.0.iter_mut().find(|(key, _)| key == name).map(|(_, value)| std::mem::take(value)).unwrap_or_default()
     }
 
+    /// Adds a field that is taken before one of the same name, which `finish` then refuses.
+    pub fn put_first(&mut self, name: &str, value: Value) {
+        self.0.insert(0, (name.into(), value));
+    }
+
     /// Fails if any field has not been taken.
     pub fn finish(&self) -> Result<()> {
-        match self.0.iter().find(|(_, value)| !value.is_absent()) {
-            Some((name, value)) => {
-                Err(error!(BadArgument, "option {name} is {value}, but is unknown or has no meaning in this call"))
-            }
-            None => Ok(()),
-        }
+        self.finish_with(|_| String::new())
+    }
+
+    /// As `finish`. `hint` gives the end of the message, from the field's name.
+    pub fn finish_with(&self, hint: impl Fn(&str) -> String) -> Result<()> {
+        let Some((name, value)) = self.0.iter().find(|(_, value)| !value.is_absent()) else { return Ok(()) };
+        Err(error!(
+            BadArgument,
+            "option {name} is {value}, but is unknown or has no meaning in this call{}",
+            hint(name)
+        ))
     }
 
     /// In JavaScript an activation's slope is an option of its own.

@@ -3,6 +3,7 @@
 use crate::error::Error;
 use crate::named::Named;
 use js_sys::{Array, Uint8Array};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 /// An outcome whose error JavaScript is to throw.
@@ -53,17 +54,23 @@ extern "C" {
     /// A typed array of the dtype's class with a copy of the bytes.
     #[wasm_bindgen(method, catch, js_name = copyOf)]
     pub fn copy_of(this: &Owner, bytes: &Uint8Array, dtype: usize) -> Result<JsValue, JsValue>;
-    #[wasm_bindgen(method, js_name = memoryOf)]
-    pub fn memory_of(this: &Owner, tensors: usize, bytes: f64, pooled_bytes: f64) -> JsValue;
-    #[wasm_bindgen(method, js_name = costOf)]
-    pub fn cost_of(this: &Owner, is_dense: bool, work: f64, bytes: f64) -> JsValue;
     #[wasm_bindgen(method)]
-    fn error(this: &Owner, code: &str, message: &str) -> JsValue;
+    fn error(this: &Owner, failure: JsValue) -> JsValue;
 }
 
 impl Owner {
     /// As a `StrewError`.
     pub fn throw(&self, error: Error) -> JsValue {
-        self.error(error.code().name(), error.message())
+        #[derive(Serialize)]
+        struct Failure<'a> {
+            code: &'a str,
+            message: &'a str,
+        }
+        self.error(plain_data(&Failure { code: error.code().name(), message: error.message() }))
     }
+}
+
+/// As JavaScript's objects, arrays, strings and numbers. `None` is undefined.
+pub fn plain_data(data: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(data).expect("no integer is past 2^53")
 }

@@ -1,15 +1,22 @@
-//! A JavaScript value, as far as ops care, and the plain things that it can be read as.
+//! A JavaScript value, as far as ops care, and the reading of one. Nothing that a getter or a proxy throws passes
+//! through Rust.
 
-use super::reader::Container;
+use super::handles::{Handles, Held};
+use super::owner::Owner;
+use crate::block::Block;
 use crate::dtype::DType;
 use crate::engine::{Graph, Tensor};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
+use crate::kernel::Source;
 use crate::named::Named;
 use crate::number::Number;
-use crate::shape::{MAX_ELEMENTS, MAX_RANK, Shape};
-use crate::{ensure, error};
-use js_sys::Uint8Array;
+use crate::shape::Shape;
+use js_sys::{Reflect, Uint8Array};
+use std::cell::RefCell;
 use std::fmt;
+use std::rc::Rc;
+use strum::{VariantArray, VariantNames};
+use wasm_bindgen::prelude::*;
 
 #[derive(Clone, Default)]
 pub enum Value {
@@ -56,82 +63,115 @@ impl Value {
         Some(self).filter(|value| !value.is_absent())
     }
 
-    pub fn tensor(self, name: &str) -> Result<Tensor> {
-        if let Self::Tensor(tensor) = self { Ok(tensor) } else { Err(self.unexpected(name, "a Tensor")) }
-    }
-
-    pub fn graph(self, name: &str) -> Result<Graph> {
-        if let Self::Graph(graph) = self { Ok(graph) } else { Err(self.unexpected(name, "a Graph")) }
-    }
-
-    /// The error for finding this value at `name`, where `wanted` was expected.
-    #[cold]
-    pub fn unexpected(&self, name: &str, wanted: &str) -> Error {
-        match self {
-            Self::Unusable(error) => Error::new(error.code(), format_args!("{name} is {self}")),
-            _ => error!(BadArgument, "{name} is {self}, but must be {wanted}"),
-        }
-    }
-
     pub fn integer(&self) -> Option<i64> {
         if let Self::Number(number) = self { number.to_integer() } else { None }
     }
+}
 
-    /// A length or a count.
-    pub fn size(&self, name: &str) -> Result<usize> {
-        let is_huge = matches!(self, Self::Number(number) if number.to_float() > MAX_ELEMENTS as f64 && number.to_float().is_finite());
-        ensure!(!is_huge, TooLarge, "{name} is {self}; the most is 2147483647");
-        let size =
-            self.integer().filter(|size| *size >= 0).ok_or_else(|| self.unexpected(name, "an integer, 0 or more"))?;
-        Ok(size as usize)
-    }
+/// What `Owner::kind_of` finds a value to be, unless it is a live handle of this engine.
+#[derive(Clone, Copy, VariantArray, VariantNames)]
+pub enum Kind {
+    Absent,
+    Number,
+    Text,
+    Truth,
+    Bigint,
+    List,
+    Object,
+    Disposed,
+    Foreign,
+    Uint64,
+    Huge,
+    Other,
+    /// The last. A typed array's number is this one's plus that of its class's dtype.
+    Typed,
+}
 
-    pub fn text(&self, name: &str) -> Result<&str> {
-        if let Self::Text(text) = self { Ok(text) } else { Err(self.unexpected(name, "a string")) }
-    }
+#[derive(Clone)]
+pub struct Reader {
+    pub owner: Owner,
+    pub handles: Rc<RefCell<Handles>>,
+}
 
-    /// Where this string is in `names`.
-    pub fn among(&self, name: &str, names: &[&str]) -> Result<usize> {
-        let found = if let Self::Text(text) = self { names.iter().position(|known| known == text) } else { None };
-        found.ok_or_else(|| {
-            self.unexpected(name, &names.iter().fold("one of".into(), |list: String, name| list + " \"" + name + "\""))
-        })
-    }
+#[inline(never)]
+fn unusable(code: Code, what: &str) -> Value {
+    Value::Unusable(Error::new(code, format_args!("{what}")))
+}
 
-    pub fn dtype(&self, name: &str) -> Result<DType> {
-        DType::named(self.text(name)?)
-            .ok_or_else(|| error!(UnsupportedDtype, "{name} is {self}, which is not one of strew's dtypes"))
-    }
-
-    pub fn list(&self, name: &str) -> Result<(&Container, usize)> {
-        if let Self::List(list, count) = self { Ok((list, *count)) } else { Err(self.unexpected(name, "an array")) }
-    }
-
-    pub fn object(&self, name: &str) -> Result<&Container> {
-        if let Self::Object(object) = self { Ok(object) } else { Err(self.unexpected(name, "a plain object")) }
-    }
-
-    /// With `total`, one dimension may be -1, and stands for whatever makes that many elements.
-    pub fn shape(&self, name: &str, total: Option<usize>) -> Result<Shape> {
-        let (list, rank) = self.list(name)?;
-        ensure!(rank <= MAX_RANK, TooLarge, "{name} has {rank} dimensions; the most is 8");
-        let (mut dims, mut open) = ([1; MAX_RANK], None);
-        for (axis, dim) in dims.iter_mut().enumerate().take(rank) {
-            match list.item(axis) {
-                item if item.integer() == Some(-1) && total.is_some() && open.is_none() => open = Some(axis),
-                // The name is spelled out only for an error.
-                item => *dim = item.size("").or_else(|_| item.size(&format!("{name}[{axis}]")))?,
+impl Reader {
+    pub fn read(&self, value: &JsValue) -> Value {
+        let inside = || Container { reader: self.clone(), value: value.clone() };
+        let number = self.owner.kind_of(value);
+        let Ok(number) = usize::try_from(number) else {
+            return match self.handles.borrow().get(!number as usize) {
+                Some(Held::Tensor(tensor)) => Value::Tensor(tensor.clone()),
+                Some(Held::Graph(graph)) => Value::Graph(graph.clone()),
+                None => Value::Absent,
+            };
+        };
+        match <Kind as VariantArray>::VARIANTS[number.min(Kind::Typed as usize)] {
+            Kind::Absent => Value::Absent,
+            Kind::Number => Value::Number(Number::Float(value.unchecked_into_f64())),
+            Kind::Text => Value::Text(value.as_string().unwrap_or_default()),
+            Kind::Truth => Value::Bool(value.is_truthy()),
+            Kind::Bigint => match i64::try_from(value.clone()) {
+                Ok(integer) => Value::Number(Number::Integer(integer)),
+                Err(_) => unusable(Code::BadArgument, "a bigint that int64 cannot hold"),
+            },
+            Kind::List => match inside().field("length").integer().and_then(|length| u32::try_from(length).ok()) {
+                Some(count) => Value::List(inside(), count as usize),
+                None => unusable(Code::BadArgument, "an array whose length cannot be read"),
+            },
+            Kind::Object => Value::Object(inside()),
+            Kind::Disposed => unusable(Code::Disposed, "disposed"),
+            Kind::Foreign => {
+                unusable(Code::BadArgument, "a handle of another engine; top-level functions take no handles")
             }
+            Kind::Uint64 => unusable(Code::UnsupportedDtype, "a BigUint64Array, and strew has no uint64"),
+            Kind::Huge => unusable(Code::TooLarge, "a typed array of 2 GiB or more"),
+            Kind::Typed => match self.owner.bytes_of(value) {
+                Ok(bytes) => Value::Typed(DType::ALL[number - Kind::Typed as usize], bytes),
+                Err(_) => unusable(Code::BadArgument, "a typed array whose buffer is detached"),
+            },
+            Kind::Other => unusable(Code::BadArgument, "of a type that strew does not take"),
         }
-        if let (Some(axis), Some(total)) = (open, total) {
-            let known = Shape::new(&dims[..rank])?.count();
-            ensure!(
-                known > 0 && total.is_multiple_of(known),
-                ShapeMismatch,
-                "no length for {name}[{axis}] gives {total} elements"
-            );
-            dims[axis] = total / known;
-        }
-        Shape::new(&dims[..rank])
+    }
+
+    fn fetched(&self, value: std::result::Result<JsValue, JsValue>) -> Value {
+        value.map_or_else(|_| unusable(Code::BadArgument, "behind a getter that throws"), |value| self.read(&value))
+    }
+}
+
+/// An array or an object, whose contents are read only when asked for.
+#[derive(Clone)]
+pub struct Container {
+    reader: Reader,
+    value: JsValue,
+}
+
+impl Container {
+    pub fn item(&self, at: usize) -> Value {
+        self.reader.fetched(Reflect::get_u32(&self.value, at as u32))
+    }
+
+    pub fn field(&self, key: &str) -> Value {
+        self.reader.fetched(Reflect::get(&self.value, &key.into()))
+    }
+
+    /// The values of a list of this shape as float64, if they are all numbers.
+    pub fn floats(&self, shape: &Shape) -> Option<Block> {
+        let bytes = self.reader.owner.numbers_of(&self.value, shape.len(), shape.count()).ok()??;
+        Source::Array(&bytes).to_block().ok().filter(|block| block.size() / 8 == shape.count())
+    }
+
+    pub fn entries(&self) -> Result<Vec<(String, Value)>> {
+        let flat = self
+            .reader
+            .owner
+            .entries_of(&self.value)
+            .map_err(|_| crate::error!(BadArgument, "an object has a getter that throws"))?;
+        let entry =
+            |at: u32| (flat.get(2 * at).as_string().unwrap_or_default(), self.reader.read(&flat.get(2 * at + 1)));
+        Ok((0..flat.length() / 2).map(entry).collect())
     }
 }

@@ -9,7 +9,9 @@ pub fn enlist_worker() -> usize {
     new_worker().map_or(0, |worker| std::ptr::from_ref(worker) as usize)
 }
 
-/// A worker's whole life. It calls no JavaScript and uses no thread-local, so a worker needs none of the bindings.
+/// A worker's whole life. It calls no JavaScript, so a worker needs none of the bindings.
+///
+/// Only a panic uses thread-locals here. A worker's are at address 0: zeros, at the far end of the caller's 1 MB stack.
 ///
 /// # Safety
 /// `worker` is from `enlist_worker`, only this thread serves it, and this thread's stack pointer has been set to it.

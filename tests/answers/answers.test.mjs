@@ -8,10 +8,9 @@ import * as train from "strew/train";
 import { create } from "webgpu";
 import { softwareDriver } from "../support/dawn.mjs";
 
-const FILES = ["answers.mjs", "layers.mjs"];
+const FILES = ["answers.mjs", "errors.mjs", "layers.mjs"];
 /** Cases whose faults are not mended yet. They run, and are reported apart. */
-const TO_DO =
-  /total|bytes added|mask|mean of int|divided by 0|of nothing|longitude|running sum|bad step|as a number|caller's line|as in torch/;
+const TO_DO = /longitude|running sum|bad step/;
 
 Object.assign(process.env, await softwareDriver());
 const checkpoint = async (name) =>

@@ -4,6 +4,8 @@ import * as strew from "strew";
 import checkAll from "./differences.mjs";
 
 const NO_OPS = ["configure", "createEngine", "StrewError"];
+/** The calls reach these through a tensor's methods. */
+const BY_METHOD = { activate: "gelu", elementwise: "mul", reduce: "sum", unary: "exp" };
 const NO_GRADIENT = [
   "argBackward",
   "heteroNodeBackward",
@@ -17,6 +19,8 @@ const NO_GRADIENT = [
 test("every rule agrees with finite differences, on threads and past a block of 65,536", async () => {
   const { ops, ...outcome } = await checkAll({ backend: "wasm", threads: 2 }, 72_001);
   assert.deepEqual(outcome, { failures: [], backend: "wasm", threads: 2, tensors: 0 });
-  const untested = Object.keys(strew).filter((name) => ![...ops, ...NO_OPS, ...NO_GRADIENT].includes(name));
+  const untested = Object.keys(strew).filter(
+    (name) => ![...ops, ...NO_OPS, ...NO_GRADIENT].includes(BY_METHOD[name] ?? name),
+  );
   assert.deepEqual(untested, []);
 });

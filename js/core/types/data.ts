@@ -2,7 +2,7 @@
 
 import type { Float16Values, Usable, WebGpuBuffer } from "../../shared/platform.js";
 import type { DTypeName } from "../generated/names.js";
-import type { Methods } from "./methods.js";
+import type { Methods } from "./ops.js";
 
 /** The typed array that holds each dtype. */
 interface ArrayClasses {

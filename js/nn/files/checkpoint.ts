@@ -1,17 +1,12 @@
 // Tells the two formats apart by their first bytes.
+import { traced } from "../../shared/trace.js";
 import { type Checkpoint, viewOf } from "./arrays.js";
 import { badFile, blame } from "./errors.js";
 import { ANY_TEXT, hintFor, OTHER_FORMATS, startOf, WRONG_DOWNLOADS } from "./mistakes.js";
 import { parseSafetensors } from "./safetensors.js";
 import { readTorch } from "./torch.js";
 
-/**
- * Reads a safetensors file, or what `torch.save` has written since torch 1.6. Nested dicts, lists and tuples flatten:
- * `{"model": state_dict, "epoch": 3}` gives weights such as "model.conv1.bias", and the metadata `{epoch: 3}`. None is
- * left out, and a lone tensor has the key "". Nothing in the file is run. `bytes` may be changed once the call returns.
- * A damaged file, a whole model or another format is BAD_FILE, with a message that says what to do instead.
- */
-export async function readCheckpoint(bytes: ArrayBuffer | Uint8Array): Promise<Checkpoint> {
+async function read(bytes: ArrayBuffer | Uint8Array): Promise<Checkpoint> {
   try {
     const file = viewOf(bytes);
     // A header's length can look like the start of any format, so safetensors is told by the "{" that follows it.
@@ -28,4 +23,14 @@ export async function readCheckpoint(bytes: ArrayBuffer | Uint8Array): Promise<C
   } catch (error) {
     blame("readCheckpoint", error);
   }
+}
+
+/**
+ * Reads a safetensors file, or what `torch.save` has written since torch 1.6. Nested dicts, lists and tuples flatten:
+ * `{"model": state_dict, "epoch": 3}` gives weights such as "model.conv1.bias", and the metadata `{epoch: 3}`. None is
+ * left out, and a lone tensor has the key "". Nothing in the file is run. `bytes` may be changed once the call returns.
+ * A damaged file, a whole model or another format is BAD_FILE, with a message that says what to do instead.
+ */
+export function readCheckpoint(bytes: ArrayBuffer | Uint8Array): Promise<Checkpoint> {
+  return traced(() => read(bytes));
 }

@@ -1,6 +1,6 @@
 // Gradients of the functions that work element by element.
 import type { Activation, ActivationOptions, Binary, Engine, Input, Unary } from "../../core/index.js";
-import type { Test } from "../../core/types/methods.js";
+import type { Test } from "../../core/types/ops.js";
 import type { Floats } from "../../nn/check.js";
 import { type On, type Recorder, sumTo } from "../rule.js";
 

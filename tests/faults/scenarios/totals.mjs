@@ -92,7 +92,7 @@ export default {
       );
       await holds(engine.scatterND(x, { data: zeros, shape: [rows, 1] }, { reduce: "sum", shape: [1, width] }), sum);
       await holds(x.cast("int32").gt(29_996).sum(), () => 4 * rows);
-      await overflows(() => x.sum(), /^reduce: .*int32/);
+      await overflows(() => x.sum(), /^sum: .*int32/);
       await overflows(() => x.cast("int32").mul(30_000).sum({ axis: 1 }));
       await holds(engine.scatter(Int32Array.of(MOST, MOST), [0, 5], { size: 1, bounds: "skip" }), () => MOST);
       await holds(engine.scatter(Uint8Array.of(200, 100), [0, 0], { base: Uint8Array.of(1) }), () => 45);

@@ -26,10 +26,6 @@ extern "C" {
     fn upload(this: &StandIn, buffer: Option<&wgpu::webgpu::GpuBuffer>, bytes: &Uint8Array) -> Option<String>;
     #[wasm_bindgen(method, getter)]
     fn loss(this: &StandIn) -> Option<String>;
-
-    type RawBuffer;
-    #[wasm_bindgen(method, getter, js_name = mapState)]
-    fn map_state(this: &RawBuffer) -> JsValue;
 }
 
 fn stand_in(device: &wgpu::Device) -> &StandIn {
@@ -66,7 +62,7 @@ pub fn drive(_: &wgpu::Device, _: &Waker) -> bool {
 
 /// Destroying a device unmaps its buffers, and wgpu would throw at the next view of one.
 pub fn is_still_mapped(buffer: &wgpu::Buffer) -> bool {
-    buffer.as_webgpu().is_some_and(|buffer| buffer.unchecked_ref::<RawBuffer>().map_state() == "mapped")
+    buffer.as_webgpu().is_some_and(|buffer| JsValue::from(buffer.map_state()) == "mapped")
 }
 
 /// Gives `take` the first `bytes` of a mapped buffer.
