@@ -7,7 +7,6 @@ import { Failure, main } from "./lib/process.mjs";
 import { BUILD, DEMO_BUILD, fullSteps, quickSteps } from "./test/steps.mjs";
 import { ensureDependencies } from "./tools/npm.mjs";
 import { ensureRust } from "./tools/rust.mjs";
-import { ensureVulkan } from "./tools/system.mjs";
 
 const { values, positionals: words } = parseArgs({
   options: { full: { type: "boolean" }, "no-build": { type: "boolean" } },
@@ -34,8 +33,8 @@ async function perform({ name, run }, isBackground = false) {
 /** Browsers and servers leave cores idle for much of their time, so cargo's steps run beside them and use that up. */
 async function performAll(steps) {
   const [rust, others] = [steps.filter(({ isRust }) => isRust), steps.filter(({ isRust }) => !isRust)];
-  // The GPU driver's tests need an adapter. It is installed first, since apt-get cannot run twice at once.
-  if (rust.some(({ needsAdapter }) => needsAdapter)) await ensureVulkan();
+  // System packages are installed first, since apt-get cannot run twice at once.
+  for (const { prepare } of rust) await prepare?.();
   const inTurn = async (lane, isBackground) => {
     for (const step of lane) await perform(step, isBackground);
   };

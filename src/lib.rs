@@ -21,6 +21,8 @@
 //! | `gpu` | Engines on a [wgpu](https://docs.rs/wgpu) device |
 //! | `js`, `threads` | The exports that the npm package is built on. Other crates leave them off, on wasm32 too |
 
+// The examples in these docs run natively. `wasm-pack test` would start a browser for each.
+#![cfg(not(all(doctest, target_arch = "wasm32")))]
 #![deny(missing_docs)]
 #![cfg_attr(not(feature = "js"), allow(dead_code, reason = "shared modules have parts that only a GPU needs"))]
 // Each module imports only from those listed before it. `docs/architecture.md` is the map.

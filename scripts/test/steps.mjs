@@ -1,11 +1,13 @@
 // What `npm test` and `npm run test:full` do. A step has a name, and a `run` that resolves to {passed, failed}.
-// `run` takes options for the commands that it starts. A step with `isRust` spends its time in cargo.
+// `run` takes options for the commands that it starts. A step with `isRust` spends its time in cargo, and
+// its `prepare` installs the system packages that it needs.
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { sep } from "node:path";
 import { inRoot } from "../lib/paths.mjs";
 import { attempt, npm, packageBin, script } from "../lib/process.mjs";
 import { ensureRuff } from "../tools/conda.mjs";
-import { ensureWasmBindgen, WASM_TARGET } from "../tools/rust.mjs";
+import { ensureWasmBindgen, ensureWasmPack, WASM_TARGET } from "../tools/rust.mjs";
+import { ensureChromedriver, ensureVulkan } from "../tools/system.mjs";
 
 const total = (text, pattern) => [...text.matchAll(pattern)].reduce((sum, [, count]) => sum + Number(count), 0);
 
@@ -24,10 +26,7 @@ const check = (name, commandLine) => ({
 const rustTests = (name, commandLine) => ({
   name,
   async run(options) {
-    const { code, output } = await attempt(...(await commandLine()), {
-      ...options,
-      env: { WASM_BINDGEN_TEST_TIMEOUT: "600" },
-    });
+    const { code, output } = await attempt(...(await commandLine()), options);
     return tally(code, total(output, /test result:.* (\d+) passed/g), total(output, /test result:.* (\d+) failed/g));
   },
 });
@@ -52,11 +51,11 @@ function testFiles(ending) {
 
 const clippy = (...args) => ["cargo", ["clippy", "--all-targets", ...args, "--", "-Dwarnings"]];
 
-/** The same tests as natively, for the v128 kernels. wasm-bindgen's runner gives them to Node. */
-async function wasmTests() {
+/** The crate's tests in a browser, on wasm's SIMD and on WebGPU. */
+async function wasmPackTest() {
   await ensureWasmBindgen();
-  const runner = `target.${WASM_TARGET}.runner="wasm-bindgen-test-runner"`;
-  return ["cargo", ["test", "--target", WASM_TARGET, "--config", runner, "--test", "rust"]];
+  const flags = ["--headless", "--chrome", "--chromedriver", await ensureChromedriver(), "--mode", "no-install"];
+  return [await ensureWasmPack(), ["test", ...flags]];
 }
 
 export const BUILD = check("build", () => script("scripts/build.mjs"));
@@ -79,13 +78,13 @@ export const quickSteps = () => [
   check("size", () => script("scripts/size.mjs")),
   check("api report", () => script("scripts/api-report.mjs")),
   nativeTests("cargo test", "--", "--skip", "on_a_gpu"),
-  inCargo(rustTests("cargo test, wasm32", wasmTests)),
+  { ...inCargo(rustTests("wasm-pack test", wasmPackTest)), prepare: ensureChromedriver },
   ...testFiles(".test.mjs").map(nodeTests),
 ];
 
 const BUILD_THE_CRATE = ["tests/places/crate.full.mjs", "tests/places/git.full.mjs"];
 
 export const fullSteps = () => [
-  { ...nativeTests("cargo test, on a GPU", "--test", "rust", "--", "on_a_gpu"), needsAdapter: true },
+  { ...nativeTests("cargo test, on a GPU", "--test", "rust", "--", "on_a_gpu"), prepare: ensureVulkan },
   ...testFiles(".full.mjs").map((file) => ({ ...nodeTests(file), isRust: BUILD_THE_CRATE.includes(file) })),
 ];

@@ -1,4 +1,4 @@
-// What the tests need from the operating system: two browsers, and a Vulkan driver.
+// What the tests need from the operating system: two browsers, ChromeDriver, and a Vulkan driver.
 import { existsSync, readdirSync } from "node:fs";
 import { Failure, run, say, which } from "../lib/process.mjs";
 
@@ -34,6 +34,14 @@ export const ensureChromium = () =>
     darwin: "brew install --cask google-chrome",
     win32: "winget install Google.Chrome",
   });
+
+export async function ensureChromedriver() {
+  await ensureChromium();
+  return ensure(() => process.env.CHROMEDRIVER ?? which("chromedriver"), "chromium-driver", {
+    darwin: "brew install --cask chromedriver",
+    win32: "winget install Chromium.ChromeDriver",
+  });
+}
 
 export const ensureFirefox = () =>
   ensure(() => process.env.FIREFOX ?? which("firefox-esr", "firefox"), "firefox-esr", {

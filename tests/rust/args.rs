@@ -47,10 +47,10 @@ macro_rules! slices {
         }
 
         /// Waits for a tensor's values.
-        pub fn read_bytes(tensor: &Tensor) -> strew::Result<Vec<u8>> {
+        pub async fn bytes_of(tensor: &Tensor) -> strew::Result<Vec<u8>> {
             use DType::*;
             match tensor.dtype() {
-                $($dtypes => pollster::block_on(tensor.read::<$type>()).map(|values| bytemuck::cast_slice(&values).into()),)+
+                $($dtypes => tensor.read::<$type>().await.map(|values| bytemuck::cast_slice(&values).into()),)+
                 other => panic!("no slice holds {other}"),
             }
         }
@@ -67,6 +67,10 @@ slices! {
     I64(i64) for Int64,
     F32(f32) for Float32 | Complex64,
     F64(f64) for Float64 | Complex128
+}
+
+pub fn read_bytes(tensor: &Tensor) -> strew::Result<Vec<u8>> {
+    pollster::block_on(bytes_of(tensor))
 }
 
 pub fn number(value: usize) -> Arg {

@@ -1,4 +1,8 @@
-//! Tests of the public API. They run natively, and on wasm32 under Node, where the kernels are v128.
+//! Tests of the public API. They run natively, and with `wasm-pack test --headless --chrome` in a browser, on wasm's
+//! SIMD and on WebGPU.
+
+#[cfg(target_arch = "wasm32")]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 
 /// A test on both targets.
 macro_rules! tests {
@@ -22,6 +26,8 @@ mod kernels;
 mod model;
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
 mod on_a_gpu;
+#[cfg(target_arch = "wasm32")]
+mod on_webgpu;
 mod order;
 mod properties;
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]

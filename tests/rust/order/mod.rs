@@ -45,6 +45,13 @@ tests! {
     }
 }
 
+/// One call of each form, for a GPU.
+#[cfg(target_arch = "wasm32")]
+pub fn one_of_each() -> impl Iterator<Item = Call> {
+    let forms = [&SORTING[..], &COUNTING, &NEIGHBORS].concat();
+    forms.into_iter().zip(0..).map(|(form, seed)| form(&Draw::new(seed, 1100, true)))
+}
+
 #[cfg(not(target_arch = "wasm32"))]
 #[test]
 fn threads_change_no_bit() {
