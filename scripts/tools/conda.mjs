@@ -2,7 +2,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inCache } from "../lib/paths.mjs";
-import { Failure, prependToPath, run, say, which } from "../lib/process.mjs";
+import { ask, Failure, prependToPath, run, say, which } from "../lib/process.mjs";
 
 const prefixOf = (packages) => inCache(packages[0].replace("=", "-"));
 const markerOf = (packages) => join(prefixOf(packages), ".complete");
@@ -38,4 +38,12 @@ export async function ensureRuff() {
   const packages = ["ruff=0.16.9"];
   if (isCached(packages) || !which("ruff")) await useConda(packages, "pip install ruff==0.16.9");
   return which("ruff");
+}
+
+/** A Python with torch, PyG and safetensors: the one on PATH if it has them. The download is about 350 MB. */
+export async function ensurePyg() {
+  const isUsable = ask("python3", ["-c", "import safetensors, torch_geometric"]) !== undefined;
+  const packages = ["pytorch_geometric=2.7.0", "pytorch-cpu", "safetensors"];
+  if (!isUsable) await useConda(packages, "pip install torch torch_geometric safetensors");
+  return which("python3");
 }

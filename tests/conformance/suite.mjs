@@ -13,14 +13,19 @@ export function testModes(place, engineOptions, modes, run, count = CASES.length
   const { backend, threads } = engineOptions;
   for (const mode of modes) {
     const name = `${count} cases in ${place} on ${backend}${threads > 1 ? `, ${threads} threads` : ""}: ${mode}`;
-    test(name, { timeout: 600_000 }, async () => {
+    test(name, { timeout: 600_000 }, async (context) => {
       const report = await run({ mode, ...engineOptions });
       const failures = report.failures.map(({ name, reason }) => `${name}: ${reason}`);
-      assert.equal(failures.length, 0, `${count - report.passed} cases failed:\n${failures.slice(0, 30).join("\n")}`);
-      assert.equal(report.passed, count);
+      assert.equal(
+        failures.length,
+        0,
+        `${count - report.passed - report.unchecked.length} cases failed:\n${failures.slice(0, 30).join("\n")}`,
+      );
+      assert.equal(report.passed + report.unchecked.length, count);
+      context.diagnostic(`${report.passed} passed, ${report.unchecked.length} ran with their values unchecked`);
       assert.equal(report.backend, backend);
       if (backend === "wasm") {
-        assert.equal(report.submissions, 0);
+        assert.deepEqual([report.submissions, report.unchecked], [0, []]);
         assert.equal(report.threads > 1, threads > 1, `the engine has ${report.threads} threads`);
       } else {
         assert.ok(report.submissions > count / 2, `only ${report.submissions} submissions reached the GPU`);

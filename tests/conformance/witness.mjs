@@ -8,11 +8,12 @@ async function runInShards(strew, cases, options, shards) {
   return {
     passed: reports.reduce((sum, { passed }) => sum + passed, 0),
     failures: reports.flatMap(({ failures }) => failures),
+    unchecked: reports.flatMap(({ unchecked }) => unchecked),
   };
 }
 
 /**
- * Resolves to `passed` and `failures`, the back end and threads of such an engine, and the GPU submissions made.
+ * Resolves to `passed`, `failures` and `unchecked`, the back end and threads of such an engine, and the GPU submissions made.
  * `shards` is how many runs share the cases, at the same time.
  */
 export async function runWitnessed(strew, cases, { mode, ...options }, shards = 1) {

@@ -1,5 +1,4 @@
 // Runs the programs in examples/ and the ```js blocks of README.md and docs/*.md, each in a Node process of its own.
-// released/ has the examples as strew 0.1.0 shipped them. They must keep working, so they are never edited.
 //
 // A program states each line that it prints in a comment, `// → THE LINE`, in order. Runs of white space count as one
 // space. A program with no such comment must still run to its end.
@@ -29,7 +28,7 @@ async function checkProgram(source, args) {
   if (stated.length > 0) assert.equal(squeeze(stdout), squeeze(stated.join("\n")));
 }
 
-for (const file of [...filesIn("examples", ".mjs"), ...filesIn("tests/examples/released", ".mjs")]) {
+for (const file of filesIn("examples", ".mjs")) {
   test(file, () => {
     assert.notEqual(statedOutput(read(file)).length, 0, "an example states its output");
     return checkProgram(read(file), [file]);

@@ -1,10 +1,11 @@
-"""Loads written.safetensors, which writeSafetensors made, into PyG. Needs torch, torch_geometric and safetensors."""
+"""Loads two files that writeSafetensors made into PyG: written.safetensors, and the tied GATv2Conv in the argument."""
 
+import sys
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
-from torch_geometric.nn import GCN
+from torch_geometric.nn import GCN, GATv2Conv
 
 
 def main() -> None:
@@ -19,6 +20,8 @@ def main() -> None:
     for position, (name, value) in enumerate(model.state_dict().items()):
         expected = position + torch.arange(value.numel()) / 8
         assert torch.equal(value.flatten().float(), expected), name
+
+    print(GATv2Conv(3, 2, share_weights=True).load_state_dict(load_file(sys.argv[1]), strict=True))
 
 
 if __name__ == "__main__":

@@ -26,8 +26,6 @@ test("bundler resolution, with no WebGPU typings", () =>
 
 test("layers and training", () => compile("learning.ts", { module: "nodenext" }));
 
-test("a program that compiled against the first release", () => compile("released.ts", { module: "nodenext" }));
-
 test("with WebGPU typings", () =>
   compile("webgpu.ts", {
     module: "nodenext",

@@ -20,7 +20,8 @@ pub fn check_every_case(engine: &Engine, is_gpu: bool) {
             Err(why) => failures.push(format!("{}: {why}", case["name"])),
         }
     }
-    println!("{} cases, of which Rust's types refuse {untypable}", cases.len());
+    let unchecked = cases.iter().filter(|case| is_gpu && case["wasmOnly"] == "special").count();
+    println!("{} cases. Rust's types refuse {untypable}, and {unchecked} ran with their values unchecked", cases.len());
     assert!(failures.is_empty(), "{} cases failed:\n{}", failures.len(), failures[..failures.len().min(30)].join("\n"));
     assert!(untypable < cases.len() / 20);
     pollster::block_on(engine.sync()).unwrap();
