@@ -41,7 +41,7 @@ spelled!(Code);
 /// assert_eq!(error.code(), strew::ErrorCode::IndexOutOfRange);
 /// assert_eq!(error.message(), "gather: index[1] is 5, outside [0, 2)");
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 // Boxed, so that a `Result` is no wider than its value.
 pub struct Error(Box<(Code, String)>);
 

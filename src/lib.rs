@@ -54,7 +54,13 @@ mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 
-mod engine;
+mod ir;
+
+mod passes;
+
+mod exec;
+
+mod grad;
 
 #[macro_use]
 mod ops;
@@ -66,14 +72,15 @@ mod web;
 compile_error!("the feature \"js\" is for the target wasm32-unknown-unknown");
 
 pub use dtype::DType;
-#[cfg(feature = "gpu")]
-pub use engine::Layout;
-pub use engine::{Engine, Graph, Memory, Normalize, Primitive, Tensor};
 pub use error::{Code as ErrorCode, Error, Result};
+#[cfg(feature = "gpu")]
+pub use exec::Layout;
+pub use exec::{Engine, Graph, Memory, Normalize, Primitive, Tensor};
 pub use number::Number;
 pub use ops::args::{GraphInput, Input, Nodes};
 pub use ops::by_type::ByType;
 pub use ops::choices::*;
+pub use ops::grad::Gradients;
 pub use ops::options::*;
 pub use ops::relations::Relation;
 pub use ops::results::*;

@@ -28,7 +28,7 @@ number_from!(Float: f64, f32);
 number_from!(Integer: i64, i32, u32, i16, u16, i8, u8, bool);
 
 /// One element of any dtype, in the first bytes. Aligned as the widest dtype needs.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(C, align(8))]
 pub struct Element(pub [u8; 16]);
 

@@ -10,7 +10,7 @@ pub const MAX_RANK: usize = 8;
 pub const MAX_ELEMENTS: usize = i32::MAX as usize;
 
 /// The product of the non-zero dimensions is at most `MAX_ELEMENTS`, so no product of some of them overflows.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shape {
     dims: [usize; MAX_RANK],
     rank: usize,
@@ -25,6 +25,8 @@ pub struct Split {
 }
 
 impl Shape {
+    pub const SCALAR: Self = Self { dims: [0; MAX_RANK], rank: 0 };
+
     #[inline(never)]
     pub fn new(dims: &[usize]) -> Result<Self> {
         Self::join(&[dims])
@@ -66,6 +68,17 @@ impl Shape {
     /// In elements, row-major.
     pub fn stride(&self, axis: usize) -> usize {
         product(&self[axis + 1..])
+    }
+
+    /// The dimensions of a shape whose rank is known.
+    pub fn dims<const RANK: usize>(&self) -> [usize; RANK] {
+        self[..].try_into().expect("a shape of that rank")
+    }
+
+    /// The leading axes, and the last two.
+    pub fn matrices(&self) -> (&[usize], [usize; 2]) {
+        let (batch, matrix) = self.split_last_chunk().expect("at least two axes");
+        (batch, *matrix)
     }
 
     /// A 0-d shape as [1].

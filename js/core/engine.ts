@@ -46,6 +46,7 @@ export async function open(settings: Settings): Promise<Opened> {
 export async function createEngine(options?: EngineOptions): Promise<Engine> {
   const settings = readSettings("createEngine", options);
   const { owner, threads, fallbackReason, threadsReason } = await traced(() => open(settings));
+  owner.core.set_fuse(settings.fuse);
   const device = owner.gpu?.device ?? null;
   const dispose = (): void => owner.close();
   const engine: Record<string | symbol, unknown> = {
@@ -56,10 +57,7 @@ export async function createEngine(options?: EngineOptions): Promise<Engine> {
     device,
     fromBuffer: (buffer: unknown, description: unknown): unknown =>
       owner.enter("fromBuffer", (core) => core.copy_from(owner, buffer, description)),
-    scope<T>(body: () => T): T {
-      owner.use("scope");
-      return owner.lifetimes.scope(body);
-    },
+    scope: <T>(body: () => T): T => owner.scope(body),
     keep(handle: unknown): unknown {
       owner.use("keep");
       if (typeof handle !== "object" || handle === null || !isHandle(handle) || keeperOf(handle) !== owner) {

@@ -1,16 +1,34 @@
-// What strew/nn and strew/train need of an engine beyond its public API. Each entry point bundles its own copy of this
-// file, so the key is a registered symbol.
-import type { Engine, Graph } from "./types/index.js";
+// What strew/train needs of an engine beyond its public API. The Rust side of it is src/web/grad.rs.
+//
+// Each entry point bundles its own copy of this file, so the key is a registered symbol.
+import type { Engine, Tensor } from "./types/index.js";
 
 export const INSIDE: unique symbol = Symbol.for("strew.inside");
 
-/** Is told of each call that has succeeded. */
-export type Observer = (op: string, args: unknown[], result: unknown) => void;
+/** The Rust side's own methods. Each that reads handles takes the engine's `Inside` first. */
+export interface TapeCore {
+  open_tape(): number;
+  close_tape(): void;
+  tape_length(): number;
+  compute(inside: Inside, tensors: Tensor[]): void;
+  gradients(inside: Inside, value: Tensor, sources: Tensor[], start: number): (Tensor<"float32"> | undefined)[];
+  outdated(inside: Inside, value: Tensor, sources: Tensor[], start: number): number | undefined;
+  with_rule(
+    inside: Inside,
+    value: Tensor,
+    inputs: Tensor[],
+    start: number,
+    rule: (g: never) => unknown,
+  ): Tensor<"float32">;
+}
 
 export interface Inside {
-  observer: Observer | undefined;
-  /** The same edges in the order of their destinations. The graph remembers it. */
-  call(op: "sortedEdges", graph: Graph): unknown;
+  /** Calls the Rust side. If the engine is disposed, the error starts with `op`. */
+  enter<T>(op: string, call: (core: TapeCore) => T): T;
+  /** As `enter`, for tidying up: it also works on an engine that is disposed. */
+  leave(call: (core: TapeCore) => void): void;
+  /** The same values under a new identity, whose gradient passes on to `x`. */
+  call<T extends Tensor>(op: "linked", x: T): T;
   readonly lifetimes: {
     /** As a scope, but when `body` returns, the handles that it made are given to the caller and not disposed. */
     collect<T>(body: () => T): [T, Set<{ dispose(): void }>];
@@ -18,15 +36,3 @@ export interface Inside {
 }
 
 export const insideOf = (engine: Engine): Inside => (engine as unknown as Record<typeof INSIDE, Inside>)[INSIDE];
-
-/** Runs `body` with `observer` in place of the engine's present one. With none, no gradient passes through `body`. */
-export function observed<T>(engine: Engine, observer: Observer | undefined, body: () => T): T {
-  const inside = insideOf(engine);
-  const before = inside.observer;
-  inside.observer = observer;
-  try {
-    return body();
-  } finally {
-    inside.observer = before;
-  }
-}

@@ -6,7 +6,7 @@ import type { StandIn } from "./device.js";
 import { StrewError } from "./error.js";
 import { DTYPES, Kind } from "./generated/names.js";
 import { Graph, type Handle, isHandle, type Keeper, keeperOf, slotOf, Tensor } from "./handles.js";
-import type { Inside, Observer } from "./inside.js";
+import type { Inside } from "./inside.js";
 import { Lifetimes } from "./lifetimes.js";
 import type { Core, Runtime } from "./load.js";
 import { flatten } from "./plain.js";
@@ -23,8 +23,7 @@ export class Owner implements Keeper, Inside {
   readonly #guard: Guard;
   /** Present on WebGPU. */
   readonly gpu: StandIn | undefined;
-  /** The tape of strew/train, while one is on. */
-  observer: Observer | undefined;
+  #isInScope = false;
   #isFlushDue = false;
   #isClosed = false;
 
@@ -56,10 +55,42 @@ export class Owner implements Keeper, Inside {
     return this.#guard(() => call(core));
   }
 
-  call(op: string, a?: unknown, b?: unknown, c?: unknown, d?: unknown): unknown {
-    const result = this.enter(op, (core) => core.call(this, this.#ops.get(op) as number, a, b, c, d));
-    this.observer?.(op, [a, b, c, d], result);
-    return result;
+  call<T>(op: string, a?: unknown, b?: unknown, c?: unknown, d?: unknown): T {
+    return this.enter(op, (core) => core.call(this, this.#ops.get(op) as number, a, b, c, d));
+  }
+
+  leave(call: (core: Core) => void): void {
+    proveRoom(true);
+    this.#guard(() => call(this.core));
+  }
+
+  /** The outermost scope has its ops recorded, and runs them once its handles have been disposed. */
+  scope<T>(body: () => T): T {
+    const core = this.use("scope");
+    if (this.#isInScope) return this.lifetimes.scope(body);
+    const finish = (): void => {
+      this.#isInScope = false;
+      this.leave((core) => core.close_scope(this));
+    };
+    const run = (): T => {
+      let result: T;
+      try {
+        result = this.lifetimes.scope(body);
+      } catch (error) {
+        try {
+          finish();
+        } catch {
+          // The body's own error comes first. This one shows when a kept handle is read.
+        }
+        throw error;
+      }
+      finish();
+      return result;
+    };
+    core.open_scope();
+    this.#isInScope = true;
+    // If the work fails, this disposes of what the body returned.
+    return this.lifetimes.collect(run)[0];
   }
 
   cost(op: string, [a, b, c]: unknown[]): { isDense: boolean; work: number; bytes: number } | undefined {

@@ -10,6 +10,7 @@ const MOST_THREADS = 64;
 export interface Settings {
   backend: "auto" | "webgpu" | "wasm";
   threads: number;
+  fuse: boolean;
   device: GPUDevice | undefined;
   gpu: GPU | undefined;
   locateFile: EngineOptions["locateFile"];
@@ -23,18 +24,19 @@ export function readSettings(op: string, options: EngineOptions | undefined): Se
     refuse("options", options, "must be a plain object");
   const fields = (): [EngineOptions, unknown[]] => {
     try {
-      const { backend, threads, device, gpu, locateFile } = options ?? {};
+      const { backend, threads, fuse, device, gpu, locateFile } = options ?? {};
       // Looking inside these may throw too.
       const methods = [(device as GPUDevice)?.createBuffer, (gpu as GPU)?.requestAdapter];
-      return [{ ...options, backend, threads, device, gpu, locateFile }, methods];
+      return [{ ...options, backend, threads, fuse, device, gpu, locateFile }, methods];
     } catch {
       return refuse("options", options, "has a getter that throws");
     }
   };
-  const [{ backend, threads, device, gpu, locateFile, ...others }, [createBuffer, requestAdapter]] = fields();
+  const [{ backend, threads, fuse, device, gpu, locateFile, ...others }, [createBuffer, requestAdapter]] = fields();
   for (const [name, value] of Object.entries(others)) if (value != null) refuse(`option ${name}`, value, "is unknown");
   if (!["auto", "webgpu", "wasm"].includes(backend ?? "auto"))
     refuse("backend", backend, 'must be one of "auto" "webgpu" "wasm"');
+  if (fuse != null && typeof fuse !== "boolean") refuse("fuse", fuse, "must be true or false");
   if (locateFile != null && typeof locateFile !== "function") refuse("locateFile", locateFile, "must be a function");
   if (device != null && !createBuffer) refuse("device", device, "must be a GPUDevice");
   if (device != null && backend === "wasm") refuse("backend", backend, "a device is given");
@@ -46,6 +48,7 @@ export function readSettings(op: string, options: EngineOptions | undefined): Se
   return {
     backend: device ? "webgpu" : (backend ?? "auto"),
     threads: Math.min(count, MOST_THREADS),
+    fuse: fuse ?? true,
     device: (device ?? undefined) as GPUDevice | undefined,
     gpu: (gpu ?? undefined) as GPU | undefined,
     locateFile: locateFile ?? undefined,

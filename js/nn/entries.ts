@@ -36,8 +36,6 @@ export interface LiveEntries extends Entries {
   create(name: string, shape: number[], start: Start): void;
   /** Makes `name` another name of `first`. */
   tie(name: string, first: string): void;
-  /** For a handle that `get` gave on a trainable entry: its name, and whether that is still its value. */
-  originOf(handle: object): [name: string, isPresent: boolean] | undefined;
   /** Refuses to train a checkpoint's entries that may be buffers: no layer has taken them, and no list was given. */
   checkRolesKnown(fail: Fail, names: string[]): void;
   /** A seed for dropout, which is new each time. */

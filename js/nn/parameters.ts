@@ -43,6 +43,9 @@ export interface ParametersOptions {
   buffers?: readonly string[];
 }
 
+/** How many stores have been made. Each labels its values with its own number. */
+let stores = 0;
+
 /** Mixes each character of `text` into a 32-bit seed. */
 function seedFor(seed: number, text: string): number {
   let hash = seed;
@@ -74,7 +77,7 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
   let entries = new Map<string, Entry | string>();
   /** Each tensor that is an entry's value, or was one when a transaction that is still open began. */
   const held = new Set<Tensor>();
-  const origins = new WeakMap<object, [string, Tensor]>();
+  const storeNumber = stores++;
   let [draws, depth, isDisposed, mayCreate] = [0, 0, false, from === undefined];
 
   function open(): Map<string, Entry | string> {
@@ -108,7 +111,8 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
 
   /** `make` gives a new handle. */
   function put(name: string, make: () => Tensor, known?: Entry["known"]): void {
-    const [tensor, old] = [engine.keep(engine.scope(make)), find(name)];
+    const label = `${storeNumber} ${firstName(name)}`;
+    const [tensor, old] = [engine.keep(engine.scope(() => make().detach({ label }))), find(name)];
     held.add(tensor);
     const isTrainable = old?.isTrainable ?? tensor.dtype === "float32";
     entries.set(firstName(name), { ...old, tensor, isTrainable, known: known ?? { isLoaded: old?.known.isLoaded } });
@@ -116,10 +120,8 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
   }
 
   function get(name: string): Floats {
-    const { tensor, isTrainable } = find(name) ?? fail("BAD_ARGUMENT", `there is no entry ${show(name)}`);
-    const handle = another(tensor) as Floats;
-    if (isTrainable) origins.set(handle, [firstName(name), tensor]);
-    return handle;
+    const { tensor } = find(name) ?? fail("BAD_ARGUMENT", `there is no entry ${show(name)}`);
+    return another(tensor) as Floats;
   }
 
   function set(name: string, value: Input): void {
@@ -170,10 +172,6 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
       for (const other of [name, ...live.names().filter((other) => roots.includes(firstName(other)))])
         entries.set(other, first);
       entries.set(first, isListed ? { ...entry, isListed, isTrainable: false } : entry);
-    },
-    originOf(handle) {
-      const [name, tensor] = origins.get(handle) ?? [];
-      return name === undefined ? undefined : [name, find(name)?.tensor === tensor];
     },
     checkRolesKnown(fail, names) {
       const unknown = names.filter((name) => find(name)?.mayBeBuffer);

@@ -1,21 +1,10 @@
 // Functions with a gradient rule of the caller's own.
 import type { Engine, Input, Tensor } from "../core/index.js";
 import { insideOf } from "../core/inside.js";
-import {
-  another,
-  type Checker,
-  checkEngine,
-  checkShape,
-  type Floats,
-  failing,
-  floats,
-  hasMethod,
-  isTensor,
-} from "../nn/check.js";
+import { checkEngine, checkShape, type Floats, failing, floats, hasMethod, isTensor } from "../nn/check.js";
 import { isRecord, show } from "../shared/show.js";
-import { checkFunction, stopGradient } from "./grad.js";
-import type { Recorder } from "./rule.js";
-import { tapesOf } from "./tape.js";
+import { checkFunction } from "./grad.js";
+import { tapingOf } from "./taping.js";
 
 export interface WithRule {
   value: Tensor;
@@ -28,7 +17,7 @@ export interface WithRule {
 
 /**
  * A function with a rule of the caller's own. It leaves behind only its value. A tensor that `f` uses without taking it
- * as an input gets its ordinary gradient.
+ * as an input gets its ordinary gradient. A second derivative is that of the ops which `backward` calls.
  */
 export function customGrad<Inputs extends Tensor[]>(
   engine: Engine,
@@ -37,60 +26,40 @@ export function customGrad<Inputs extends Tensor[]>(
   const m = { engine, fail: failing("customGrad") };
   checkEngine(m.fail, engine);
   checkFunction(m.fail, "f", f);
-  return (...inputs) => {
-    for (const tape of tapesOf(engine)) tape.callsBack = true;
-    return withRule(m, f, inputs);
-  };
-}
+  const inside = insideOf(engine);
+  const link = (input: Input): Tensor => inside.call("linked", isTensor(input) ? input : engine.tensor(input));
 
-/** Calls `f`, and has the tapes follow its rule. That may use only `inputs` and what `f` makes. */
-export function withRule<Inputs extends Tensor[]>(
-  m: Checker,
-  f: (...inputs: Inputs) => WithRule,
-  inputs: Inputs,
-): Floats {
-  const { engine } = m;
-  const [[made, value, shapes], held] = insideOf(engine).lifetimes.collect(() => {
-    const stopped = inputs.map((input: Input) => stopGradient(engine, input));
-    const made = f(...(stopped as Inputs));
-    if (!isRecord(made) || !isTensor(made.value) || !hasMethod(made, "backward")) {
-      m.fail("BAD_ARGUMENT", `f returned ${show(made)}, expected {value, backward}`);
-    }
-    const value = floats(m, "value", made.value);
-    return [made, engine.broadcastTo(value, value.shape), stopped.map(({ shape }) => shape)] as const;
-  });
-
-  function backward(g: Floats): Tensor[] {
-    const grads: unknown = made.backward(another(g));
+  function checkedGrads(grads: unknown, inputs: Tensor[]): Tensor[] {
     if (!Array.isArray(grads) || grads.length !== inputs.length || !Array.from(grads).every(isTensor)) {
       return m.fail("BAD_ARGUMENT", `backward returned ${show(grads)}, expected a list of ${inputs.length} Tensors`);
     }
-    for (const [i, shape] of shapes.entries()) checkShape(m.fail, `gradient ${i}`, grads[i].shape, shape);
-    // These depend on the inputs in a way that no tape has seen, so an outer one must refuse to go back through them.
-    const opaque = grads.map((grad) => stopGradient(engine, grad));
-    for (const tape of tapesOf(engine)) tape.record("customGrad", [g, ...grads, ...inputs], opaque, null);
-    return opaque;
-  }
-  function rule(t: Recorder): void {
-    t.on(value, [], (g) => g);
-    const on = t.on.through([], backward);
-    for (const [i, input] of inputs.entries()) {
-      on(input, [], (grads) => floats(m, `gradient ${i}`, grads[i]));
-    }
+    return inputs.map(({ shape, dtype }, i) => {
+      checkShape(m.fail, `gradient ${i}`, grads[i].shape, shape);
+      return dtype === "float32" ? floats(m, `gradient ${i}`, grads[i]) : grads[i];
+    });
   }
 
-  // What f made lives on if a tape will call `backward`.
-  let isHeld = false;
-  try {
-    return engine.scope(() => {
-      const result = stopGradient(engine, value);
-      for (const tape of insideOf(engine).observer ? tapesOf(engine) : []) {
-        const isOwner = tape === tapesOf(engine).at(-1);
-        isHeld = tape.record("customGrad", [value, ...inputs], result, rule, isOwner ? [...held] : []) && isOwner;
+  function run(given: Inputs): Floats {
+    const [taping, inputs] = [tapingOf(engine), given.map(link)];
+    const start = inside.enter("customGrad", (core) => core.tape_length());
+    const [made, held] = inside.lifetimes.collect(() => f(...(inputs.map((x) => x.reshape(x.shape)) as Inputs)));
+    function rule(g: Floats): Tensor[] | undefined {
+      try {
+        return engine.scope(() => checkedGrads(made.backward(g), inputs));
+      } catch (error) {
+        if (taping) taping.thrown = [error];
+        return undefined;
       }
-      return result;
-    });
-  } finally {
-    if (!isHeld) for (const handle of held) handle.dispose();
+    }
+    try {
+      if (!isRecord(made) || !isTensor(made.value) || !hasMethod(made, "backward")) {
+        m.fail("BAD_ARGUMENT", `f returned ${show(made)}, expected {value, backward}`);
+      }
+      const value = floats(m, "value", made.value);
+      return inside.enter("customGrad", (core) => core.with_rule(inside, value, inputs, start, rule));
+    } finally {
+      for (const handle of held) taping ? taping.held.push(handle) : handle.dispose();
+    }
   }
+  return (...given) => engine.scope(() => run(given));
 }

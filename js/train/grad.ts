@@ -1,8 +1,7 @@
 // Gradients of a function, by its inputs or by the parameters that it uses.
 import type { Engine, Input, Tensor } from "../core/index.js";
-import { observed } from "../core/inside.js";
+import { insideOf } from "../core/inside.js";
 import {
-  another,
   checkEngine,
   type Fail,
   type Floats,
@@ -17,8 +16,7 @@ import { type LiveEntries, liveEntriesOf } from "../nn/entries.js";
 import type { ParameterStore } from "../nn/index.js";
 import { FLAG, readOptions } from "../nn/options.js";
 import { show } from "../shared/show.js";
-import { countOf } from "./rule.js";
-import { type Node, Tape } from "./tape.js";
+import { differentiate, tapingOf } from "./taping.js";
 
 export interface Gradients<K extends string = string> {
   /** What the function returned. */
@@ -34,51 +32,18 @@ export const entriesOf = (fail: Fail, parameters: ParameterStore): LiveEntries =
   reading(fail, () => liveEntriesOf(parameters)) ??
   unexpected(fail, "parameters", parameters, "what parameters() returns");
 
-/** How many functions that are being differentiated are running now, one inside another. */
-let openLosses = 0;
-
 /** A step would change values that the running loss has used already, and be undone if that loss then fails. */
-export function checkOutsideLoss(fail: Fail): void {
-  if (openLosses > 0) fail("BAD_ARGUMENT", "a step cannot be taken inside a loss; take it once the loss has returned");
-}
-
-function runLoss(f: () => unknown): unknown {
-  openLosses++;
-  try {
-    return f();
-  } finally {
-    openLosses--;
-  }
-}
-
-/** Runs `f` and the backward pass, and gives a handle on f's result. Nothing else that `f` made outlives it. */
-function differentiate(engine: Engine, fail: Fail, tape: Tape, f: () => unknown): Floats {
-  const value = engine.scope(() => {
-    const result = runLoss(f);
-    if (result instanceof Promise) {
-      // Its tensors are about to go, so it will most likely reject, and the error below has said why.
-      result.catch(() => {});
-      fail("BAD_ARGUMENT", "the function returned a promise, but must be synchronous");
-    }
-    if (!isTensor(result)) return fail("BAD_ARGUMENT", `the function returned ${show(result)}, expected a Tensor`);
-    const checked = floats({ engine, fail }, "the result", result);
-    if (countOf(checked.shape) !== 1)
-      fail("SHAPE_MISMATCH", `the result has shape ${show(checked.shape)}, expected one element`);
-    // Unlike a reshape, this refuses another engine's tensor.
-    const own = engine.broadcastTo(checked, checked.shape);
-    if (tape.callsBack) tape.backward(own);
-    return own;
-  });
-  // Otherwise what `f` made has gone by now, which lowers the peak of memory.
-  if (!tape.callsBack) tape.backward(value);
-  return value;
+export function checkOutsideLoss(fail: Fail, engine: Engine): void {
+  if (tapingOf(engine))
+    fail("BAD_ARGUMENT", "a step cannot be taken inside a loss; take it once the loss has returned");
 }
 
 /**
  * Runs `f` once, and gives its result and the gradient of that with respect to each input. `f` uses the engine's
  * ordinary ops, methods and layers, scopes and `dispose` included, and returns a float32 tensor of one element.
  * The call is synchronous, reads nothing back, and leaves behind only what it returns, each a new handle.
- * An op that has no gradient is BAD_ARGUMENT if the result depends on an input through it.
+ * A `grad` inside `f` gives second derivatives. An op that has no gradient is BAD_ARGUMENT if the result depends on an
+ * input through it.
  */
 export function grad<K extends string>(
   engine: Engine,
@@ -89,16 +54,20 @@ export function grad<K extends string>(
   checkEngine(fail, engine);
   checkFunction(fail, "f", f);
   if (!isPlain(inputs) || isTensor(inputs)) unexpected(fail, "inputs", inputs, "an object of named inputs");
-  const tape = new Tape(engine, "grad");
-  return tape.run(() => {
-    const followed = reading(fail, () => Object.entries(inputs)).map(([name, input]) => {
-      const given = floats({ engine, fail }, `inputs.${name}`, input);
-      const tensor = engine.broadcastTo(given, given.shape);
-      return [name, tensor, tape.follow(tensor)] as const;
-    });
-    const value = differentiate(engine, fail, tape, () => f(Object.fromEntries(followed) as Record<K, Floats>));
-    const grads = followed.map(([name, , node]) => [name, node.grad ? another(node.grad) : engine.full(node.shape, 0)]);
-    return { value, grads: Object.fromEntries(grads) };
+  return engine.scope(() => {
+    const m = { engine, fail };
+    const named = reading(fail, () => Object.entries(inputs)).map(
+      ([name, input]) => [name, insideOf(engine).call("linked", floats(m, `inputs.${name}`, input))] as const,
+    );
+    // `f` gets handles of its own, which it may dispose.
+    const given = Object.fromEntries(named.map(([name, x]) => [name, x.reshape(x.shape)])) as Record<K, Floats>;
+    const { value, grads } = differentiate(
+      m,
+      () => f(given),
+      () => named.map(([, x]) => x),
+    );
+    const found = named.map(([name, { shape }], i) => [name, grads[i] ?? engine.full(shape, 0)]);
+    return { value, grads: Object.fromEntries(found) };
   });
 }
 
@@ -107,24 +76,26 @@ export function gradientsFor(name: string, parameters: ParameterStore, loss: () 
   const fail = failing(name);
   const entries = entriesOf(fail, parameters);
   checkFunction(fail, "loss", loss);
-  const [{ engine }, used, outdated] = [parameters, new Map<string, Node>(), new Set<string>()];
-  const tape = new Tape(engine, name, (handle) => {
-    const [key, isPresent] = entries.originOf(handle) ?? [];
-    if (key === undefined) return;
-    if (isPresent) used.set(key, tape.follow(handle, used.get(key)));
-    else outdated.add(key);
-  });
+  const { engine } = parameters;
   function body(): Gradients {
-    const value = differentiate(engine, fail, tape, loss);
+    let names: string[] = [];
+    // The loss may add parameters, so they are listed after it.
+    function sources(): Floats[] {
+      names = parameters.names({ trainable: true });
+      return names.map((name) => parameters.get(name));
+    }
+    const { value, outdated, grads: all } = differentiate({ engine, fail }, loss, sources);
     // An old value beside the present one is a constant. By itself it is a handle that the caller has failed to renew.
-    const stale = [...outdated].find((key) => !used.has(key));
-    if (stale !== undefined)
+    if (outdated !== undefined)
       fail(
         "BAD_ARGUMENT",
-        `the loss uses only an old value of ${show(stale)}; get it inside the loss, or use stopGradient`,
+        `the loss uses only an old value of ${show(names[outdated])}; get it inside the loss, or use stopGradient`,
       );
-    entries.checkRolesKnown(fail, [...used.keys()]);
-    const grads = [...used].flatMap(([key, node]) => (node.grad ? [[key, another(node.grad)]] : []));
+    const grads = names.flatMap((name, i) => (all[i] ? [[name, all[i]] as const] : []));
+    entries.checkRolesKnown(
+      fail,
+      grads.map(([name]) => name),
+    );
     if (grads.length === 0)
       fail(
         "BAD_ARGUMENT",
@@ -135,7 +106,7 @@ export function gradientsFor(name: string, parameters: ParameterStore, loss: () 
   const wasTraining = parameters.training;
   parameters.training = training;
   try {
-    return entries.transaction(() => tape.run(body));
+    return entries.transaction(() => engine.scope(body));
   } finally {
     parameters.training = wasTraining;
   }
@@ -154,6 +125,6 @@ export function gradients(parameters: ParameterStore, loss: () => Tensor, option
 /** The same values, through which no gradient passes. */
 export function stopGradient<T extends Input>(engine: Engine, x: T): T extends Tensor ? T : Tensor {
   checkEngine(failing("stopGradient"), engine);
-  const make = (): Tensor => (isTensor(x) ? engine.broadcastTo(x, x.shape) : engine.tensor(x));
-  return observed(engine, undefined, make) as never;
+  // Unlike a method, `broadcastTo` refuses another engine's tensor.
+  return engine.scope(() => (isTensor(x) ? engine.broadcastTo(x, x.shape).detach() : engine.tensor(x))) as never;
 }

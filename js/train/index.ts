@@ -1,4 +1,4 @@
-// strew/train: first-order gradients, losses and optimizers, written over strew's public API.
+// strew/train: gradients, losses and optimizers.
 export { customGrad } from "./custom.js";
 export { grad, gradients, stopGradient } from "./grad.js";
 export { binaryCrossEntropy, crossEntropy, meanSquaredError } from "./losses.js";

@@ -2,8 +2,7 @@
 import type { Engine, HostInput, Input, Tensor } from "../core/index.js";
 import { type Checker, checkEngine, checkShape, type Floats, failing, floats, indices, isTensor } from "../nn/check.js";
 import { ARRAY, readOptions } from "../nn/options.js";
-import { type WithRule, withRule } from "./custom.js";
-import { countOf } from "./rule.js";
+import { customGrad, type WithRule } from "./custom.js";
 
 function loss(name: string, engine: Engine, body: (m: Checker) => Floats): Floats {
   const fail = failing(name);
@@ -18,7 +17,7 @@ function checkNoOptions(m: Checker, options: unknown): void {
 
 /** It divides first, so that the sum cannot overflow. The mean of nothing is NaN, as in torch. */
 function mean(terms: Floats): Floats {
-  const count = countOf(terms.shape);
+  const count = terms.shape.reduce((count, size) => count * size, 1);
   return count > 0 ? terms.div(count).sum() : terms.sum().add(Number.NaN);
 }
 
@@ -76,24 +75,20 @@ export function crossEntropy(
     // Half of each row's loss, which is finite even if the logits are as far apart as floats can be.
     const half = (x: Floats): WithRule => {
       const shares = x.softmax();
-      const value = engine.scope(() => {
-        const gap = x
-          .max(across)
-          .mul(0.5)
-          .sub(engine.gatherElements(x, label, { axis: 1 }).mul(0.5));
-        return gap.sub(shares.max(across).log().mul(0.5));
-      });
-      // The tape holds what is made here, so these outlive the loss's own scope.
+      const gap = x
+        .max(across)
+        .mul(0.5)
+        .sub(engine.gatherElements(x, label, { axis: 1 }).mul(0.5));
+      const value = gap.sub(shares.max(across).log().mul(0.5));
+      // What is made here lasts as long as the rule, and so outlives the loss's own scope.
       const [own, counts] = [label.reshape(label.shape), mask?.reshape([rows, 1])];
-      // The backward pass needs the shares, and not the logits.
-      x.dispose();
       function backward(g: Floats): Floats[] {
-        const slopes = engine.scope(() => shares.sub(engine.arange(classes).eq(own).cast("float32"))).mul(g.mul(0.5));
+        const slopes = shares.sub(engine.arange(classes).eq(own).cast("float32")).mul(g.mul(0.5));
         return [counts ? engine.where(counts, slopes, 0) : slopes];
       }
       return { value, backward };
     };
-    const halves = withRule(m, half, [scores]);
+    const halves = customGrad(engine, half)(scores);
 
     const weights = counted(
       given.weight === undefined

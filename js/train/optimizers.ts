@@ -1,6 +1,7 @@
 // Optimizers, with torch's defaults and arithmetic.
 
 import type { Tensor } from "../core/index.js";
+import { insideOf } from "../core/inside.js";
 import {
   another,
   type Fail,
@@ -67,16 +68,17 @@ function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, updat
     for (const average of state?.averages ?? []) average.dispose();
   };
 
-  function step(grads: Record<string, Tensor>): void {
-    checkOutsideLoss(fail);
+  /** `loss` is computed along with the step. */
+  function move(grads: Record<string, Tensor>, loss?: Floats): void {
+    checkOutsideLoss(fail, engine);
     const [known, trainable] = [open(), new Set(parameters.names({ trainable: true }))];
     const rate = NOT_NEGATIVE[1](optimizer.lr, fail) ?? unexpected(fail, "lr", optimizer.lr, NOT_NEGATIVE[0]);
     if (!isPlain(grads) || isTensor(grads)) unexpected(fail, "grads", grads, "an object of gradients by name");
     const given = reading(fail, () => Object.entries(grads)).filter(([, grad]) => grad != null);
     engine.scope(() => {
       // The states change only once every parameter has.
-      const next = entries.transaction(() =>
-        given.map(([name, grad]): [string, State] => {
+      const next = entries.transaction(() => {
+        const moved = given.map(([name, grad]): [string, State] => {
           if (!trainable.has(name)) fail("BAD_ARGUMENT", `grads has ${show(name)}, which is no trainable parameter`);
           const { steps = 0, averages = [] } = known.get(name) ?? {};
           return engine.scope(() => {
@@ -86,8 +88,12 @@ function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, updat
             parameters.set(name, moved);
             return [name, { steps: steps + 1, averages: kept.map(another) }];
           });
-        }),
-      );
+        });
+        const values = [...entries.names().map(parameters.get), ...moved.flatMap(([, { averages }]) => averages)];
+        const inside = insideOf(engine);
+        inside.enter("step", (core) => core.compute(inside, loss ? [loss, ...values] : values));
+        return moved;
+      });
       for (const [name, state] of next) {
         release(known.get(name));
         for (const average of state.averages) engine.keep(average);
@@ -97,11 +103,11 @@ function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, updat
   }
 
   function minimize(loss: () => Tensor): Floats {
-    checkOutsideLoss(fail);
+    checkOutsideLoss(fail, engine);
     open();
     function attempt(): Floats {
       const { value, grads } = gradientsFor("minimize", parameters, loss);
-      step(grads);
+      move(grads, value);
       return value;
     }
     return engine.scope(() => entries.transaction(attempt));
@@ -112,7 +118,7 @@ function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, updat
     states = undefined;
   }
 
-  const optimizer = { lr, minimize, step, dispose, [DISPOSE]: dispose };
+  const optimizer = { lr, minimize, step: (grads: Record<string, Tensor>) => move(grads), dispose, [DISPOSE]: dispose };
   return optimizer as unknown as Optimizer;
 }
 

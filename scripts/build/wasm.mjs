@@ -10,7 +10,7 @@ import { sysroot, WASM_TARGET } from "../tools/rust.mjs";
 
 /** wasm-opt ignores `#[inline(never)]`. Inside its large caller, a matrix product's inner loop runs short of registers. */
 const KEPT_APART = "--no-inline=*multiply_tile*";
-const WASM_OPT_FLAGS = [KEPT_APART, "-O3", "--strip-debug", "--strip-producers"];
+const WASM_OPT_FLAGS = [KEPT_APART, "-O3", "--reorder-functions-by-name", "--strip-debug", "--strip-producers"];
 const WASM_FEATURES = [
   "simd",
   "bulk-memory",

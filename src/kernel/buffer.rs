@@ -93,6 +93,18 @@ impl AsRef<Buffer> for Positions {
     }
 }
 
+/// Something that comes of a back end's work.
+pub trait MayFail {
+    /// Whether that work is known to have failed.
+    fn has_failed(&self) -> bool;
+}
+
+impl<T: AsRef<Buffer>> MayFail for T {
+    fn has_failed(&self) -> bool {
+        self.as_ref().0.has_failed()
+    }
+}
+
 /// Something worked out on first use, and again if that work turns out to have failed.
 pub struct Lazy<T>(RefCell<Option<T>>);
 
@@ -102,9 +114,9 @@ impl<T> Default for Lazy<T> {
     }
 }
 
-impl<T: Clone + AsRef<Buffer>> Lazy<T> {
+impl<T: Clone + MayFail> Lazy<T> {
     pub fn known(&self) -> Option<T> {
-        self.0.borrow().clone().filter(|value| !value.as_ref().has_failed())
+        self.0.borrow().clone().filter(|value| !value.has_failed())
     }
 
     pub fn set(&self, value: T) -> T {

@@ -57,7 +57,7 @@ pub struct Piece {
 }
 
 /// Words of 32 bits that depend on their position alone.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sequence {
     /// These four, over and over.
     Repeated([u32; 4]),
@@ -120,17 +120,6 @@ pub struct LayerNorm<'a> {
 
 /// The simple uses of these kernels.
 impl dyn Backend {
-    /// `function` is of one value, and takes `dtype`.
-    pub fn unary(&self, x: &Buffer, dtype: DType, function: Formula) -> Result<Buffer> {
-        let (terms, walk) = (&[Term::Array(x.clone())], &Walk::of_copy(&[[x.size() / dtype.size(), 1, 0]]));
-        self.elementwise(&Elementwise { function: Function::Formula(function), dtype, terms, walk })
-    }
-
-    /// `count` copies of an element of `size` bytes.
-    pub fn fill(&self, element: Element, size: usize, count: usize) -> Result<Buffer> {
-        self.generate(Sequence::Repeated(bytemuck::cast(element.repeated(size))), count, size)
-    }
-
     /// The bytes of the parts, end to end.
     pub fn concat(&self, parts: Vec<Buffer>) -> Result<Buffer> {
         let (mut pieces, mut total) = (Vec::new(), 0usize);

@@ -10,7 +10,7 @@ mod order;
 mod walk;
 
 pub(crate) use buffer::Buffer;
-pub use buffer::{Lazy, Memory, Positions, Source};
+pub use buffer::{Lazy, MayFail, Memory, Positions, Source};
 pub use dense::*;
 pub use groups::{Column, Groups, Origin, Sources};
 pub use jobs::*;

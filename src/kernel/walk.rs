@@ -1,6 +1,6 @@
 //! Steps through up to three arrays at once. Broadcasts, slices and transposes are all such walks.
 
-use crate::shape::MAX_RANK;
+use crate::shape::{MAX_RANK, product};
 use std::ops::{Deref, DerefMut};
 
 /// Those of a shape, and two that a back end may add by dividing an element or an axis.
@@ -27,6 +27,20 @@ impl Walk {
         let mut walk = Self::default();
         for &[size, from, to] in axes {
             walk.push(size, [from, to, 0]);
+        }
+        walk
+    }
+
+    /// The walk over `shape` through up to three arrays that broadcast to it.
+    pub fn of_broadcast(arrays: &[&[usize]], shape: &[usize]) -> Self {
+        let mut walk = Self::default();
+        for (axis, &size) in shape.iter().enumerate() {
+            let mut strides = [0; 3];
+            for (stride, own) in strides.iter_mut().zip(arrays) {
+                let own_axis = (own.len() + axis).checked_sub(shape.len()).filter(|&axis| own[axis] != 1);
+                *stride = own_axis.map_or(0, |axis| product(&own[axis + 1..]));
+            }
+            walk.push(size, strides);
         }
         walk
     }

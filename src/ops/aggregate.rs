@@ -8,9 +8,9 @@ use super::options::{AggregateArgOptions, AggregateOptions, Settings, refuse};
 use super::reduction::{Goal, Reduced, Reduction};
 use super::results::{EdgeWinners, Winners};
 use crate::dtype::DType;
-use crate::engine::{Engine, Graph, Tensor};
 use crate::error::{Error, Result};
-use crate::kernel::{Edge, Epilogue, Grouped};
+use crate::exec::{Arg, Engine, Graph, Tensor};
+use crate::ir::{Primitive, Reducing};
 use crate::reduce::Reduce;
 use crate::shape::Shape;
 use crate::{ensure, error};
@@ -52,7 +52,7 @@ impl Engine {
         self.op("aggregateArg", || {
             let (graph, reduced) = pass_messages(self, graph.into(), x.into(), Goal::winners(reduce), &mut options)?;
             let Winners { values, arg } = reduced.with_winners();
-            Ok(EdgeWinners { arg_node: look_up(graph.src().buffer(), &arg)?, values, arg })
+            Ok(EdgeWinners { arg_node: look_up(&graph.src().list(self)?, &arg)?, values, arg })
         })
     }
 }
@@ -76,8 +76,8 @@ fn pass_messages<'a>(
     engine.check_size(&shape, aggregation.reduction.dtype)?;
 
     let load = |operand| Operand::load_optional(engine, operand);
-    let (graph, bias) = (graph.load(engine)?, finish.load(engine)?);
-    let reduced = aggregation.run(&graph, load(x)?.as_ref(), load(edge)?.as_ref(), finish.epilogue(&bias), shape)?;
+    let graph = graph.load(engine)?;
+    let reduced = aggregation.run(&graph, load(x)?.as_ref(), load(edge)?.as_ref(), &finish, shape)?;
     Ok((graph, reduced))
 }
 
@@ -114,17 +114,25 @@ impl Aggregation {
         graph: &Graph,
         x: Option<&Tensor>,
         edge: Option<&Tensor>,
-        epilogue: Epilogue,
+        finish: &Finish,
         shape: Shape,
     ) -> Result<Reduced> {
-        let rows = self.reduction.rows(x.or(edge).expect("an operand"), graph.groups(), 1, shape.stride(0));
-        let combine = self.combine.function();
-        let edge = x.and(edge).map(|edge| Edge { values: edge.column(), width: edge.shape.stride(0), combine });
-        self.reduction.run(
-            graph.engine(),
-            Grouped { sources: x.map(|_| graph.sources()), edge, epilogue, ..rows },
-            shape,
-        )
+        let (engine, width) = (graph.engine(), shape.stride(0));
+        let (reducing, bias) =
+            (Reducing { activation: finish.activation, ..self.reduction.how }, finish.load(engine)?.into());
+        let results = match (x, edge) {
+            (Some(x), _) => {
+                let (x, edge) =
+                    (x.view(&[x.shape[0], width]), edge.map(|edge| edge.view(&[edge.shape[0], edge.shape.stride(0)])));
+                let aggregate = Primitive::Aggregate { reducing, combine: self.combine.function() };
+                engine.apply_all(aggregate, &[x.into(), graph.dst().into(), graph.src().into(), edge.into(), bias])
+            }
+            (None, edge) => {
+                let rows = edge.expect("an operand").view(&[1, graph.num_edges(), width]);
+                engine.apply_all(Primitive::Reduce(reducing), &[rows.into(), graph.dst().into(), Arg::Absent, bias])
+            }
+        };
+        Ok(Reduced::new(results?, shape))
     }
 }
 

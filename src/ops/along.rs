@@ -6,10 +6,9 @@ use super::options::{ReduceArgOptions, ReduceOptions, Settings, SoftmaxOptions};
 use super::reduction::{Goal, Reduced, Reduction};
 use super::results::Winners;
 use super::softmax::softmax;
-use crate::engine::{Engine, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::Groups;
+use crate::exec::{Engine, Tensor};
 use crate::reduce::Reduce;
 use crate::shape::{MAX_RANK, Shape, Split};
 
@@ -55,7 +54,7 @@ impl Engine {
             if x.shape.count() == 0 {
                 return x.load(self);
             }
-            softmax(self, &x, &Groups::whole_axis(self.backend(), x.shape[axis])?, axis, options.log == Some(true))
+            softmax(self, &x, None, axis, options.log == Some(true))
         })
     }
 }
@@ -79,6 +78,5 @@ fn along(engine: &Engine, x: Input, goal: Goal, options: &Settings) -> Result<Re
         goal.reduce
     );
     engine.check_size(&shape, reduction.dtype)?;
-    let (x, groups) = (x.load(engine)?, Groups::whole_axis(engine.backend(), split.len)?);
-    reduction.run(engine, reduction.rows(&x, &groups, split.outer, split.inner), shape)
+    reduction.run(x.load(engine)?.view(&[split.outer, split.len, split.inner]), None, shape)
 }

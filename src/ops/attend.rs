@@ -4,10 +4,10 @@ use super::args::{GraphInput, GraphOperand, Input, Operand, share_dtype};
 use super::dense::{Finish, check_float32};
 use super::options::{AttendOptions, finite};
 use crate::dtype::DType::Float32;
-use crate::engine::{Engine, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::Attention;
+use crate::exec::{Engine, Tensor};
+use crate::ir::{Primitive, Real};
 use crate::shape::Shape;
 
 impl Engine {
@@ -68,25 +68,14 @@ impl Engine {
             let shape = Shape::join(&[&[graph.num_dst], &row])?;
             self.check_size(&shape, Float32)?;
 
-            let (graph, x, bias) = (graph.load(self)?, x.load(self)?, finish.load(self)?);
-            let mut scores = [None, None, None];
-            for (loaded, (term, _)) in scores.iter_mut().zip(&terms) {
-                *loaded = Operand::load_optional(self, term.as_ref())?;
+            let (graph, x) = (graph.load(self)?, x.load(self)?.view(&[graph.num_src, heads, channels]));
+            let mut args = vec![x.into(), graph.dst().into(), graph.src().into()];
+            for (term, rows) in &terms {
+                args.push(Operand::load_optional(self, term.as_ref())?.map(|term| term.view(&[*rows, heads])).into());
             }
-            let scores = |term: usize| scores[term].as_ref().map(Tensor::buffer);
-            let job = Attention {
-                groups: graph.groups(),
-                sources: graph.sources(),
-                x: x.buffer(),
-                heads,
-                channels,
-                source_scores: scores(0),
-                target_scores: scores(1),
-                edge_scores: scores(2),
-                negative_slope,
-                epilogue: finish.epilogue(&bias),
-            };
-            Ok(self.hold(self.backend().attend(&job)?, shape, Float32))
+            args.push(finish.load(self)?.into());
+            let attend = Primitive::Attend { slope: Real(negative_slope.into()), activation: finish.activation };
+            Ok(self.apply(attend, &args)?.with_shape(shape))
         })
     }
 }

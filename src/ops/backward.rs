@@ -1,20 +1,19 @@
 //! The gradients of minimum and maximum. Each adds every element of a gradient to the input element that won.
 
-use super::args::{Index, Input, Operand, share_dtype};
+use super::args::{IndexOperand, Input, Operand, share_dtype};
 use super::by_type::ByType;
-use super::casts::{narrowed, widened};
+use super::gather::gather_rows;
 use super::options::ArgBackwardOptions;
 use super::reduction::Reduction;
 use super::relations::{Relation, RelationOperand, check_relations, distinct};
 use super::scatter;
-use crate::block::Block;
-use crate::cpu::block_of;
 use crate::dtype::DType;
-use crate::engine::{Engine, Tensor};
 use crate::error::Result;
-use crate::kernel::{Background, Gather, Source};
+use crate::exec::{Engine, Tensor};
+use crate::ir::Function;
 use crate::number::Element;
 use crate::plan::{Bounds, Layout, Subject};
+use crate::shape::Shape;
 use crate::{ensure, error};
 
 impl Engine {
@@ -35,7 +34,7 @@ impl Engine {
         ArgBackwardOptions(options): ArgBackwardOptions,
     ) -> Result<Tensor> {
         self.op("argBackward", || {
-            let (grad, arg) = (Operand::new(self, grad, "grad")?, Index::new(self, arg, "arg")?);
+            let (grad, arg) = (Operand::new(self, grad, "grad")?, IndexOperand::new(self, arg, "arg")?);
             let axis = options.axis_of(&grad.shape, "grad")?;
             if grad.dtype().is_complex() {
                 return Err(grad.mistyped(format_args!("complex values cannot be added")));
@@ -91,8 +90,8 @@ impl Engine {
 struct Upstream<'a> {
     kind: String,
     grad: Operand<'a>,
-    arg: Index<'a>,
-    relation: Index<'a>,
+    arg: IndexOperand<'a>,
+    relation: IndexOperand<'a>,
 }
 
 /// What the two heterogeneous gradients share.
@@ -120,8 +119,8 @@ impl<'a> Call<'a> {
                 reaching.ok_or_else(|| error!(BadArgument, "grads has \"{kind}\", which no relation reaches"))?;
             let grad = Operand::named(engine, grad, format!("grads.{kind}").into())?;
             grad.rows(reaching.graph.num_dst, "destination node")?;
-            let index = |input, key: &str| -> Result<Index<'a>> {
-                let index = Index::of(Operand::named(engine, input, format!("winners.{kind}.{key}").into())?)?;
+            let index = |input, key: &str| -> Result<IndexOperand<'a>> {
+                let index = IndexOperand::of(Operand::named(engine, input, format!("winners.{kind}.{key}").into())?)?;
                 index.expect_shape(&grad.shape).map(|()| index)
             };
             let (arg, relation) = winners.remove(&kind).unwrap_or_default();
@@ -145,14 +144,12 @@ impl<'a> Call<'a> {
         let mut total: Option<Tensor> = None;
         for upstream in self.upstreams.iter().filter(is_reached) {
             upstream.grad.expect_shape(&shape.replace(0, &upstream.grad.shape[..1])?)?;
-            let grad = Operand::of_tensor(widened(engine, &upstream.grad)?, "".into());
+            let grad = Operand::of_tensor(upstream.grad.widened(engine)?, "".into());
             let arg = self.mask(engine, chosen, upstream)?;
             let sum = Reduction::sum(dtype.widened(), total.map(|total| Operand::of_tensor(total, "".into())));
             total = Some(scatter::elements(engine, &sum, &grad, &arg, 0, Bounds::SkipMinusOne, shape)?);
         }
-        let zeros = || engine.backend().fill(Element::default(), dtype.widened().size(), shape.count());
-        let total = total.map_or_else(zeros, |total| Ok(total.buffer().clone()))?;
-        narrowed(engine, total, shape, dtype)
+        total.map_or_else(|| engine.filled(shape, dtype, Element::default()), |total| total.converted(dtype))
     }
 
     /// The winners, with -1 in place of those that are not of a chosen relation.
@@ -160,9 +157,9 @@ impl<'a> Call<'a> {
     /// The winners may be on the GPU, so this is done with two gathers:
     /// 1. Each relation gets a verdict: keep its winners, drop them, or fail because it ends at another type. The first
     ///    gather gives each winner the verdict of its relation.
-    /// 2. The verdicts are then used as an index into an array of one element, -1. `DROP` picks that element. `KEEP` is
-    ///    skipped, which leaves the winner in place. `FAIL` is out of range, so the usual check of an index reports it.
-    fn mask(&self, engine: &Engine, chosen: &Chosen, upstream: &Upstream) -> Result<Index<'static>> {
+    /// 2. The verdicts are then used as an index into an array of one element, true. `DROP` picks that element.
+    ///    `KEEP` is skipped, which gives false. `FAIL` is out of range, so the usual check of an index reports it.
+    fn mask(&self, engine: &Engine, chosen: &Chosen, upstream: &Upstream) -> Result<IndexOperand<'static>> {
         const KEEP: i32 = -1;
         const DROP: i32 = 0;
         const FAIL: i32 = 1;
@@ -171,7 +168,6 @@ impl<'a> Call<'a> {
         // Winners from the host stay there, so that a bad one fails the call.
         let host = (arg.tensor().is_none() && relation.tensor().is_none()).then(Engine::cpu);
         let (engine, count) = (host.as_ref().unwrap_or(engine), arg.shape.count());
-        let backend = engine.backend();
 
         let verdict = |(number, relation): (usize, &RelationOperand)| match relation.dst_type == *kind {
             true if chosen(number) => KEEP,
@@ -179,27 +175,23 @@ impl<'a> Call<'a> {
             false => FAIL,
         };
         let verdicts: Vec<_> = self.relations.iter().enumerate().map(verdict).collect();
-        let verdicts = backend.upload(Source::Bytes(bytemuck::cast_slice(&verdicts)))?;
-        let numbers = relation.positions(engine, Layout::plain(count, self.relations.len(), Bounds::SkipMinusOne))?;
+        let verdicts = Operand::new(engine, &verdicts, "")?.upload(engine)?;
+        let numbers = relation.resolve(engine, Layout::plain(count, self.relations.len(), Bounds::SkipMinusOne))?;
         // Where there is no winner, the relation is -1 and the gather gives its fill of 0, which is `DROP`.
-        let verdicts = backend.gather(&Gather::rows(&verdicts, &numbers, 4))?;
+        let verdicts = gather_rows(&verdicts, &numbers)?;
 
         let complaint = Some("names a relation that ends at another type");
         let subject = Subject { name: relation.name.to_string(), complaint };
-        let positions =
-            backend.resolve(&verdicts, DType::Int32, &Layout::plain(count, 1, Bounds::SkipMinusOne), &subject)?;
-        let (mut winners, mut dtype) = (arg.load(engine)?.buffer().clone(), arg.dtype());
-        if !dtype.is_signed_integer() {
-            (winners, dtype) = (backend.cast(&winners, dtype, DType::Int64)?, DType::Int64);
-        }
-        let minus_one = backend.adopt(&Block::copy_of(&[0xff; 8][..dtype.size()])?.into())?;
-        let masked = backend.gather(&Gather {
-            background: Background::Base(&winners),
-            ..Gather::rows(&minus_one, &positions, dtype.size())
-        })?;
-        Index::of(match host {
-            Some(_) => Operand::of_block(block_of(&masked).clone(), arg.shape, dtype, arg.name.clone()),
-            None => Operand::of_tensor(engine.hold(masked, arg.shape, dtype), arg.name.clone()),
+        let dropped = verdicts.as_index(Layout::plain(count, 1, Bounds::SkipMinusOne), &subject)?;
+        let truth = engine.filled(Shape::new(&[1])?, DType::Bool, Element::of_bits(1))?;
+        let is_dropped = gather_rows(&truth, &dropped)?.with_shape(arg.shape);
+
+        let dtype = if arg.dtype().is_signed_integer() { arg.dtype() } else { DType::Int64 };
+        let choices = [Element::of(-1.0, dtype).into(), arg.load(engine)?.converted(dtype)?.into(), is_dropped.into()];
+        let masked = engine.formula(Function::Choice, dtype, &choices)?;
+        IndexOperand::of(match host {
+            Some(_) => Operand::of_block(masked.block()?.clone(), arg.shape, dtype, arg.name.clone()),
+            None => Operand::of_tensor(masked, arg.name.clone()),
         })
     }
 }

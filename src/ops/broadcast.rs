@@ -2,7 +2,6 @@
 
 use super::args::Operand;
 use crate::error::Result;
-use crate::kernel::Walk;
 use crate::shape::{MAX_RANK, Shape};
 
 /// The shape that operands broadcast to, leaving out the last `kept` axes of each.
@@ -23,18 +22,4 @@ pub fn common_shape(operands: &[&Operand], kept: usize) -> Result<Shape> {
         }
     }
     Shape::new(&dims[first..])
-}
-
-/// The walk over `shape` through arrays that broadcast to it, each without its last `kept` axes.
-pub fn spread(arrays: &[&Shape], kept: usize, shape: &Shape) -> Walk {
-    let mut walk = Walk::default();
-    for (axis, &size) in shape.iter().enumerate() {
-        let mut strides = [0; 3];
-        for (stride, own) in strides.iter_mut().zip(arrays) {
-            let own_axis = (own.len() + axis).checked_sub(shape.len() + kept).filter(|&axis| own[axis] != 1);
-            *stride = own_axis.map_or(0, |axis| own.stride(axis));
-        }
-        walk.push(size, strides);
-    }
-    walk
 }

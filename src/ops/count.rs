@@ -1,14 +1,13 @@
 //! The ops that count: distinct keys, trues, and the entries of an index.
 
-use super::args::{Index, Input, Operand};
+use super::args::{IndexOperand, Input, Operand};
 use super::options::BincountOptions;
 use super::results::{Nonzero, Unique};
-use super::sort::{groups_of, keys_of};
+use super::sort::groups_of;
 use crate::dtype::DType::{Bool, Int32};
-use crate::engine::{Engine, Tensor};
 use crate::error::Result;
-use crate::kernel::Gather;
-use crate::shape::Shape;
+use crate::exec::{Engine, Tensor};
+use crate::ir::Primitive;
 
 impl Engine {
     /// The distinct integer or bool keys `[n]`, or rows of keys `[n, d]`, in ascending order.
@@ -34,16 +33,9 @@ impl Engine {
                 [rows, columns] => (rows, columns),
                 _ => return Err(keys.misshapen(format_args!("must have shape [n] or [n, d]"))),
             };
-            let keys = keys.load(self)?;
-            let found = self.backend().distinct(keys_of(&keys, false), rows, columns)?;
-            let row_bytes = columns.saturating_mul(dtype.size());
-            let values = self.backend().gather(&Gather::rows(keys.buffer(), &found.examples, row_bytes))?;
-            Ok(Unique {
-                count: self.hold(found.count, Shape::default(), Int32),
-                values: self.hold(values, keys.shape, dtype),
-                inverse: self.hold_int32(found.inverse)?,
-                counts: self.hold_int32(found.counts)?,
-            })
+            let rows = keys.load(self)?.view(&[rows, columns]);
+            let [count, values, inverse, counts] = self.apply_each(Primitive::Distinct, &[rows.into()])?;
+            Ok(Unique { count, values: values.with_shape(keys.shape), inverse, counts })
         })
     }
 
@@ -55,8 +47,8 @@ impl Engine {
                 return Err(mask.mistyped(format_args!("must be bool")));
             }
             self.check_size(&mask.shape, Int32)?;
-            let [count, index] = self.backend().nonzero(mask.load(self)?.buffer())?;
-            Ok(Nonzero { count: self.hold(count, Shape::default(), Int32), index: self.hold_int32(index)? })
+            let [count, index] = self.apply_each(Primitive::Nonzero, &[mask.load(self)?.into()])?;
+            Ok(Nonzero { count, index })
         })
     }
 
@@ -67,8 +59,8 @@ impl Engine {
         BincountOptions(options): BincountOptions,
     ) -> Result<Tensor> {
         self.op("bincount", || {
-            let groups = groups_of(self, &Index::new(self, index, "index")?, None, &options, 1)?;
-            self.hold_int32(self.backend().tally(groups.positions())?)
+            let groups = groups_of(self, &IndexOperand::new(self, index, "index")?, None, &options, 1)?;
+            self.apply(Primitive::Tally, &[groups.into()])
         })
     }
 }

@@ -1,13 +1,13 @@
 //! The float32 ops of a dense layer, and what other ops share with them.
 
 use super::args::{Input, Operand, share_dtype};
-use super::broadcast::{common_shape, spread};
+use super::broadcast::common_shape;
 use super::options::{LayerNormOptions, LinearOptions, MatmulOptions, Settings, finite};
 use crate::dtype::DType::Float32;
-use crate::engine::{Engine, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Epilogue, LayerNorm, Lines, Product, Walk};
+use crate::exec::{Arg, Engine, Tensor};
+use crate::ir::{Primitive, Real};
 use crate::pointwise::{Activation, Formula};
 use crate::shape::Shape;
 
@@ -45,11 +45,10 @@ impl Engine {
             let (rows, shape) = (x.shape.split(last).outer, x.shape.replace(last, &[outputs])?);
             self.check_size(&shape, Float32)?;
 
-            let (x, weight, bias) = (x.load(self)?, weight.load(self)?, finish.load(self)?);
-            let a = Lines { values: x.buffer(), count: rows, is_turned: false };
-            let b = Lines { values: weight.buffer(), count: outputs, is_turned: false };
-            let job = Product { a, b, depth: inputs, batches: &Walk::default(), epilogue: finish.epilogue(&bias) };
-            Ok(self.hold(self.backend().multiply(&job)?, shape, Float32))
+            let args =
+                [x.load(self)?.view(&[rows, inputs]).into(), weight.load(self)?.into(), finish.load(self)?.into()];
+            let product = Primitive::Product { turned: [false, true], activation: finish.activation };
+            Ok(self.apply(product, &args)?.with_shape(shape))
         })
     }
 
@@ -74,8 +73,8 @@ impl Engine {
             let (mut a, mut b) = (Operand::new(self, a, "a")?, Operand::new(self, b, "b")?);
             share_dtype(&mut [Some(&mut a), Some(&mut b)])?;
             check_float32(&a)?;
-            let turns = [options.transpose_a == Some(true), options.transpose_b != Some(true)];
-            let ([rows, depth], [columns, other]) = (lines_of(&a, turns[0])?, lines_of(&b, turns[1])?);
+            let mut turned = [options.transpose_a == Some(true), options.transpose_b == Some(true)];
+            let ([rows, depth], [columns, other]) = (lines_of(&a, turned[0])?, lines_of(&b, !turned[1])?);
             if other != depth {
                 return Err(
                     b.misshapen(format_args!("its inner size is {other}, and that of a, {}, is {depth}", a.shape))
@@ -85,16 +84,16 @@ impl Engine {
             let shape = Shape::join(&[&leading, &[rows, columns]])?;
             self.check_size(&shape, Float32)?;
 
-            let (mut batches, a, b) = (spread(&[&a.shape, &b.shape], 2, &leading), a.load(self)?, b.load(self)?);
-            // One line lies the same way whether it is turned or not.
-            let mut a = Lines { values: a.buffer(), count: rows, is_turned: turns[0] && rows > 1 };
+            let (mut a, mut b) = (a.load(self)?, b.load(self)?);
             // Matrices that all meet the same one are as good as a single tall matrix, which fills its tiles.
-            if !a.is_turned && b.shape.iter().rev().skip(2).all(|&size| size == 1) && shape.count() > 0 {
-                (a.count, batches) = (leading.count() * rows, Walk::default());
+            if let (batch, matrix) = b.shape.matrices()
+                && batch.iter().all(|&size| size == 1)
+                && (!turned[0] || rows == 1)
+            {
+                (a, b, turned[0]) = (a.view(&[leading.count() * rows, depth]), b.view(&matrix), false);
             }
-            let b = Lines { values: b.buffer(), count: columns, is_turned: turns[1] && columns > 1 };
-            let job = Product { a, b, depth, batches: &batches, epilogue: Epilogue::default() };
-            Ok(self.hold(self.backend().multiply(&job)?, shape, Float32))
+            let product = Primitive::Product { turned, activation: None };
+            Ok(self.apply(product, &[a.into(), b.into(), Arg::Absent])?.with_shape(shape))
         })
     }
 
@@ -121,9 +120,8 @@ impl Engine {
             if x.shape.count() == 0 {
                 return Ok(x);
             }
-            let (weight, bias) = (weight.as_ref().map(Tensor::buffer), bias.as_ref().map(Tensor::buffer));
-            let job = LayerNorm { x: x.buffer(), width, weight, bias, eps };
-            Ok(self.hold(self.backend().layer_norm(&job)?, x.shape, Float32))
+            let args = [x.view(&[x.shape.count() / width, width]).into(), weight.into(), bias.into()];
+            Ok(self.apply(Primitive::LayerNorm { eps: Real(eps.into()) }, &args)?.with_shape(x.shape))
         })
     }
 }
@@ -137,9 +135,10 @@ pub fn lines_of(operand: &Operand, is_turned: bool) -> Result<[usize; 2]> {
 }
 
 /// The options `bias` and `activation`.
+#[derive(Default)]
 pub struct Finish<'a> {
     pub bias: Option<Operand<'a>>,
-    activation: Option<Activation>,
+    pub activation: Option<Activation>,
 }
 
 impl<'a> Finish<'a> {
@@ -160,10 +159,6 @@ impl<'a> Finish<'a> {
     /// The bias, on the engine.
     pub fn load(&self, engine: &Engine) -> Result<Option<Tensor>> {
         Operand::load_optional(engine, self.bias.as_ref())
-    }
-
-    pub fn epilogue<'b>(&self, bias: &'b Option<Tensor>) -> Epilogue<'b> {
-        Epilogue { bias: bias.as_ref().map(Tensor::buffer), activation: self.activation }
     }
 }
 

@@ -1,15 +1,14 @@
 //! The ops that give a value for each edge of a graph.
 
 use super::args::{GraphInput, GraphOperand, Input, Operand, share_dtype};
-use super::casts::{narrowed, widened};
 use super::choices::EdgeOp;
 use crate::dtype::DType;
-use crate::engine::{Engine, Graph, Normalize, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{self, Buffer, Grouped, PerEdge, Picked, Positions};
+use crate::exec::{Arg, Engine, Graph, Index, Normalize, Tensor};
+use crate::ir::{Function, Pairing, Primitive};
 use crate::number::Element;
-use crate::pointwise::{Helper, Unary};
+use crate::pointwise::{Binary, Helper, Unary};
 use crate::reduce::Reduce;
 use crate::shape::Shape;
 
@@ -36,20 +35,18 @@ impl Engine {
             share_dtype(&mut [Some(&mut a), Some(&mut b)])?;
             let (dtype, row) = (a.float(self)?, a.rows(graph.num_src, "source node")?);
             b.expect_shape(&Shape::join(&[&[graph.num_dst], &row])?)?;
-            let (op, row) = match (op.function(), row.split_last()) {
-                (Some(function), _) => (kernel::EdgeOp::Binary(function.into()), &row[..]),
-                (None, Some((&depth, rest))) => (kernel::EdgeOp::Dot(depth), rest),
+            let (pairing, row, depth) = match (op.function(), row.split_last()) {
+                (Some(function), _) => (Pairing::Each(function.into()), &row[..], 1),
+                (None, Some((&depth, rest))) => (Pairing::Dot, rest, depth),
                 (None, None) => return Err(a.misshapen(format_args!("\"dot\" needs a feature axis to sum over"))),
             };
             let shape = Shape::join(&[&[graph.num_edges], row])?;
             self.check_size(&shape, dtype.widened())?;
 
-            let (graph, a, b) = (graph.load(self)?, widened(self, &a)?, widened(self, &b)?);
-            let a = Picked { values: a.buffer(), at: Some(graph.src()) };
-            let b = Picked { values: b.buffer(), at: Some(graph.dst()) };
-            let (edges, graph) = (graph.num_edges(), Some((graph.sources(), graph.groups())));
-            let job = PerEdge { dtype: dtype.widened(), op, edges, width: shape.stride(0), a, b, graph };
-            narrowed(self, self.backend().per_edge(&job)?, shape, dtype)
+            let graph = graph.load(self)?;
+            let rows = |x: &Operand| Ok(x.widened(self)?.view(&[x.shape[0], shape.stride(0), depth]).into());
+            let args = [rows(&a)?, rows(&b)?, graph.dst().into(), graph.src().into()];
+            self.apply(Primitive::Pair(pairing), &args)?.with_shape(shape).converted(dtype)
         })
     }
 
@@ -73,39 +70,34 @@ impl Engine {
             let shape = Shape::new(&[graph.num_edges])?;
             let Some(weights) = weights else {
                 let (graph, dtype) = (graph.load(self)?, DType::Float32);
-                return graph.normalized(by).get(|| {
-                    let ones = self.backend().fill(Element::of(1.0, dtype), 4, shape[0])?;
-                    Ok(self.hold(normalize(&graph, &ones, dtype, by)?, shape, dtype))
-                });
+                return graph
+                    .normalized(by)
+                    .get(|| normalize(&graph, self.filled(shape, dtype, Element::of(1.0, dtype))?, by));
             };
             let dtype = weights.float(self)?;
             weights.expect_shape(&shape)?;
-            let normalized = normalize(&graph.load(self)?, widened(self, &weights)?.buffer(), dtype.widened(), by)?;
-            narrowed(self, normalized, shape, dtype)
+            normalize(&graph.load(self)?, weights.widened(self)?, by)?.converted(dtype)
         })
     }
 }
 
-fn normalize(graph: &Graph, weights: &Buffer, dtype: DType, by: Normalize) -> Result<Buffer> {
-    let backend = graph.engine().backend();
-    let graph = if by == Normalize::Src { graph.reversed()? } else { graph.clone() };
-    let degrees = backend.reduce(&Grouped::rows(weights, dtype, Reduce::Sum.into(), graph.groups(), 1))?.values;
-    let divide = |values: &Buffer, divisors: &Buffer, ends: &Positions| {
-        let (a, b) = (Picked { values, at: None }, Picked { values: divisors, at: Some(ends) });
-        backend.per_edge(&PerEdge {
-            dtype,
-            op: kernel::EdgeOp::Binary(Helper::DivOrZero.into()),
-            edges: graph.num_edges(),
-            width: 1,
-            a,
-            b,
-            graph: None,
-        })
+fn normalize(graph: &Graph, weights: Tensor, by: Normalize) -> Result<Tensor> {
+    let (engine, dtype, edges) = (graph.engine(), weights.dtype, graph.num_edges());
+    let ends = if by == Normalize::Src { graph.src() } else { graph.dst() };
+    let summed = [weights.view(&[1, edges, 1]).into(), ends.into(), Arg::Absent, Arg::Absent];
+    let degrees = engine.apply(Primitive::Reduce(Reduce::Sum.into()), &summed)?.view(&[ends.count(), 1, 1]);
+    let divide = |values: Tensor, divisors: &Tensor, ends: &Index| {
+        let args = [values.view(&[edges, 1, 1]).into(), divisors.into(), ends.into(), Arg::Absent];
+        Ok(engine.apply(Primitive::Pair(Pairing::Each(Helper::DivOrZero.into())), &args)?.view(&[edges]))
     };
     if by != Normalize::Symmetric {
-        return divide(weights, &degrees, graph.dst());
+        return divide(weights, &degrees, ends);
     }
+    // The root of 0 has no gradient. This choice changes no value, but keeps that NaN from the weights.
+    let zero = Element::default();
+    let is_zero = engine.formula(Binary::Eq, dtype, &[(&degrees).into(), zero.into()])?;
+    let degrees = engine.formula(Function::Choice, dtype, &[zero.into(), degrees.into(), is_zero.into()])?;
     // By each root in turn: the product of two degrees could overflow or vanish.
-    let roots = backend.unary(&degrees, dtype, Unary::Sqrt.into())?;
-    divide(&divide(weights, &roots, graph.dst())?, &roots, graph.src())
+    let roots = engine.formula(Unary::Sqrt, dtype, &[degrees.into()])?;
+    divide(divide(weights, &roots, graph.dst())?, &roots, graph.src())
 }

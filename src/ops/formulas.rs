@@ -1,18 +1,16 @@
 //! The ops that work on each element by itself.
 
 use super::args::{Input, Operand, share_dtype};
-use super::broadcast::{common_shape, spread};
-use super::casts::converted;
+use super::broadcast::common_shape;
 use super::dense::formula_of;
 use super::totals::check_divisor;
 use crate::dtype::DType;
-use crate::engine::{Engine, Tensor};
 use crate::error::Result;
-use crate::kernel::{Elementwise, Function, Term};
+use crate::exec::{Arg, Engine, Tensor};
+use crate::ir::Function;
 use crate::named::Named;
 use crate::number::Element;
 use crate::pointwise::{Activation, Binary, Unary};
-use crate::shape::Shape;
 
 impl Engine {
     /// Applies a function to each element. [`Unary`] says which dtypes each takes.
@@ -22,7 +20,7 @@ impl Engine {
             if op == Unary::Not {
                 x.settle(DType::Bool);
             }
-            evaluate(self, Function::Formula(op.into()), op.name(), &[&x], None)
+            evaluate(self, op.into(), &[&x])
         })
     }
 
@@ -40,7 +38,7 @@ impl Engine {
             if matches!(op, Binary::And | Binary::Or) {
                 b.settle(a.settle(DType::Bool));
             }
-            evaluate(self, Function::Formula(op.into()), op.name(), &[&a, &b], Some(op))
+            evaluate(self, op.into(), &[&a, &b])
         })
     }
 
@@ -48,7 +46,7 @@ impl Engine {
     pub fn activate<'a>(&self, x: impl Into<Input<'a>>, activation: Activation) -> Result<Tensor> {
         self.op("activate", || {
             let (x, _) = (Operand::new(self, x, "x")?, formula_of(activation)?);
-            evaluate(self, Function::Activation(activation), activation.name(), &[&x], None)
+            evaluate(self, activation.into(), &[&x])
         })
     }
 
@@ -73,7 +71,7 @@ impl Engine {
                 return Err(mask.mistyped(format_args!("must be bool")));
             }
             share_dtype(&mut [Some(&mut a), Some(&mut b)])?;
-            evaluate(self, Function::Choice, "", &[&a, &b, &mask], None)
+            evaluate(self, Function::Choice, &[&a, &b, &mask])
         })
     }
 
@@ -96,61 +94,45 @@ impl Engine {
             self.check_arithmetic(dtype)?;
             self.check_arithmetic(if dtype == DType::Float32 { dtype } else { x.dtype() })?;
             self.check_size(&x.shape, dtype)?;
-            converted(x.load(self)?, dtype)
+            x.load(self)?.converted(dtype)
         })
     }
 }
 
-/// The first operand has the call's dtype. `name` is that of the function, and `op` the function if it is binary.
-fn evaluate(
-    engine: &Engine,
-    function: Function,
-    name: &str,
-    operands: &[&Operand],
-    op: Option<Binary>,
-) -> Result<Tensor> {
+/// The first operand has the call's dtype.
+fn evaluate(engine: &Engine, function: Function, operands: &[&Operand]) -> Result<Tensor> {
     let (dtype, mut result) = (operands[0].dtype(), operands[0].dtype());
-    if let Some(formula) = function.formula() {
+    if let Some(formula) = function.lowered().formula() {
         result = formula.result(dtype).ok_or_else(|| {
             let dtypes = formula.dtypes().fold(String::new(), |list, dtype| list + " " + dtype.name());
-            operands[0].mistyped(format_args!("\"{name}\" takes one of{dtypes}; cast it first"))
+            operands[0].mistyped(format_args!("\"{}\" takes one of{dtypes}; cast it first", function.name()))
         })?;
         engine.check_formula(dtype)?;
     }
     let shape = common_shape(operands, 0)?;
     engine.check_size(&shape, result)?;
 
-    let (mut terms, mut shapes) = (Vec::new(), Vec::new());
-    for operand in operands {
-        terms.push(operand.term(engine)?);
-        shapes.push(&operand.shape);
-    }
-    let run = |function: Function, terms: &[Term], shapes: &[&Shape]| {
-        engine.backend().elementwise(&Elementwise { function, dtype, terms, walk: &spread(shapes, 0, &shape) })
-    };
-    if matches!(op, Some(Binary::FloorDiv | Binary::Mod)) {
-        return check_divisor(engine.hold(run(function, &terms, &shapes)?, shape, result), operands[1], &terms[1]);
-    }
-    let exponent = match (op, &terms[..]) {
-        (Some(Binary::Pow), [_, Term::Number(number)]) => {
-            [1.0, 2.0, 3.0, -1.0, 0.5].into_iter().find(|&exponent| *number == Element::of(exponent, dtype))
+    let terms = operands.iter().map(|operand| operand.term(engine)).collect::<Result<Vec<_>>>()?;
+    let values = match (function, &terms[..]) {
+        (Function::Binary(Binary::Pow), [x, Arg::Number(exponent)]) => power(engine, x, *exponent, dtype),
+        (Function::Binary(Binary::FloorDiv | Binary::Mod), [_, divisor]) => {
+            check_divisor(engine.formula(function, dtype, &terms)?, &operands[1].name, divisor)
         }
-        _ => None,
+        _ => engine.formula(function, dtype, &terms),
     };
-    let Some(exponent) = exponent else { return Ok(engine.hold(run(function, &terms, &shapes)?, shape, result)) };
+    Ok(values?.with_shape(shape))
+}
 
-    // As in torch, the commonest powers are products or a root, which are far quicker.
-    let (x, one) = (&terms[0], &Term::Number(Element::of(1.0, dtype)));
-    let both = |op: Binary, a: &Term, b: &Term| {
-        let shape_of = |term: &Term| shapes[usize::from(matches!(term, Term::Number(_)))];
-        run(Function::Formula(op.into()), &[a.clone(), b.clone()], &[shape_of(a), shape_of(b)])
-    };
-    let powers = match exponent {
-        0.5 => run(Function::Formula(Unary::Sqrt.into()), &terms[..1], &shapes[..1]),
-        -1.0 => both(Binary::Div, one, x),
-        1.0 => both(Binary::Mul, one, x),
-        2.0 => both(Binary::Mul, x, x),
-        _ => both(Binary::Mul, &Term::Array(both(Binary::Mul, x, x)?), x),
-    };
-    Ok(engine.hold(powers?, shape, result))
+/// As in torch, the commonest powers are products or a root, which are far quicker.
+fn power(engine: &Engine, x: &Arg, exponent: Element, dtype: DType) -> Result<Tensor> {
+    let both = |op: Binary, a: Arg, b: &Arg| engine.formula(op, dtype, &[a, b.clone()]);
+    let one = Element::of(1.0, dtype).into();
+    match [1.0, 2.0, 3.0, -1.0, 0.5].into_iter().find(|&known| exponent == Element::of(known, dtype)) {
+        Some(0.5) => engine.formula(Unary::Sqrt, dtype, std::slice::from_ref(x)),
+        Some(-1.0) => both(Binary::Div, one, x),
+        Some(1.0) => both(Binary::Mul, one, x),
+        Some(2.0) => both(Binary::Mul, x.clone(), x),
+        Some(_) => both(Binary::Mul, both(Binary::Mul, x.clone(), x)?.into(), x),
+        None => both(Binary::Pow, x.clone(), &exponent.into()),
+    }
 }

@@ -1,14 +1,13 @@
 //! The ops that pick values by an index.
 
-use super::args::{Index, Input, Operand};
+use super::args::{IndexOperand, Input, Operand};
 use super::choices;
 use super::layouts;
 use super::options::{GatherNdOptions, GatherOptions, Settings, refuse};
-use crate::dtype::DType;
-use crate::engine::{Engine, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Background, Buffer, Gather};
+use crate::exec::{Engine, Index, Tensor};
+use crate::ir::Primitive;
 use crate::number::Element;
 use crate::plan::{Bounds, Layout};
 use crate::shape::Shape;
@@ -50,7 +49,7 @@ impl Engine {
             let call = Call::new(self, x.into(), index.into(), &options)?;
             let axis = Some(options.axis_of(&call.x.shape.at_least_1d(), "x")?);
             layouts::check_within(&call.index, &call.x, axis)?;
-            let layout = layouts::elements(&call.index.shape, &call.x.shape, axis, call.bounds);
+            let layout = Layout::elements(&call.index.shape, &call.x.shape, axis, call.bounds);
             call.run(self, layout, 1, 1, call.index.shape)
         })
     }
@@ -79,14 +78,14 @@ impl Engine {
 /// What the three gathers share.
 struct Call<'a> {
     x: Operand<'a>,
-    index: Index<'a>,
+    index: IndexOperand<'a>,
     bounds: Bounds,
     fill: Element,
 }
 
 impl<'a> Call<'a> {
     fn new(engine: &Engine, x: Input<'a>, index: Input<'a>, options: &Settings) -> Result<Self> {
-        let (x, index) = (Operand::new(engine, x, "x")?, Index::new(engine, index, "index")?);
+        let (x, index) = (Operand::new(engine, x, "x")?, IndexOperand::new(engine, index, "index")?);
         if options.bounds != Some(choices::Bounds::Skip) {
             refuse("fill", options.fill, "unless bounds is \"skip\"")?;
         }
@@ -95,27 +94,22 @@ impl<'a> Call<'a> {
 
     /// Gathers rows of `width` elements, for `outer` slices of `x`.
     fn run(&self, engine: &Engine, layout: Layout, outer: usize, width: usize, shape: Shape) -> Result<Tensor> {
-        let dtype = self.x.dtype();
-        engine.check_size(&shape, dtype)?;
-        let (positions, x) = (self.index.positions(engine, layout)?, self.x.load(engine)?);
-        let job = Gather {
-            x: x.buffer(),
-            positions: &positions,
-            outer,
-            row_bytes: width.saturating_mul(dtype.size()),
-            background: Background::Fill(self.fill, dtype.size()),
-        };
-        Ok(engine.hold(engine.backend().gather(&job)?, shape, dtype))
+        engine.check_size(&shape, self.x.dtype())?;
+        let index = self.index.resolve(engine, layout)?;
+        let x = self.x.load(engine)?.view(&[outer, index.count(), width]);
+        Ok(engine.apply(Primitive::Gather { fill: self.fill }, &[x.into(), index.into()])?.with_shape(shape))
     }
 }
 
+/// The row of `x` for each element of `index`, or zeros for one that is skipped.
+pub fn gather_rows(x: &Tensor, index: &Index) -> Result<Tensor> {
+    let rows = x.engine().apply(Primitive::Gather { fill: Element::default() }, &[x.around(0).into(), index.into()])?;
+    Ok(rows.with_shape(x.shape.replace(0, &[index.elements()])?))
+}
+
 /// `table[winners]` in int32, where -1 gives -1.
-pub fn look_up(table: &Buffer, winners: &Tensor) -> Result<Tensor> {
-    let engine = winners.engine();
-    let positions = engine.skipping(winners.buffer(), table.size() / 4)?;
-    let job = Gather {
-        background: Background::Fill(Element::of_bits(u32::MAX.into()), 4),
-        ..Gather::rows(table, &positions, 4)
-    };
-    Ok(engine.hold(engine.backend().gather(&job)?, winners.shape, DType::Int32))
+pub fn look_up(table: &Tensor, winners: &Tensor) -> Result<Tensor> {
+    let args = [table, winners].map(|list| list.view(&[1, list.shape.count(), 1]).into());
+    let pick = Primitive::Pick { fill: Element::of_bits(u32::MAX.into()) };
+    Ok(winners.engine().apply(pick, &args)?.with_shape(winners.shape))
 }

@@ -1,12 +1,11 @@
 //! Making tensors and graphs, from the host's values and from each other.
 
-use super::args::{GraphInput, GraphOperand, Index, Input, Nodes, Operand};
+use super::args::{GraphInput, GraphOperand, IndexOperand, Input, Nodes, Operand};
 use super::results::{Edges, SelfLoops};
-use crate::engine::{Engine, Graph, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::Positions;
-use crate::plan::Label;
+use crate::exec::{Engine, Graph, Tensor};
+use crate::ir::Primitive;
 use crate::shape::Shape;
 
 impl Engine {
@@ -24,7 +23,7 @@ impl Engine {
     ///
     /// What ops learn about an index tensor, such as its sort order, stays with it and makes later ops cheaper.
     pub fn index<'a>(&self, input: impl Into<Input<'a>>) -> Result<Tensor> {
-        self.op("index", || Index::new(self, input, "input")?.upload(self))
+        self.op("index", || IndexOperand::new(self, input, "input")?.upload(self))
     }
 
     /// Checks the directed edges `src[e] → dst[e]`, and copies them to the engine.
@@ -57,35 +56,36 @@ impl Tensor {
         self.engine().op("reshape", || {
             let (shape, own) = (Shape::new(shape)?, self.shape);
             ensure!(shape.count() == own.count(), ShapeMismatch, "shape is {shape}, but the tensor's is {own}");
-            Ok(self.with_shape(shape))
+            Ok(self.clone().with_shape(shape))
         })
+    }
+
+    /// For a tensor with a row for each edge of a graph that may have padding, or for each neighbour that `nearest` was
+    /// asked for: a bool for each row, which is false for padding. Otherwise `None`.
+    ///
+    /// A tensor knows this if it was computed row by row from the graph's edges or from the neighbours.
+    pub fn real_rows(&self) -> Result<Option<Tensor>> {
+        let padding =
+            self.padding.as_ref().filter(|padding| padding.is_per_edge && self.shape.first() == Some(&padding.rows));
+        self.engine()
+            .op("realRows", || padding.map(|padding| Ok(padding.real_rows()?.view(&[padding.rows]))).transpose())
     }
 }
 
 impl Graph {
     /// The ends of the edges, in the order that they were given. Both ends of a padding edge are -1.
     pub fn edges(&self) -> Result<Edges> {
-        self.engine().op("edges", || {
-            let ends = |ends: &Positions, label: Label| {
-                self.engine().hold_int32(if ends.skips() { self.labels(label.into())? } else { ends.buffer().clone() })
-            };
-            Ok(Edges { src: ends(self.src(), Label::Src)?, dst: ends(self.dst(), Label::Dst)? })
-        })
+        self.engine().op("edges", || Ok(Edges { src: self.ends(0)?, dst: self.ends(1)? }))
     }
 
     /// int32 `[num_dst]`: how many edges end at each node.
     pub fn in_degree(&self) -> Result<Tensor> {
-        self.engine().op("inDegree", || self.count_arrivals())
+        self.engine().op("inDegree", || self.engine().apply(Primitive::Tally, &[self.dst().into()]))
     }
 
     /// The same edges, turned around.
     pub fn reverse(&self) -> Result<Graph> {
         self.engine().op("reverse", || self.reversed())
-    }
-
-    #[cfg(feature = "js")]
-    pub(crate) fn sorted_edges(&self) -> Result<Graph> {
-        self.engine().op("attend", || self.sorted())
     }
 
     /// The graph with exactly one loop on each node. A bipartite graph has no loops, and fails.

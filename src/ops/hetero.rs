@@ -4,15 +4,16 @@ use super::aggregate::{Aggregation, nothing_to_send, result_shape};
 use super::args::{Input, Operand, share_dtype};
 use super::by_type::ByType;
 use super::choices::Extreme;
-use super::gather::look_up;
+use super::dense::Finish;
+use super::gather::{gather_rows, look_up};
 use super::options::{AggregateHeteroArgOptions, AggregateHeteroOptions, Settings};
 use super::reduction::{Goal, Reduced};
 use super::relations::{Relation, RelationOperand, check_relations, distinct};
 use super::results::{HeteroWinners, Winners};
-use crate::engine::{Engine, Graph, Link, Merged, Origin, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Buffer, Epilogue, Gather, Piece, Walk};
+use crate::exec::{Engine, Link, Merged, Origin, Tensor};
+use crate::ir::Primitive;
 use crate::number::Element;
 use crate::plan::Label;
 use crate::shape::Shape;
@@ -73,7 +74,7 @@ impl Engine {
 }
 
 /// Gives a table of where each edge of a merged graph came from.
-type Origins<'a> = dyn Fn(Origin) -> Result<Buffer> + 'a;
+type Origins<'a> = dyn Fn(Origin) -> Result<Tensor> + 'a;
 /// Takes the result for one destination type.
 type Keep<'a> = dyn FnMut(&str, Reduced, &Origins) -> Result<()> + 'a;
 
@@ -152,7 +153,7 @@ fn one_type(
         if earlier.is_none() {
             let (mut rows, mut x) = (graph.num_src(), nodes.get(&relation.src_type).cloned());
             if is_sparse {
-                (rows, x) = (graph.num_edges(), x.map(|x| rows_sent(graph, &x)).transpose()?);
+                (rows, x) = (graph.num_edges(), x.map(|x| gather_rows(&x, graph.src())).transpose()?);
             }
             total = Shape::new(&[total + rows])?[0];
             sources.push((rows, x));
@@ -162,15 +163,8 @@ fn one_type(
 
     let merged = Merged::of(&links, total)?;
     let (x, edge) = (stack(engine, &sources, 0.0)?, stack(engine, &edges, aggregation.combine.neutral())?);
-    let reduced = aggregation.run(merged.graph(&links), x.as_ref(), edge.as_ref(), Epilogue::default(), shape)?;
+    let reduced = aggregation.run(merged.graph(&links), x.as_ref(), edge.as_ref(), &Finish::default(), shape)?;
     keep(&members[0].1.dst_type, reduced, &|origin| merged.origins(&links, origin))
-}
-
-/// The row of `x` at each edge's source.
-fn rows_sent(graph: &Graph, x: &Tensor) -> Result<Tensor> {
-    let (engine, row_bytes) = (graph.engine(), x.shape.stride(0) * x.dtype.size());
-    let rows = engine.backend().gather(&Gather::rows(x.buffer(), graph.src(), row_bytes))?;
-    Ok(engine.hold(rows, x.shape.replace(0, &[graph.num_edges()])?, x.dtype))
 }
 
 /// Lays runs of rows end to end, if any has values. Narrower rows are spread to the widest, and absent ones are `fill`.
@@ -178,16 +172,18 @@ fn stack(engine: &Engine, runs: &[(usize, Option<Tensor>)], fill: f64) -> Result
     let widest = runs.iter().filter_map(|(_, values)| values.as_ref()).max_by_key(|values| values.shape.stride(0));
     let Some(widest) = widest.filter(|_| runs.len() > 1) else { return Ok(widest.cloned()) };
     let (dtype, width) = (widest.dtype, widest.shape.stride(0));
-    let shape = Shape::new(&[runs.iter().fold(0, |total: usize, (rows, _)| total.saturating_add(*rows)), width])?;
-    let (backend, mut pieces, mut start) = (engine.backend(), Vec::new(), 0);
+    let mut parts = Vec::new();
     for (rows, values) in runs {
-        let (x, distinct) = match values.as_ref().filter(|values| values.shape.stride(0) > 0) {
-            Some(values) => (values.buffer().clone(), values.shape.count().max(1)),
-            None => (backend.fill(Element::of(fill, dtype), dtype.size(), 1)?, 1),
+        let part = match values.as_ref().filter(|values| values.shape.stride(0) > 0) {
+            Some(values) => {
+                let own = values.shape.stride(0);
+                let spread = Primitive::Broadcast(Shape::new(&[*rows, own, width / own])?);
+                engine.apply(spread, &[values.view(&[*rows, own, 1]).into()])?
+            }
+            None => engine.filled(Shape::new(&[*rows, width])?, dtype, Element::of(fill, dtype))?,
         };
-        let times = rows * width / distinct;
-        pieces.push(Piece { x, starts: [0, start], walk: Walk::of_copy(&[[distinct, 1, times], [times, 0, 1]]) });
-        start += rows * width;
+        parts.push(part.view(&[1, *rows, width]).into());
     }
-    Ok(Some(engine.hold(backend.arrange(&pieces, start, dtype.size())?, shape, dtype)))
+    let whole = engine.apply(Primitive::Concat, &parts)?;
+    Ok(Some(whole.view(&whole.shape[1..])))
 }

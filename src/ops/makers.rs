@@ -3,11 +3,12 @@
 use super::args::{Input, Operand};
 use super::choices::Distribution;
 use super::options::{FullOptions, RandomOptions};
-use crate::dtype::DType::{self, Float32};
-use crate::engine::{Engine, Tensor};
+use crate::dtype::DType::Float32;
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Buffer, Elementwise, Function, Sequence, Term, Walk, mix};
+use crate::exec::{Engine, Tensor};
+use crate::ir::Primitive;
+use crate::kernel::{Sequence, mix};
 use crate::number::{Element, Number};
 use crate::pointwise::{Binary, Unary};
 use crate::shape::Shape;
@@ -20,16 +21,13 @@ impl Engine {
             let mut value = Operand::new(self, Input::from(number), "value")?;
             let dtype = options.dtype.map_or(Float32, |name| value.settle(name.0));
             ensure!(!number.overflows(dtype), BadArgument, "value is {number}, which {dtype} cannot hold");
-            Ok(self.hold(self.backend().fill(value.element()?, dtype.size(), shape.count())?, shape, dtype))
+            self.filled(shape, dtype, value.element()?)
         })
     }
 
     /// The int32 numbers from 0 to `count - 1`.
     pub fn arange(&self, count: usize) -> Result<Tensor> {
-        self.op("arange", || {
-            let shape = Shape::new(&[count])?;
-            Ok(self.hold(self.backend().generate(Sequence::Steps(1), count, 4)?, shape, DType::Int32))
-        })
+        self.op("arange", || self.numbered(Shape::new(&[count])?))
     }
 
     /// float32 values that depend only on the seed and on their flat position. They are not fit for secrets.
@@ -43,33 +41,27 @@ impl Engine {
     pub fn random(&self, shape: &[usize], seed: u32, RandomOptions(options): RandomOptions) -> Result<Tensor> {
         self.op("random", || {
             let shape = Shape::new(shape)?;
-            let values = match options.distribution.unwrap_or(Distribution::Uniform) {
-                Distribution::Uniform => uniform(self, seed, 0, shape.count()),
-                Distribution::Normal => normal(self, seed, shape.count()),
-            };
-            Ok(self.hold(values?, shape, Float32))
+            match options.distribution.unwrap_or(Distribution::Uniform) {
+                Distribution::Uniform => uniform(self, seed, 0, shape),
+                Distribution::Normal => normal(self, seed, shape),
+            }
         })
     }
 }
 
 /// Each seed has several streams. The keys are stirred, so that those of neighbouring seeds and streams are unrelated.
-fn uniform(engine: &Engine, seed: u32, stream: u32, count: usize) -> Result<Buffer> {
+fn uniform(engine: &Engine, seed: u32, stream: u32, shape: Shape) -> Result<Tensor> {
     let first = mix(mix(seed ^ 0x9e37_79b9).wrapping_add(stream));
-    engine.backend().generate(Sequence::Uniform([first, mix(!first)]), count, 4)
+    engine.apply(Primitive::Generate { sequence: Sequence::Uniform([first, mix(!first)]), shape, dtype: Float32 }, &[])
 }
 
 /// Box and Muller's `sqrt(-2 · log(1 - u)) · cos(2π · v)`, for uniform `u` and `v`.
-fn normal(engine: &Engine, seed: u32, count: usize) -> Result<Buffer> {
-    let backend = engine.backend();
-    let product = |a: Buffer, b: Term| {
-        let walk = &mut Walk::default();
-        walk.push(count, [1, matches!(b, Term::Array(_)).into(), 0]);
-        let function = Function::Formula(Binary::Mul.into());
-        backend.elementwise(&Elementwise { function, dtype: Float32, terms: &[Term::Array(a), b], walk })
+fn normal(engine: &Engine, seed: u32, shape: Shape) -> Result<Tensor> {
+    let of_scaled = |function: Unary, factor: f64, x: Tensor| {
+        let scaled = engine.formula(Binary::Mul, Float32, &[x.into(), Element::of(factor, Float32).into()])?;
+        engine.formula(function, Float32, &[scaled.into()])
     };
-    let of_scaled = |function: Unary, factor: f64, x: Buffer| {
-        backend.unary(&product(x, Term::Number(Element::of(factor, Float32)))?, Float32, function.into())
-    };
-    let radius = of_scaled(Unary::Sqrt, -2.0, of_scaled(Unary::Log1p, -1.0, uniform(engine, seed, 1, count)?)?)?;
-    product(radius, Term::Array(of_scaled(Unary::Cos, std::f64::consts::TAU, uniform(engine, seed, 2, count)?)?))
+    let radius = of_scaled(Unary::Sqrt, -2.0, of_scaled(Unary::Log1p, -1.0, uniform(engine, seed, 1, shape)?)?)?;
+    let turn = of_scaled(Unary::Cos, std::f64::consts::TAU, uniform(engine, seed, 2, shape)?)?;
+    engine.formula(Binary::Mul, Float32, &[radius.into(), turn.into()])
 }

@@ -1,5 +1,5 @@
-//! The public ops. Each is a method of `Engine` that checks its arguments, once for both back ends, and lowers to
-//! kernels.
+//! The public ops. Each is a method of `Engine` that checks its arguments, once for both back ends, and composes
+//! primitives.
 //!
 //! An op checks every argument and every shape before it copies a value or allocates a buffer.
 
@@ -11,6 +11,7 @@ pub mod broadcast;
 pub mod by_type;
 pub mod choices;
 pub mod dense;
+pub mod grad;
 pub mod options;
 pub mod relations;
 pub mod results;
@@ -19,7 +20,6 @@ mod aggregate;
 mod along;
 mod attend;
 mod backward;
-mod casts;
 mod count;
 mod edges;
 mod formulas;

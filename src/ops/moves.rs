@@ -1,13 +1,12 @@
 //! The ops that put the elements of any dtype in another order or shape. Each is a strided copy.
 
 use super::args::{Input, Operand, share_dtype};
-use super::broadcast::spread;
 use super::options::{ConcatOptions, SliceOptions, TransposeOptions};
-use crate::engine::{Engine, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Piece, Walk};
-use crate::shape::{MAX_RANK, Shape, Split};
+use crate::exec::{Engine, Tensor};
+use crate::ir::Primitive;
+use crate::shape::Shape;
 
 impl Engine {
     /// Lays arrays end to end along an axis. Their other axes have the same lengths.
@@ -42,14 +41,9 @@ impl Engine {
             let shape = first.replace(axis, &[length])?;
             self.check_size(&shape, dtype)?;
 
-            let (Split { outer, inner, .. }, mut pieces, mut start) = (shape.split(axis), Vec::new(), 0);
-            for part in &parts {
-                let (x, run) = (part.load(self)?.buffer().clone(), part.shape[axis] * inner);
-                let walk = Walk::of_copy(&[[outer, run, length * inner], [run, 1, 1]]);
-                pieces.push(Piece { x, starts: [0, start], walk });
-                start += run;
-            }
-            Ok(self.hold(self.backend().arrange(&pieces, shape.count(), dtype.size())?, shape, dtype))
+            let parts =
+                parts.iter().map(|part| Ok(part.load(self)?.around(axis).into())).collect::<Result<Vec<_>>>()?;
+            Ok(self.apply(Primitive::Concat, &parts)?.with_shape(shape))
         })
     }
 
@@ -59,15 +53,14 @@ impl Engine {
             let x = Operand::new(self, x, "x")?;
             let (axis, step) = (options.axis_of(&x.shape, "x")?, options.step.unwrap_or(1));
             ensure!(step >= 1, BadArgument, "step is {step}, but must be 1 or more");
-            let Split { outer, len, inner } = x.shape.split(axis);
+            let len = x.shape[axis];
             let place = |at: i64| (if at < 0 { (at + len as i64).max(0) } else { at.min(len as i64) }) as usize;
             let (start, end) = (options.start.map_or(0, place), options.end.map_or(len, place));
             // A step past the end takes the first element alone, as any longer one does.
             let step = step.min(len.max(1) as i64) as usize;
             let count = end.saturating_sub(start).div_ceil(step);
-            let walk =
-                Walk::of_copy(&[[outer, len * inner, count * inner], [count, step * inner, inner], [inner, 1, 1]]);
-            moved(self, &x, start * inner, walk, x.shape.replace(axis, &[count])?)
+            let (slice, shape) = (Primitive::Slice { start, step, count }, x.shape.replace(axis, &[count])?);
+            Ok(self.apply(slice, &[x.load(self)?.around(axis).into()])?.with_shape(shape))
         })
     }
 
@@ -79,20 +72,17 @@ impl Engine {
     ) -> Result<Tensor> {
         self.op("transpose", || {
             let x = Operand::new(self, x, "x")?;
-            let (rank, mut dims, mut strides, mut named) = (x.shape.len(), [0; MAX_RANK], [0; MAX_RANK], 0u32);
+            let (rank, mut axes) = (x.shape.len(), Vec::new());
             let is_complete = options.axes.as_ref().is_none_or(|axes| axes.len() == rank);
             ensure!(is_complete, BadArgument, "axes must have one entry for each axis of x, {}", x.shape);
             for k in 0..rank {
                 let given = options.axes.as_ref().map_or(-1 - k as i64, |axes| axes[k]);
                 let axis = if given < 0 { given + rank as i64 } else { given };
-                let is_new = (0..rank as i64).contains(&axis) && named & 1 << axis == 0;
+                let is_new = (0..rank as i64).contains(&axis) && !axes.contains(&(axis as usize));
                 ensure!(is_new, BadArgument, "axes[{k}] is {given}, which is repeated or no axis of x, {}", x.shape);
-                (dims[k], strides[k]) = (x.shape[axis as usize], x.shape.stride(axis as usize));
-                named |= 1 << axis;
+                axes.push(axis as usize);
             }
-            let (shape, mut walk) = (Shape::new(&dims[..rank])?, Walk::default());
-            (0..rank).for_each(|k| walk.push(dims[k], [strides[k], shape.stride(k), 0]));
-            moved(self, &x, 0, walk, shape)
+            self.apply(Primitive::Transpose { axes }, &[x.load(self)?.into()])
         })
     }
 
@@ -104,19 +94,8 @@ impl Engine {
             if x.shape.len() > shape.len() || pairs.any(|(&own, &wanted)| own != 1 && own != wanted) {
                 return Err(x.misshapen(format_args!("does not broadcast to {shape}")));
             }
-            moved(self, &x, 0, spread(&[&x.shape, &shape], 0, &shape), shape)
+            self.check_size(&shape, x.dtype())?;
+            self.apply(Primitive::Broadcast(shape), &[x.load(self)?.into()])
         })
     }
-}
-
-/// The elements of `x` that a walk from `start` visits. If those are all of them in order, the storage is shared.
-pub fn moved(engine: &Engine, x: &Operand, start: usize, walk: Walk, shape: Shape) -> Result<Tensor> {
-    let dtype = x.dtype();
-    engine.check_size(&shape, dtype)?;
-    let x = x.load(engine)?;
-    if shape.count() == x.shape.count() && walk.iter().all(|axis| axis.strides[0] == axis.strides[1]) {
-        return Ok(x.with_shape(shape));
-    }
-    let piece = Piece { x: x.buffer().clone(), starts: [start, 0], walk };
-    Ok(engine.hold(engine.backend().arrange(&[piece], shape.count(), dtype.size())?, shape, dtype))
 }

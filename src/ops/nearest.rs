@@ -1,13 +1,14 @@
 //! Exact nearest neighbours.
 
-use super::args::{Index, Input, Operand};
+use super::args::{IndexOperand, Input, Operand};
 use super::options::{NearestOptions, refuse};
 use super::results::Neighbors;
 use crate::dtype::DType::{Float32, Int32};
-use crate::engine::{Engine, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Batch, Buffer, Nearest, Points};
+use crate::exec::{Engine, Padding, Tensor};
+use crate::ir::Primitive;
+use crate::kernel::Nearest;
 use crate::number::Number;
 use crate::plan::{self, Integers};
 use crate::shape::Shape;
@@ -55,20 +56,19 @@ impl Engine {
             self.check_size(&shape, Int32)?;
 
             let (points, queries) = (points.load(self)?, queries.map(|queries| queries.load(self)).transpose()?);
-            let ranges = match queries.as_ref().and_then(Loaded::batch).zip(points.batch()) {
-                Some((asking, batch)) => Some(self.backend().clouds(batch, asking)?),
-                None => points.clouds.clone(),
+            let ranges = match (queries.as_ref().and_then(|queries| queries.batch.as_ref()), &points.batch) {
+                (Some(asking), Some(batch)) => Some(asking.ranges_in(batch, "queryBatch")?),
+                _ => points.clouds.clone(),
             };
-            let [index, distance] = self.backend().nearest(&Nearest {
-                points: points.points(),
-                queries: queries.as_ref().map(Loaded::points),
-                ranges: ranges.as_ref(),
-                width,
-                k,
-                skips_self: queries.is_none() && options.include_self != Some(true),
-                limit: Nearest::limit_of(radius.to_float()),
-            })?;
-            Ok(Neighbors { index: self.hold(index, shape, Int32), distance: self.hold(distance, shape, Float32) })
+            let skips_self = queries.is_none() && options.include_self != Some(true);
+            let nearest = Primitive::Nearest { k, skips_self, limit: Nearest::limit_of(radius.to_float()) };
+            let (queries, query_clouds) =
+                queries.map_or((None, None), |queries| (Some(queries.values), queries.clouds));
+            let args = [points.values.into(), points.clouds.into(), queries.into(), query_clouds.into(), ranges.into()];
+            let [mut index, mut distance] = self.apply_each(nearest, &args)?;
+            distance.padding = Padding::new(&index, -1, k > 1);
+            index.padding = distance.padding.clone();
+            Ok(Neighbors { index, distance })
         })
     }
 }
@@ -76,15 +76,15 @@ impl Engine {
 /// The points or the queries, with the batch that divides them into clouds.
 struct Given<'a> {
     values: Operand<'a>,
-    batch: Option<Index<'a>>,
+    batch: Option<IndexOperand<'a>>,
     batch_name: &'static str,
 }
 
 struct Loaded {
     values: Tensor,
     batch: Option<Tensor>,
-    batch_name: &'static str,
-    clouds: Option<Buffer>,
+    /// Where each point's cloud starts and ends.
+    clouds: Option<Tensor>,
 }
 
 impl<'a> Given<'a> {
@@ -93,7 +93,7 @@ impl<'a> Given<'a> {
             return Err(values.mistyped(format_args!("must be float32; cast it first")));
         }
         let [count, _] = *values.shape else { return Err(values.misshapen(format_args!("must have shape [n, d]"))) };
-        let batch = batch.map(|batch| Index::new(engine, batch, batch_name)).transpose()?;
+        let batch = batch.map(|batch| IndexOperand::new(engine, batch, batch_name)).transpose()?;
         if let Some(batch) = &batch {
             batch.expect_shape(&Shape::new(&[count])?)?;
             // One from the host is checked there, so that it fails the call on a GPU too.
@@ -107,18 +107,7 @@ impl<'a> Given<'a> {
     #[inline(never)]
     fn load(&self, engine: &Engine) -> Result<Loaded> {
         let (values, batch) = (self.values.load(engine)?, Operand::load_optional(engine, self.batch.as_deref())?);
-        let mut loaded = Loaded { values, batch, batch_name: self.batch_name, clouds: None };
-        loaded.clouds = loaded.batch().map(|batch| engine.backend().clouds(batch, batch)).transpose()?;
-        Ok(loaded)
-    }
-}
-
-impl Loaded {
-    fn batch(&self) -> Option<Batch<'_>> {
-        self.batch.as_ref().map(|batch| Batch { numbers: batch.buffer(), dtype: batch.dtype, name: self.batch_name })
-    }
-
-    fn points(&self) -> Points<'_> {
-        Points { values: self.values.buffer(), count: self.values.shape[0], clouds: self.clouds.as_ref() }
+        let clouds = batch.as_ref().map(|batch| batch.ranges_in(batch, self.batch_name)).transpose()?;
+        Ok(Loaded { values, batch, clouds })
     }
 }

@@ -1,4 +1,4 @@
-//! What every reducing op shares: the rules for the options that say how to reduce, and the lowering to a kernel.
+//! What every reducing op shares: the rules for the options that say how to reduce, and its primitive.
 
 use super::args::Operand;
 use super::choices::{Extreme, Nan};
@@ -6,11 +6,10 @@ use super::options::{Settings, finite, refuse};
 use super::results::Winners;
 use super::totals::exact_for;
 use crate::dtype::DType;
-use crate::engine::{Engine, Tensor};
 use crate::error::Result;
-use crate::kernel::{Background, Exact, Gather, Grouped, Groups};
-use crate::number::Element;
-use crate::reduce::{Reduce, Reducer};
+use crate::exec::{Arg, Engine, Index, Tensor};
+use crate::ir::{Primitive, Real, Reducing};
+use crate::reduce::Reduce;
 use crate::shape::Shape;
 use crate::{ensure, error};
 
@@ -36,12 +35,8 @@ impl Goal {
 pub struct Reduction<'a> {
     /// That of the result.
     pub dtype: DType,
-    reducer: Reducer,
-    exact: Option<Exact>,
-    fill: Element,
+    pub how: Reducing,
     pub base: Option<Operand<'a>>,
-    include_self: bool,
-    winners: bool,
 }
 
 pub struct Reduced {
@@ -50,6 +45,12 @@ pub struct Reduced {
 }
 
 impl Reduced {
+    /// From the results of a primitive.
+    pub fn new(results: Vec<Tensor>, shape: Shape) -> Self {
+        let mut results = results.into_iter().map(|result| result.with_shape(shape));
+        Self { values: results.next().expect("the values"), winners: results.next() }
+    }
+
     /// For a reduction whose goal had winners.
     pub fn with_winners(self) -> Winners {
         Winners { values: self.values, arg: self.winners.expect("the goal had winners") }
@@ -67,17 +68,17 @@ impl<'a> Reduction<'a> {
     ) -> Result<Self> {
         let (dtype, exact) = (values.dtype(), exact_for(engine, reduce, values, options, base.is_some())?);
         let result = exact.map_or(dtype, |exact| exact.result);
-        let mut reducer = Reducer::from(reduce.on(result));
+        let mut how = Reducing { exact, winners, ..reduce.on(result).into() };
         if reduce.has_winner() {
-            reducer.ignore_nan = options.nan == Some(Nan::Ignore);
+            how.ignore_nan = options.nan == Some(Nan::Ignore);
         } else {
             refuse("nan", options.nan, "unless reduce is min or max")?;
         }
         if !matches!(reduce, Reduce::Var | Reduce::Std) {
             refuse("correction", options.correction, "unless reduce is var or std")?;
         } else if let Some(correction) = options.correction {
-            reducer.correction = finite("correction", correction)?;
-            ensure!(reducer.correction >= 0.0, BadArgument, "correction is negative");
+            how.correction = Real(finite("correction", correction)?);
+            ensure!(how.correction.0 >= 0.0, BadArgument, "correction is negative");
         }
         if base.is_some() {
             ensure!(!reduce.is_statistic(), BadArgument, "reduce is \"{reduce}\", which takes no base");
@@ -95,49 +96,21 @@ impl<'a> Reduction<'a> {
         if reduce != Reduce::Replace {
             engine.check_arithmetic(dtype)?;
         }
-        let (fill, include_self) = (options.fill_or(reduce.default_fill(), result)?, options.include_self);
-        Ok(Self {
-            dtype: result,
-            reducer,
-            exact,
-            fill,
-            include_self: include_self.unwrap_or(base.is_some()),
-            base,
-            winners,
-        })
+        how.fill = options.fill_or(reduce.default_fill(), result)?;
+        how.include_self = options.include_self.unwrap_or(base.is_some());
+        Ok(Self { dtype: result, how, base })
     }
 
     /// A sum that starts from `base`, or from zero.
     pub fn sum(dtype: DType, base: Option<Operand<'a>>) -> Self {
-        Self {
-            dtype,
-            reducer: Reduce::Sum.on(dtype).into(),
-            exact: None,
-            fill: Element::default(),
-            include_self: base.is_some(),
-            base,
-            winners: false,
-        }
+        Self { dtype, how: Reducing { include_self: base.is_some(), ..Reduce::Sum.on(dtype).into() }, base }
     }
 
-    /// The job of reducing the rows of `x`, for `run` to finish describing.
-    pub fn rows<'b>(&self, x: &'b Tensor, groups: &'b Groups, outer: usize, width: usize) -> Grouped<'b> {
-        Grouped { outer, exact: self.exact, ..Grouped::rows(x.buffer(), x.dtype, self.reducer, groups, width) }
-    }
-
-    pub fn run(&self, engine: &Engine, job: Grouped, shape: Shape) -> Result<Reduced> {
-        let (backend, dtype) = (engine.backend(), self.dtype);
-        let base = self.base.as_ref().map(|base| base.load(engine)).transpose()?;
-        let background =
-            base.as_ref().map_or(Background::Fill(self.fill, dtype.size()), |base| Background::Base(base.buffer()));
-        if self.reducer.reduce == Reduce::Replace {
-            let (positions, row_bytes) = (&backend.last_members(job.groups)?, job.width.saturating_mul(dtype.size()));
-            let values = backend.gather(&Gather { x: job.x, positions, outer: job.outer, row_bytes, background })?;
-            return Ok(Reduced { values: engine.hold(values, shape, dtype), winners: None });
-        }
-        let reduced =
-            backend.reduce(&Grouped { background, include_self: self.include_self, winners: self.winners, ..job })?;
-        let winners = reduced.winners.map(|winners| engine.hold(winners, shape, DType::Int32));
-        Ok(Reduced { values: engine.hold(reduced.values, shape, dtype), winners })
+    /// Reduces the middle axis of `x [outer, elements, inner]` by `groups`, or without them as one. `shape` is the result's.
+    pub fn run(&self, x: Tensor, groups: Option<Index>, shape: Shape) -> Result<Reduced> {
+        let (engine, slots) = (&x.engine().clone(), [x.shape[0], groups.as_ref().map_or(1, Index::count), x.shape[2]]);
+        let base = Operand::load_optional(engine, self.base.as_ref())?.map(|base| base.view(&slots));
+        let args = [x.into(), groups.into(), base.into(), Arg::Absent];
+        Ok(Reduced::new(engine.apply_all(Primitive::Reduce(self.how), &args)?, shape))
     }
 }

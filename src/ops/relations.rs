@@ -1,9 +1,9 @@
 //! The list of relations that makes up a heterogeneous graph.
 
 use super::args::{GraphInput, GraphOperand, Input, Operand};
-use crate::engine::Engine;
 use crate::error;
 use crate::error::Result;
+use crate::exec::Engine;
 
 /// The edges from nodes of one type to nodes of another, or of the same.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! The results that have several parts.
 
-use crate::engine::{Graph, Tensor};
+use crate::exec::{Graph, Tensor};
 
 /// A minimum or maximum, and where each value came from.
 #[derive(Clone, Debug)]

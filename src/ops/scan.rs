@@ -1,15 +1,13 @@
 //! Running sums, minima and maxima.
 
-use super::args::{Index, Input, Operand};
+use super::args::{IndexOperand, Input, Operand};
 use super::options::{ScanOptions, refuse};
 use super::totals;
 use crate::dtype::DType::{Float32, Float64, Int32, Int64};
-use crate::engine::{Engine, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::Scan;
+use crate::exec::{Engine, Tensor};
 use crate::reduce::Reduce;
-use crate::shape::Split;
 
 impl Engine {
     /// The running sum, minimum or maximum along an axis, of float32 or int32, or on a CPU also float64 or int64.
@@ -24,7 +22,7 @@ impl Engine {
     pub fn scan<'a>(&self, x: impl Into<Input<'a>>, ScanOptions(mut options): ScanOptions<'a>) -> Result<Tensor> {
         self.op("scan", || {
             let (x, reduce) = (Operand::new(self, x, "x")?, options.reduce.unwrap_or(Reduce::Sum));
-            let offsets = options.offsets.take().map(|offsets| Index::offsets(self, offsets)).transpose()?;
+            let offsets = options.offsets.take().map(|offsets| IndexOperand::offsets(self, offsets)).transpose()?;
             if reduce != Reduce::Sum {
                 ensure!(reduce.has_winner(), BadArgument, "reduce is \"{reduce}\", but must be sum, min or max");
                 refuse("exclusive", options.exclusive, "unless reduce is sum")?;
@@ -39,11 +37,11 @@ impl Engine {
                 self.check_formula(exact.result)?;
                 self.check_size(&x.shape, exact.result)?;
             }
-            let Split { outer, len: length, inner: width } = x.shape.split(options.axis_of(&x.shape, "x")?);
-            let (segments, x) = (offsets.map(|offsets| offsets.segments(self, length)).transpose()?, x.load(self)?);
-            let (exclusive, segments) = (options.exclusive == Some(true), segments.as_deref());
-            let job = Scan { x: x.buffer(), dtype: x.dtype, reduce, exclusive, outer, length, width, segments };
-            totals::scan(&x, job, exact)
+            let axis = options.axis_of(&x.shape, "x")?;
+            let segments = offsets.map(|offsets| offsets.segments(self, x.shape[axis])).transpose()?;
+            let scanned =
+                totals::scan(x.load(self)?.around(axis), segments, reduce, options.exclusive == Some(true), exact)?;
+            Ok(scanned.with_shape(x.shape))
         })
     }
 }

@@ -1,15 +1,15 @@
 //! The ops that send values to the slots that an index names, and reduce those that meet.
 
-use super::args::{Index, Input, Operand, share_dtype};
+use super::args::{IndexOperand, Input, Operand, share_dtype};
 use super::choices::Extreme;
+use super::gather::gather_rows;
 use super::layouts;
 use super::options::{ScatterArgOptions, ScatterElementsOptions, ScatterNdOptions, ScatterOptions, Settings, refuse};
 use super::reduction::{Goal, Reduced, Reduction};
 use super::results::Winners;
-use crate::engine::{Engine, Tensor};
 use crate::error;
 use crate::error::Result;
-use crate::kernel::Gather;
+use crate::exec::{Engine, Tensor};
 use crate::plan::{Bounds, Layout};
 use crate::reduce::Reduce;
 use crate::shape::Shape;
@@ -104,14 +104,14 @@ impl Engine {
 /// What the scatters share.
 struct Call<'a> {
     src: Operand<'a>,
-    index: Index<'a>,
+    index: IndexOperand<'a>,
     reduction: Reduction<'a>,
     bounds: Bounds,
 }
 
 impl<'a> Call<'a> {
     fn new(engine: &Engine, src: Input<'a>, index: Input<'a>, goal: Goal, options: &mut Settings<'a>) -> Result<Self> {
-        let (mut src, index) = (Operand::new(engine, src, "src")?, Index::new(engine, index, "index")?);
+        let (mut src, index) = (Operand::new(engine, src, "src")?, IndexOperand::new(engine, index, "index")?);
         let mut base = Operand::option(engine, &mut options.base, "base")?;
         if base.is_some() {
             share_dtype(&mut [Some(&mut src), base.as_mut()])?;
@@ -131,8 +131,8 @@ impl<'a> Call<'a> {
 
     fn run(&self, engine: &Engine, layout: Layout, outer: usize, width: usize, shape: Shape) -> Result<Reduced> {
         engine.check_size(&shape, self.reduction.dtype)?;
-        let (groups, src) = (self.index.groups(engine, layout)?, self.src.load(engine)?);
-        self.reduction.run(engine, self.reduction.rows(&src, &groups, outer, width), shape)
+        let groups = self.index.resolve(engine, layout)?;
+        self.reduction.run(self.src.load(engine)?.view(&[outer, groups.elements(), width]), Some(groups), shape)
     }
 }
 
@@ -163,19 +163,18 @@ pub fn elements(
     engine: &Engine,
     reduction: &Reduction,
     src: &Operand,
-    index: &Index,
+    index: &IndexOperand,
     axis: usize,
     bounds: Bounds,
     shape: Shape,
 ) -> Result<Tensor> {
     engine.check_size(&shape, reduction.dtype)?;
-    let groups = index.groups(engine, layouts::elements(&index.shape, &shape, Some(axis), bounds))?;
+    let groups = index.resolve(engine, Layout::elements(&index.shape, &shape, Some(axis), bounds))?;
     let mut src = src.load(engine)?;
     // An index that is smaller than `src` sends only the corner of it that has the index's shape.
     if src.shape.count() != index.shape.count() {
-        let corner = index.positions(engine, layouts::elements(&index.shape, &src.shape, None, Bounds::Error))?;
-        let values = engine.backend().gather(&Gather::rows(src.buffer(), &corner, src.dtype.size()))?;
-        src = engine.hold(values, index.shape, src.dtype);
+        let corner = index.resolve(engine, Layout::elements(&index.shape, &src.shape, None, Bounds::Error))?;
+        src = gather_rows(&src.view(&[src.shape.count()]), &corner)?;
     }
-    Ok(reduction.run(engine, reduction.rows(&src, &groups, 1, 1), shape)?.values)
+    Ok(reduction.run(src.view(&[1, groups.elements(), 1]), Some(groups), shape)?.values)
 }

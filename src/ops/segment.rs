@@ -1,13 +1,13 @@
 //! The ops on runs of slices that offsets mark out.
 
-use super::args::{Index, Input, Operand};
+use super::args::{IndexOperand, Input, Operand};
 use super::choices::Extreme;
 use super::options::{SegmentArgOptions, SegmentExpandOptions, SegmentReduceOptions, Settings};
 use super::reduction::{Goal, Reduced, Reduction};
 use super::results::Winners;
-use crate::engine::{Engine, Tensor};
 use crate::error::Result;
-use crate::kernel::Gather;
+use crate::exec::{Engine, Tensor};
+use crate::ir::Primitive;
 use crate::shape::Shape;
 
 impl Engine {
@@ -48,26 +48,27 @@ impl Engine {
         SegmentExpandOptions(options): SegmentExpandOptions,
     ) -> Result<Tensor> {
         self.op("segmentExpand", || {
-            let (x, offsets) = (Operand::new(self, x, "x")?, Index::offsets(self, offsets)?);
+            let (x, offsets) = (Operand::new(self, x, "x")?, IndexOperand::offsets(self, offsets)?);
             let axis = options.axis_of(&x.shape, "x")?;
             let split = x.shape.split(axis);
             offsets.expect_shape(&Shape::new(&[split.len + 1])?)?;
             let size = options.size.map_or_else(|| offsets.last_offset(), Ok)?;
             let (shape, dtype) = (x.shape.replace(axis, &[size])?, x.dtype());
             self.check_size(&shape, dtype)?;
-            let (keys, x) = (self.backend().keys(&*offsets.segments(self, size)?)?, x.load(self)?);
-            let rows = Gather::rows(x.buffer(), &keys, split.inner.saturating_mul(dtype.size()));
-            Ok(self.hold(self.backend().gather(&Gather { outer: split.outer, ..rows })?, shape, dtype))
+            let (segments, x) = (offsets.segments(self, size)?, x.load(self)?.around(axis));
+            Ok(self
+                .apply(Primitive::Gather { fill: Default::default() }, &[x.into(), segments.into()])?
+                .with_shape(shape))
         })
     }
 }
 
 fn segments(engine: &Engine, src: Input, offsets: Input, goal: Goal, options: &Settings) -> Result<Reduced> {
-    let (src, offsets) = (Operand::new(engine, src, "src")?, Index::offsets(engine, offsets)?);
+    let (src, offsets) = (Operand::new(engine, src, "src")?, IndexOperand::offsets(engine, offsets)?);
     let reduction = Reduction::new(engine, goal, options, &src, None)?;
     let axis = options.axis_of(&src.shape, "src")?;
     let (split, shape) = (src.shape.split(axis), src.shape.replace(axis, &[offsets.shape[0] - 1])?);
     engine.check_size(&shape, reduction.dtype)?;
     let (groups, src) = (offsets.segments(engine, split.len)?, src.load(engine)?);
-    reduction.run(engine, reduction.rows(&src, &groups, split.outer, split.inner), shape)
+    reduction.run(src.around(axis), Some(groups), shape)
 }

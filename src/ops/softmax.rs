@@ -1,11 +1,10 @@
 //! Softmax within groups.
 
-use super::args::{GraphInput, GraphOperand, Index, Input, Operand};
-use super::casts::{narrowed, widened};
+use super::args::{GraphInput, GraphOperand, IndexOperand, Input, Operand};
 use super::options::{ScatterSoftmaxOptions, SegmentSoftmaxOptions};
-use crate::engine::{Engine, Tensor};
 use crate::error::Result;
-use crate::kernel::{Groups, Softmax};
+use crate::exec::{Engine, Index, Tensor};
+use crate::ir::Primitive;
 use crate::plan::{Bounds, Layout};
 use crate::shape::Shape;
 
@@ -26,13 +25,13 @@ impl Engine {
         ScatterSoftmaxOptions(options): ScatterSoftmaxOptions,
     ) -> Result<Tensor> {
         self.op("scatterSoftmax", || {
-            let (src, index) = (Operand::new(self, src, "src")?, Index::new(self, index, "index")?);
+            let (src, index) = (Operand::new(self, src, "src")?, IndexOperand::new(self, index, "index")?);
             let (axis, dtype) = (options.axis_of(&src.shape, "src")?, src.float(self)?);
             index.expect_shape(&Shape::new(&[src.shape[axis]])?)?;
             let size = index.size_or_implied(options.size, Bounds::Error)?;
             self.check_size(&src.shape.replace(axis, &[size])?, dtype)?;
-            let groups = index.groups(self, Layout::plain(src.shape[axis], size, Bounds::Error))?;
-            softmax(self, &src, &groups, axis, options.log == Some(true))
+            let groups = index.resolve(self, Layout::plain(src.shape[axis], size, Bounds::Error))?;
+            softmax(self, &src, Some(groups), axis, options.log == Some(true))
         })
     }
 
@@ -44,10 +43,10 @@ impl Engine {
         SegmentSoftmaxOptions(options): SegmentSoftmaxOptions,
     ) -> Result<Tensor> {
         self.op("segmentSoftmax", || {
-            let (src, offsets) = (Operand::new(self, src, "src")?, Index::offsets(self, offsets)?);
+            let (src, offsets) = (Operand::new(self, src, "src")?, IndexOperand::offsets(self, offsets)?);
             let axis = options.axis_of(&src.shape, "src")?;
             self.check_size(&src.shape.replace(axis, &[offsets.shape[0] - 1])?, src.float(self)?)?;
-            softmax(self, &src, &*offsets.segments(self, src.shape[axis])?, axis, options.log == Some(true))
+            softmax(self, &src, Some(offsets.segments(self, src.shape[axis])?), axis, options.log == Some(true))
         })
     }
 
@@ -58,13 +57,13 @@ impl Engine {
             let scores = Operand::new(self, scores, "scores")?;
             let (dtype, row) = (scores.float(self)?, scores.rows(graph.num_edges, "edge")?);
             self.check_size(&Shape::join(&[&[graph.num_dst], &row])?, dtype)?;
-            softmax(self, &scores, graph.load(self)?.groups(), 0, false)
+            softmax(self, &scores, Some(graph.load(self)?.dst().clone()), 0, false)
         })
     }
 }
 
-pub fn softmax(engine: &Engine, scores: &Operand, groups: &Groups, axis: usize, log: bool) -> Result<Tensor> {
-    let (x, split) = (widened(engine, scores)?, scores.shape.split(axis));
-    let job = Softmax { dtype: x.dtype, groups, outer: split.outer, width: split.inner, x: x.buffer(), log };
-    narrowed(engine, engine.backend().softmax(&job)?, scores.shape, scores.dtype())
+/// With no groups, the whole axis is one.
+pub fn softmax(engine: &Engine, scores: &Operand, groups: Option<Index>, axis: usize, log: bool) -> Result<Tensor> {
+    let args = [scores.widened(engine)?.around(axis).into(), groups.into()];
+    engine.apply(Primitive::Softmax { log }, &args)?.with_shape(scores.shape).converted(scores.dtype())
 }

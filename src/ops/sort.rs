@@ -1,22 +1,19 @@
 //! The ops that put values in order: along an axis, or within groups.
 
-use super::args::{Index, Input, Operand};
-use super::casts::{narrowed, widened};
+use super::args::{IndexOperand, Input, Operand};
 use super::choices::Nan;
-use super::moves::moved;
 use super::options::{
     GroupByOptions, ScatterQuantileOptions, ScatterTopKOptions, Settings, SortOptions, TopKOptions, refuse,
 };
 use super::results::{Grouping, Winners};
 use crate::dtype::DType;
-use crate::engine::{Engine, Tensor};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Background, First, Gather, Groups, Keys, Quantile, Runs, Walk};
+use crate::exec::{Arg, Engine, Index, Tensor};
+use crate::ir::{Primitive, Real};
 use crate::number::{Element, Number};
 use crate::plan::Layout;
 use crate::shape::Shape;
-use std::rc::Rc;
 
 impl Engine {
     /// Sorts real values along an axis, by default the last, and gives the position that each came from.
@@ -60,17 +57,16 @@ impl Engine {
         GroupByOptions(mut options): GroupByOptions<'a>,
     ) -> Result<Grouping> {
         self.op("groupBy", || {
-            let (index, by) = (Index::new(self, index, "index")?, Operand::option(self, &mut options.by, "by")?);
+            let (index, by) = (IndexOperand::new(self, index, "index")?, Operand::option(self, &mut options.by, "by")?);
             match &by {
                 Some(by) => check_real(self, by)?,
                 None => refuse("descending", options.descending, "without by")?,
             }
             let groups = groups_of(self, &index, by.as_ref(), &options, 1)?;
             let by = Operand::load_optional(self, by.as_ref())?;
-            let keys = by.as_ref().map(|by| keys_of(by, options.descending == Some(true)));
-            let members = self.backend().members(&groups, keys)?;
-            let order = self.hold_int32(members.order.buffer().clone())?;
-            Ok(Grouping { order, offsets: self.hold_int32(members.offsets)? })
+            let members = Primitive::Members { descending: options.descending == Some(true) };
+            let [order, offsets] = self.apply_each(members, &[groups.into(), by.into()])?;
+            Ok(Grouping { order, offsets })
         })
     }
 
@@ -83,14 +79,14 @@ impl Engine {
         ScatterTopKOptions(options): ScatterTopKOptions,
     ) -> Result<Winners> {
         self.op("scatterTopK", || {
-            let (src, index) = (Operand::new(self, src, "src")?, Index::new(self, index, "index")?);
+            let (src, index) = (Operand::new(self, src, "src")?, IndexOperand::new(self, index, "index")?);
             check_real(self, &src)?;
             let fill = options.fill_or(0.0, src.dtype())?;
             let groups = groups_of(self, &index, Some(&src), &options, k)?;
-            let (src, shape) = (src.load(self)?, Shape::new(&[groups.count(), k])?);
-            let first =
-                self.backend().first(keys_of(&src, options.largest != Some(false)), Runs::Groups(&groups), k)?;
-            winners(&src, first, fill, shape)
+            let (row, descending) = (src.load(self)?.view(&[1, groups.elements()]), options.largest != Some(false));
+            let [values, arg] =
+                self.apply_each(Primitive::First { k, descending, fill }, &[row.into(), groups.into()])?;
+            Ok(Winners { values, arg })
         })
     }
 
@@ -109,16 +105,15 @@ impl Engine {
         ScatterQuantileOptions(options): ScatterQuantileOptions,
     ) -> Result<Tensor> {
         self.op("scatterQuantile", || {
-            let (src, index) = (Operand::new(self, src, "src")?, Index::new(self, index, "index")?);
+            let (src, index) = (Operand::new(self, src, "src")?, IndexOperand::new(self, index, "index")?);
             ensure!((0.0..=1.0).contains(&q), BadArgument, "q is {}, outside [0, 1]", Number::from(q));
             let dtype = src.float(self)?;
             // The fill must fit the result's dtype, but the kernel takes it in the dtype that it computes in.
             options.fill_or(0.0, dtype)?;
             let (fill, ignore_nan) = (options.fill_or(0.0, dtype.widened())?, options.nan == Some(Nan::Ignore));
-            let (groups, x) = (groups_of(self, &index, Some(&src), &options, 1)?, widened(self, &src)?);
-            let members = &self.backend().members(&groups, Some(keys_of(&x, false)))?;
-            let job = Quantile { x: x.buffer(), dtype: x.dtype, members, q, ignore_nan, fill };
-            narrowed(self, self.backend().quantile(&job)?, Shape::new(&[groups.count()])?, dtype)
+            let (groups, x) = (groups_of(self, &index, Some(&src), &options, 1)?, src.widened(self)?);
+            self.apply(Primitive::Quantile { q: Real(q), ignore_nan, fill }, &[x.into(), groups.into()])?
+                .converted(dtype)
         })
     }
 }
@@ -130,32 +125,20 @@ fn check_real(engine: &Engine, x: &Operand) -> Result<()> {
     engine.check_arithmetic(x.dtype())
 }
 
-pub fn keys_of(x: &Tensor, descending: bool) -> Keys<'_> {
-    Keys { values: x.buffer(), dtype: x.dtype, descending }
-}
-
 /// The groups of a 1-d index, which has an entry for each of `values`. The result will have `each` values for each group.
 pub fn groups_of(
     engine: &Engine,
-    index: &Index,
+    index: &IndexOperand,
     values: Option<&Operand>,
     options: &Settings,
     each: usize,
-) -> Result<Rc<Groups>> {
+) -> Result<Index> {
     let (length, bounds) = (index.length()?, options.bounds_rule());
     values.map_or(Ok(()), |values| values.expect_shape(&index.shape))?;
     let size = index.size_or_implied(options.size, bounds)?;
     let widest = values.map(Operand::dtype).filter(|dtype| dtype.size() > 4).unwrap_or(DType::Int32);
     engine.check_size(&Shape::new(&[size, each])?, widest)?;
-    index.groups(engine, Layout::plain(length, size, bounds))
-}
-
-/// The elements of `x` that `first` names, with their positions.
-fn winners(x: &Tensor, first: First, fill: Element, shape: Shape) -> Result<Winners> {
-    let (engine, size) = (x.engine(), x.dtype.size());
-    let job = Gather { background: Background::Fill(fill, size), ..Gather::rows(x.buffer(), &first.positions, size) };
-    let values = engine.hold(engine.backend().gather(&job)?, shape, x.dtype);
-    Ok(Winners { values, arg: engine.hold(first.arg, shape, DType::Int32) })
+    index.resolve(engine, Layout::plain(length, size, bounds))
 }
 
 /// The first `k` along an axis, or all. The axis is moved last, so that the kernels sort rows.
@@ -174,19 +157,10 @@ fn first_along(
     let shape = x.shape.replace(axis, &[k])?;
     engine.check_size(&x.shape, DType::Int32)?;
 
-    let rows = swapped(x.load(engine)?, [split.outer, split.len, split.inner])?;
-    let first = engine.backend().first(keys_of(&rows, descending), Runs::Rows(split.len.max(1)), k)?;
-    let Winners { values, arg } = winners(&rows, first, Element::default(), shape)?;
-    let back = |rows: Tensor| swapped(rows, [split.outer, split.inner, k]);
+    let swapped = |x: Tensor| engine.apply(Primitive::Transpose { axes: vec![0, 2, 1] }, &[x.into()]);
+    let rows = swapped(x.load(engine)?.around(axis))?.view(&[split.outer * split.inner, split.len]);
+    let first = Primitive::First { k, descending, fill: Element::default() };
+    let [values, arg] = engine.apply_each(first, &[rows.into(), Arg::Absent])?;
+    let back = |rows: Tensor| Ok(swapped(rows.view(&[split.outer, split.inner, k]))?.with_shape(shape));
     Ok(Winners { values: back(values)?, arg: back(arg)? })
-}
-
-/// The values of `x`, read in the shape `sizes`, with the last two axes swapped. It keeps the shape of `x`.
-fn swapped(x: Tensor, [outer, rows, columns]: [usize; 3]) -> Result<Tensor> {
-    if rows <= 1 || columns <= 1 {
-        return Ok(x);
-    }
-    let slice = rows * columns;
-    let walk = Walk::of_copy(&[[outer, slice, slice], [columns, 1, rows], [rows, columns, 1]]);
-    moved(x.engine(), &Operand::of_tensor(x.clone(), "".into()), 0, walk, x.shape)
 }

@@ -2,14 +2,14 @@
 //! that wrap, and divisors of 0.
 
 use super::args::Operand;
-use super::casts::converted;
 use super::options::{DTypeName, Settings, refuse};
 use crate::dtype::DType::{Bool, Float32, Float64, Int32, Int64};
-use crate::engine::{Engine, Tensor};
 use crate::error::Result;
-use crate::kernel::{Buffer, Elementwise, Exact, Function, Scan, Term, Walk};
+use crate::exec::{Arg, Engine, Index, Tensor};
+use crate::ir::Primitive;
+use crate::kernel::Exact;
 use crate::number::Element;
-use crate::pointwise::{Binary, Formula, Helper};
+use crate::pointwise::{Binary, Helper};
 use crate::reduce::Reduce;
 use crate::{ensure, error};
 
@@ -55,56 +55,44 @@ pub fn exact_for(
     Ok(Some(Exact { result, wider: if result == Int64 { widest } else { Int64 } }))
 }
 
-/// Runs a scan of `x` in the dtype that `exact` asks for, and fails if a running sum of integers wraps.
-pub fn scan(x: &Tensor, job: Scan, exact: Option<Exact>) -> Result<Tensor> {
+/// Scans `x [outer, length, inner]` in the dtype that `exact` asks for, and fails if a running sum of integers wraps.
+pub fn scan(
+    x: Tensor,
+    segments: Option<Index>,
+    reduce: Reduce,
+    exclusive: bool,
+    exact: Option<Exact>,
+) -> Result<Tensor> {
     let (engine, dtype) = (x.engine(), exact.map_or(x.dtype, |exact| exact.result));
-    let (backend, terms) = (engine.backend(), converted(x.clone(), dtype)?);
-    let job = Scan { x: terms.buffer(), dtype, ..job };
-    let mut sums = backend.scan(&job)?;
+    let running =
+        |terms: Tensor| engine.apply(Primitive::Scan { reduce, exclusive }, &[terms.into(), segments.as_ref().into()]);
+    let sums = running(x.converted(dtype)?)?;
     // Fewer than 2³¹ values of int32 cannot wrap in int64.
-    if let Some(mut exact) = exact.filter(|_| dtype == x.dtype) {
-        if engine.check_formula(exact.wider).is_err() {
-            exact.wider = Float32;
-        }
-        let with_x = |formula: Formula, a: Buffer| pair(x, formula, Term::Array(a), Term::Array(x.buffer().clone()));
-        let before = if job.exclusive { sums.clone() } else { with_x(Binary::Sub.into(), sums.clone())? };
-        let mut wraps = with_x(Helper::SumWraps.into(), before)?;
-        if job.exclusive {
-            // The sum of a whole segment is not among its results, so only the steps before an element count.
-            let steps = backend.cast(&wraps, Bool, Int32)?;
-            wraps = backend.cast(&backend.scan(&Scan { x: &steps, dtype: Int32, ..job })?, Int32, Bool)?;
-        }
-        sums = backend.guard(&sums, &wraps, exact.overflow())?;
+    let Some(mut exact) = exact.filter(|_| dtype == x.dtype) else { return Ok(sums) };
+    if engine.check_formula(exact.wider).is_err() {
+        exact.wider = Float32;
     }
-    Ok(engine.hold(sums, x.shape, dtype))
+    let before =
+        if exclusive { sums.clone() } else { engine.formula(Binary::Sub, dtype, &[(&sums).into(), (&x).into()])? };
+    let mut wraps = engine.formula(Helper::SumWraps, dtype, &[before.into(), (&x).into()])?;
+    if exclusive {
+        // The sum of a whole segment is not among its results, so only the steps before an element count.
+        wraps = running(wraps.converted(Int32)?)?.converted(Bool)?;
+    }
+    engine.apply(Primitive::Guard(exact.overflow()), &[sums.into(), wraps.into()])
 }
 
-/// Gives `quotients` back, but fails if `divisor`, whose values are `term`, has an integer 0 that was divided by.
-pub fn check_divisor(quotients: Tensor, divisor: &Operand, term: &Term) -> Result<Tensor> {
+/// Gives `quotients` back, but fails if `divisor`, which errors call `name`, has an integer 0 that was divided by.
+pub fn check_divisor(quotients: Tensor, name: &str, divisor: &Arg) -> Result<Tensor> {
     let (engine, zero) = (quotients.engine(), Element::default());
-    let by_zero = || error!(Arithmetic, "{} has a 0, which integers cannot be divided by", divisor.name);
-    match term {
+    let by_zero = || error!(Arithmetic, "{name} has a 0, which integers cannot be divided by");
+    match divisor {
         _ if quotients.shape.count() == 0 => Ok(quotients),
-        Term::Number(number) => {
-            if *number == zero {
-                Err(by_zero())
-            } else {
-                Ok(quotients)
-            }
-        }
-        Term::Array(values) => {
-            let values = engine.hold(values.clone(), divisor.shape, quotients.dtype);
-            let zeros = pair(&values, Binary::Eq.into(), term.clone(), Term::Number(zero))?;
-            let checked = engine.backend().guard(quotients.buffer(), &zeros, by_zero())?;
-            Ok(engine.hold(checked, quotients.shape, quotients.dtype))
+        Arg::Number(number) if *number == zero => Err(by_zero()),
+        Arg::Number(_) => Ok(quotients),
+        _ => {
+            let zeros = engine.formula(Binary::Eq, quotients.dtype, &[divisor.clone(), zero.into()])?;
+            engine.apply(Primitive::Guard(by_zero()), &[(&quotients).into(), zeros.into()])
         }
     }
-}
-
-/// A function of two terms, each a number or an array with the size and dtype of `like`.
-fn pair(like: &Tensor, formula: Formula, a: Term, b: Term) -> Result<Buffer> {
-    let stride = |term: &Term| usize::from(matches!(term, Term::Array(_)));
-    let walk = &Walk::of_copy(&[[like.shape.count(), stride(&a), stride(&b)]]);
-    let job = Elementwise { function: Function::Formula(formula), dtype: like.dtype, terms: &[a, b], walk };
-    like.engine().backend().elementwise(&job)
 }

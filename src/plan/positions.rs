@@ -8,6 +8,7 @@ use crate::block::Block;
 use crate::dtype::DType;
 use crate::error;
 use crate::error::{Error, Result};
+use crate::shape::Shape;
 use std::rc::Rc;
 
 /// What an entry outside [0, size) does.
@@ -68,12 +69,25 @@ impl Layout {
         }
     }
 
+    /// The elements of `target` that an element-wise index names.
+    ///
+    /// The entry at coordinates `[i, j, k]` of the index names the element at the same coordinates of `target`, except that
+    /// its coordinate along `axis` is replaced by the entry's value. With axis 1, that is `target[i, index[i, j, k], k]`.
+    /// With no axis nothing is replaced, which names the corner of `target` that has the index's shape.
+    pub fn elements(index: &Shape, target: &Shape, axis: Option<usize>, bounds: Bounds) -> Self {
+        let (index, target) = (index.at_least_1d(), target.at_least_1d());
+        let walk = (0..index.len())
+            .map(|k| Axis { size: index[k], stride: if Some(k) == axis { 0 } else { target.stride(k) } });
+        let coordinates = axis.map(|axis| Axis { size: target[axis], stride: target.stride(axis) });
+        Self { coordinates: coordinates.into_iter().collect(), walk: walk.collect(), limit: target.count(), bounds }
+    }
+
     pub fn count(&self) -> usize {
         self.walk.iter().map(|axis| axis.size).product()
     }
 
     /// Whether an entry in range is its own position.
-    fn is_plain(&self) -> bool {
+    pub fn is_plain(&self) -> bool {
         self.coordinates == [Axis { size: self.limit, stride: 1 }] && self.walk.iter().all(|axis| axis.stride == 0)
     }
 

@@ -74,6 +74,15 @@ macro_rules! functions {
 
         spelled!($name);
 
+        // Ops refuse a setting that is NaN.
+        impl Eq for $name {}
+
+        impl std::hash::Hash for $name {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                std::mem::discriminant(self).hash(state);
+            }
+        }
+
         impl From<$name> for $crate::pointwise::Formula {
             fn from(function: $name) -> Self {
                 match function {$(

@@ -156,6 +156,13 @@ functions! {
         /// Whether `a + b` wraps.
         SumWraps = "sumWraps", [i32, i64] -> Truth,
             |a, b| a.add(b).xor(a).and(a.add(b).xor(b)).less(V::of(0.0)), "U((((i + j) ^ i) & ((i + j) ^ j)) < I())";
+        /// `a * b`, but 0 where `a` is 0, even if `b` is not finite there.
+        TimesOrZero = "timesOrZero", [f32] -> Same,
+            |a, b| V::select(a.equals(V::of(0.0)), a, a.mul(b)), "select(bitcast<U>(a * b), left, is_zero(left))";
+        /// `a`, but 0 where `b` is 0 and `a` is not finite.
+        FiniteUnless = "finiteUnless", [f32] -> Same,
+            |a, b| V::select(b.differs(V::of(0.0)).or(a.abs().less(V::of(f64::INFINITY))), a, V::of(0.0)),
+            "select(left, ZERO, is_zero(right) & !is_finite(left))";
     }
 }
 

@@ -9,8 +9,8 @@ use super::hints;
 use super::options::{Fields, FromValue};
 use super::value::{Reader, Value};
 use crate::dtype::DType;
-use crate::engine::{Graph, Tensor};
 use crate::error::Result;
+use crate::exec::{Graph, Tensor};
 use crate::number::Number;
 use crate::ops::args::{GraphInput, Input};
 use crate::ops::by_type::ByType;
@@ -172,6 +172,10 @@ impl<'a> Call<'a> {
     /// An option that the op cannot do without, and that is a parameter of its own in Rust.
     pub fn required<T: FromValue>(&mut self, name: &str) -> Result<T> {
         T::from_value(self.needed(name)?, name)
+    }
+
+    pub fn text_option(&mut self, name: &str) -> Result<Option<String>> {
+        self.fields()?.take(name).present().map(|value| value.text(name).map(String::from)).transpose()
     }
 
     /// A required count. Unlike a size, one that is too great is a bad argument.

@@ -2,8 +2,8 @@
 
 use super::call::Call;
 use super::output::Output;
-use crate::engine::Engine;
 use crate::error::Result;
+use crate::exec::Engine;
 use crate::named::Named;
 use crate::ops::options::*;
 use crate::pointwise::{Activation, Binary, Unary};
@@ -90,6 +90,14 @@ const OPS: &[Entry] = &with_ops!(entries);
 /// The methods that only a handle has.
 const OF_HANDLES: &[Entry] = &[
     Entry::new("reshape", &[Place::Tensor], run!([this_tensor] reshape(shape: new_shape))),
+    Entry::new("detach", &[Place::Tensor], |_, call| {
+        let (this, label) = (call.this_tensor()?, call.text_option("label")?);
+        call.finish()?;
+        let mut detached = this.detach();
+        detached.label = label.map(Into::into);
+        Ok(Ok(detached.into()))
+    }),
+    Entry::new("realRows", &[Place::Tensor], run!([this_tensor] real_rows())),
     Entry::new("argmin", &[Place::Tensor], run!([this_tensor] argmin() + ReduceArgOptions)),
     Entry::new("argmax", &[Place::Tensor], run!([this_tensor] argmax() + ReduceArgOptions)),
     Entry::new("edges", &[Place::Graph], run!([this_graph] edges())),
@@ -97,7 +105,7 @@ const OF_HANDLES: &[Entry] = &[
     Entry::new("reverse", &[Place::Graph], run!([this_graph] reverse())),
     Entry::new("withSelfLoops", &[Place::Graph], run!([this_graph] with_self_loops())),
     // For strew/train alone.
-    Entry::new("sortedEdges", &[], run!([this_graph] sorted_edges())),
+    Entry::new("linked", &[], |_, call| Ok(Ok(call.next().tensor("an input")?.linked().into()))),
 ];
 
 /// An op, one of its options, and the values of that option which are each a method of a tensor.

@@ -12,14 +12,15 @@ use super::output::Output;
 use super::owner::{Owner, Thrown, plain_data};
 use super::value::Reader;
 use crate::cpu::Cpu;
-use crate::engine::{Engine, Memory};
 use crate::error::Result;
+use crate::exec::{Engine, Memory};
 use serde::Serialize;
 use std::cell::RefCell;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
+#[derive(Clone)]
 pub struct Core {
     pub(super) engine: Engine,
     handles: Rc<RefCell<Handles>>,

@@ -2,8 +2,8 @@
 
 use super::call::Call;
 use crate::cpu::WIDEST_TREE;
-use crate::engine::Engine;
 use crate::error::Result;
+use crate::exec::Engine;
 use crate::ops::args::{GraphOperand, Operand};
 use crate::ops::broadcast::common_shape;
 use crate::ops::dense::lines_of;

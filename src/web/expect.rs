@@ -2,8 +2,8 @@
 
 use super::value::{Container, Value};
 use crate::dtype::DType;
-use crate::engine::{Graph, Tensor};
 use crate::error::{Error, Result};
+use crate::exec::{Graph, Tensor};
 use crate::named::Named;
 use crate::shape::{MAX_ELEMENTS, MAX_RANK, Shape};
 use crate::{ensure, error};

@@ -3,8 +3,8 @@
 use super::output::Output;
 use super::owner::Owner;
 use crate::block::{keep_headroom, out_of_memory};
-use crate::engine::{Graph, Tensor};
 use crate::error::Result;
+use crate::exec::{Graph, Tensor};
 use crate::shape::MAX_RANK;
 use js_sys::{Array, Object};
 use std::cell::RefCell;
@@ -73,9 +73,10 @@ impl Handles {
                 let is_bipartite = graph.is_bipartite();
                 owner.graph(insert(Held::Graph(graph)), sources, destinations, edges, is_bipartite)
             }
+            Output::Absent => JsValue::UNDEFINED,
             Output::List(items) => {
                 let list = Array::new();
-                items.into_iter().for_each(|item| _ = list.push(&Self::wrap(table, owner, item.into())));
+                items.into_iter().for_each(|item| _ = list.push(&Self::wrap(table, owner, item)));
                 list.into()
             }
             Output::Record(fields) => {

@@ -10,6 +10,7 @@ mod core;
 mod cost;
 mod device;
 mod expect;
+mod grad;
 mod graphs;
 mod handles;
 mod hints;

@@ -1,13 +1,14 @@
 //! The results of ops, in the few forms that JavaScript gets them in.
 
-use crate::engine::{Graph, Tensor};
+use crate::exec::{Graph, Tensor};
 use crate::ops::by_type::ByType;
 use crate::ops::results::*;
 
 pub enum Output {
     Tensor(Tensor),
     Graph(Graph),
-    List(Vec<Tensor>),
+    Absent,
+    List(Vec<Output>),
     Record(Vec<(String, Output)>),
 }
 
@@ -23,9 +24,15 @@ impl From<Graph> for Output {
     }
 }
 
-impl From<Vec<Tensor>> for Output {
-    fn from(tensors: Vec<Tensor>) -> Self {
-        Self::List(tensors)
+impl From<Option<Tensor>> for Output {
+    fn from(tensor: Option<Tensor>) -> Self {
+        tensor.map_or(Self::Absent, Self::Tensor)
+    }
+}
+
+impl<T: Into<Output>> From<Vec<T>> for Output {
+    fn from(items: Vec<T>) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
     }
 }
 

@@ -4,9 +4,8 @@ use super::core::Core;
 use super::owner::{Owner, Thrown};
 use super::task;
 use super::value::Value;
-use crate::cpu::block_of;
-use crate::engine::Tensor;
 use crate::error::{Error, Result};
+use crate::exec::Tensor;
 use crate::kernel::Source;
 use crate::{ensure, error};
 use js_sys::{Promise, Uint8Array};
@@ -23,6 +22,8 @@ impl Core {
         let tensor = reader.read(&tensor).tensor("the tensor").map_err(fail)?;
         let target = check_out(reader.read(&out), &tensor).map_err(fail)?;
         let dtype = tensor.dtype;
+        // A failure of earlier work has the name of its own op already.
+        let failed = |error| owner.throw(error);
         let deliver = move |bytes: &Uint8Array| match target {
             Some(target) if target.length() != bytes.length() => {
                 Err(error!(BadArgument, "out changed its length during the read"))
@@ -39,10 +40,11 @@ impl Core {
                 .map_err(|_| error!(OutOfMemory, "JavaScript has no room for the result")),
         };
         if self.engine.gpu_backend().is_some() {
-            return Ok(read_from_gpu(&tensor, owner, deliver).into());
+            return read_from_gpu(&tensor, owner.clone(), deliver).map(Into::into).map_err(failed);
         }
+        let block = tensor.block().map_err(failed)?;
         // SAFETY: the view is dropped before anything allocates in wasm memory, which could detach it.
-        deliver(&unsafe { Uint8Array::view(block_of(tensor.buffer()).items()) }).map_err(fail)
+        deliver(&unsafe { Uint8Array::view(block.items()) }).map_err(fail)
     }
 }
 
@@ -51,17 +53,18 @@ fn read_from_gpu(
     tensor: &Tensor,
     owner: Owner,
     deliver: impl FnOnce(&Uint8Array) -> Result<JsValue> + 'static,
-) -> Promise {
-    let (backend, result) = (tensor.engine().backend(), Rc::new(Cell::new(JsValue::UNDEFINED)));
+) -> Result<Promise> {
+    let result = Rc::new(Cell::new(JsValue::UNDEFINED));
     let slot = result.clone();
     let take = Box::new(move |bytes: Source| {
         let Source::Array(bytes) = bytes else { unreachable!() };
         deliver(bytes).map(|values| slot.set(values))
     });
-    backend.begin("read");
-    let reading = backend.read(tensor.buffer(), take);
-    // A fault that was found late has the name of its own op already.
-    task::promise(Box::pin(async move { reading.await.map(|()| result.take()).map_err(|error| owner.throw(error)) }))
+    tensor.engine().begin("read");
+    let reading = tensor.read_with(take)?;
+    Ok(task::promise(Box::pin(
+        async move { reading.await.map(|()| result.take()).map_err(|error| owner.throw(error)) },
+    )))
 }
 
 /// The bytes of the array that a read is to fill, if there is one.
@@ -70,7 +73,7 @@ fn check_out(out: Value, tensor: &Tensor) -> Result<Option<Uint8Array>> {
     match out {
         Value::Absent => Ok(None),
         Value::Typed(class, bytes) if tensor.dtype.is_held_by(class) => {
-            let (given, needed) = (bytes.length() as usize / carrier.size(), tensor.buffer().size() / carrier.size());
+            let (given, needed) = (bytes.length() as usize / carrier.size(), tensor.kind().bytes() / carrier.size());
             ensure!(given == needed, ShapeMismatch, "out has length {given}, but must have length {needed}");
             Ok(Some(bytes))
         }

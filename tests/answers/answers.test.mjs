@@ -8,7 +8,7 @@ import * as train from "strew/train";
 import { create } from "webgpu";
 import { softwareDriver } from "../support/dawn.mjs";
 
-const FILES = ["answers.mjs", "errors.mjs", "layers.mjs"];
+const FILES = ["answers.mjs", "errors.mjs", "gradients.mjs", "layers.mjs", "padding.mjs"];
 /** Cases whose faults are not mended yet. They run, and are reported apart. */
 const TO_DO = /longitude|running sum|bad step/;
 

@@ -22,6 +22,7 @@ mod conformance;
 mod dispatch;
 mod forms;
 mod formulas;
+mod gradients;
 mod kernels;
 mod model;
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]

@@ -24,3 +24,8 @@ test("every rule agrees with finite differences, on threads and past a block of 
   );
   assert.deepEqual(untested, []);
 });
+
+test("every rule's own gradient agrees with finite differences", async () => {
+  const { failures, tensors } = await checkAll({ backend: "wasm", threads: 1 }, 640, 2);
+  assert.deepEqual({ failures, tensors }, { failures: [], tensors: 0 });
+});

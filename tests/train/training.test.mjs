@@ -143,10 +143,22 @@ test("a gradient may be taken inside another, if the outer does not depend on it
   assert.deepEqual(await numbers(() => grad(engine, f, { x: [2] }).grads), { x: [12] });
 });
 
-test("a grad inside a grad is refused through a custom rule too", () => {
-  const loss = ({ w }) => crossEntropy(engine, w, [0]);
-  const penalty = (inputs) => grad(engine, loss, inputs).grads.w.pow(2).sum();
-  assertRefused(() => grad(engine, penalty, { w: [[1, 2]] }), "BAD_ARGUMENT", /inside a grad/);
+test("the second derivative of a custom rule is that of its backward function", async () => {
+  const cube = customGrad(engine, (a) => {
+    const square = a.mul(a);
+    return { value: square.mul(a), backward: (g) => [g.mul(square).mul(100)] };
+  });
+  function f({ x }) {
+    const { value, grads } = grad(engine, ({ x }) => cube(x), { x });
+    return value.add(grads.x);
+  }
+  assert.deepEqual(await numbers(() => grad(engine, f, { x: [2] }).grads), { x: [400 + 400] });
+});
+
+test("what a custom rule throws reaches the caller as it is", () => {
+  const thrown = new RangeError("the rule's own");
+  const broken = customGrad(engine, (a) => ({ value: a.add(1), backward: () => assert.fail(thrown) }));
+  assert.throws(() => grad(engine, ({ x }) => broken(x), { x: 1 }), (error) => error === thrown);
 });
 
 test("a handle got before the loss has a gradient while it is the present value, and is refused alone after", async () => {

@@ -88,6 +88,16 @@ export interface Tensor<D extends DType = DType> extends Methods<D>, Usable {
   copyTo(buffer: WebGpuBuffer, at?: number | Layout): void;
   /** A second handle on the same storage; one dimension may be -1. */
   reshape(shape: readonly number[]): Tensor<D>;
+  /**
+   * A second handle on the same storage, through which no gradient passes. Tensors with one `label` are versions of one
+   * parameter: `gradients` refuses a loss that uses only an old one.
+   */
+  detach(options?: { label?: string }): Tensor<D>;
+  /**
+   * If each row stands for an edge of a graph that may have padding, or for a neighbour from `nearest`: which rows are
+   * real. A tensor knows this if it was computed row by row from those edges or neighbours.
+   */
+  realRows(): Tensor<"bool"> | undefined;
   /** Safe to call twice, or while a read is pending. */
   dispose(): void;
 }

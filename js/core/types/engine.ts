@@ -16,6 +16,8 @@ export interface EngineOptions {
   backend?: "auto" | "webgpu" | "wasm";
   /** wasm threads, counting the caller's. "auto" (default) uses the cores. Without shared memory there is 1, whatever is asked. */
   threads?: "auto" | number;
+  /** False runs each op by itself at its call, in a scope too: to tell whether fusion is at fault. True by default. */
+  fuse?: boolean;
   /**
    * The caller's own device, such as a renderer's. It implies "webgpu", even on a software adapter. strew keeps to its
    * limits, leaves its error scopes and listeners alone, and never destroys it.

@@ -1,5 +1,4 @@
 import type { Engine, Input, Tensor } from "../../core/index.js";
-import { observed } from "../../core/inside.js";
 import { type Floats, floats } from "../check.js";
 import type { Parameter } from "../entries.js";
 import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
@@ -103,11 +102,11 @@ export function batchNormDesign(outer: Module<BatchNormOptions>, isWrapped = fal
       if (scale && shift && !isTraining) return x.mul(scale()).add(shift());
       if (rows === 1) m.fail("BAD_ARGUMENT", "x has one row, and a batch's statistics need more");
 
-      const groups = groupsOf(engine, rows);
+      const groups = groupsOf(engine, x);
       const mean = groups.mean(x);
       const centred = x.sub(mean);
       const variance = engine.scope(() => groups.mean(centred.mul(centred)));
-      if (tracks) observed(engine, undefined, () => track(mean, variance, groups.count()));
+      if (tracks) track(mean, variance, groups.count());
       const scaled = centred.mul(scaleFor(variance));
       return bias ? scaled.add(bias()) : scaled;
     },

@@ -4,7 +4,6 @@ import type { Module } from "../module.js";
 import { AGGR, type Aggr } from "../options.js";
 import { NETWORK, type Network, network } from "../parts/network.js";
 import { alikeSides } from "../parts/nodes.js";
-import { onEdges } from "../parts/rows.js";
 
 export interface EdgeConvOptions {
   /** From a node's features, beside a neighbour's less those, to a message. */
@@ -29,7 +28,7 @@ export function edgeConvDesign(m: Module<EdgeConvOptions>): Design<[x: Nodes, gr
           { op: "add" },
         ),
       );
-      return engine.aggregate(graph, null, { edge: onEdges(engine, graph, nn, pairs), reduce: options.aggr ?? "max" });
+      return engine.aggregate(graph, null, { edge: nn(pairs), reduce: options.aggr ?? "max" });
     },
   };
 }

@@ -1,6 +1,5 @@
 import type { Engine, Input } from "../../core/index.js";
-import { observed } from "../../core/inside.js";
-import { another, type Floats } from "../check.js";
+import type { Floats } from "../check.js";
 import type { Start } from "../entries.js";
 import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
@@ -40,7 +39,7 @@ export function embeddingDesign(m: Module<EmbeddingOptions>): Design<[index: Inp
   const start: Start = (_, shape, seed) => withPadding(engine.random(shape, { seed, distribution: "normal" }), () => 0);
   const weight = m.take("weight", [rows, outputs], start);
   // The padding row comes from a handle that no gradient reaches.
-  const table = (): Floats => withPadding(weight(), () => observed(engine, undefined, () => another(weight())));
+  const table = (): Floats => withPadding(weight(), () => weight().detach());
   return { outputs, forward: (index) => engine.gather(m.build.live ? table() : weight(), index) };
 }
 

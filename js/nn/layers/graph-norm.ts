@@ -22,7 +22,7 @@ export function graphNormDesign(m: Module<GraphNormOptions>): Design<[x: Input, 
     forward(given, batch, size) {
       const [{ engine }, x] = [m, floats(m, "x", given, ["nodes", inputs])];
       const rows = x.shape[0] as number;
-      const groups = groupsOf(engine, rows, ...batchOf(m, rows, batch, size));
+      const groups = groupsOf(engine, x, ...batchOf(m, rows, batch, size));
       const centred = engine.scope(() => x.sub(groups.spread(groups.mean(x).mul(meanScale()))));
       const scale = engine.scope(() => groups.mean(centred.mul(centred)).add(eps).rsqrt().mul(weight()));
       return engine.scope(() => centred.mul(groups.spread(scale))).add(bias());

@@ -46,7 +46,7 @@ export function layerNormLayerDesign(m: Module<LayerNormOptions>): Design<[x: In
   /** Normalises all the values of each graph together. */
   function overGraphs(x: Floats, batch?: Input, size?: number): Floats {
     const rows = x.shape[0] as number;
-    const groups = groupsOf(engine, rows, ...batchOf(m, rows, batch, size));
+    const groups = groupsOf(engine, x, ...batchOf(m, rows, batch, size));
     const mean = (values: Floats): Floats => groups.mean(values.mean({ axis: 1, keepDims: true, fill: 0 }));
     const centred = x.sub(groups.spread(mean(x)));
     const variance = engine.scope(() => mean(centred.mul(centred)));

@@ -7,7 +7,6 @@ import { dense } from "../parts/dense.js";
 import { atSource, edgeFeatures } from "../parts/edges.js";
 import { NETWORK, type Network, network } from "../parts/network.js";
 import { sideOf, sides } from "../parts/nodes.js";
-import { onEdges } from "../parts/rows.js";
 import { zeros } from "../starts.js";
 
 export interface NnConvOptions {
@@ -53,7 +52,7 @@ function nnConvDesign(m: Module<NnConvOptions>): Design<[x: Nodes, graph: Graph,
       });
       const [edges, rows] = [graph.numEdges, x.shape[1] as number];
       const received = engine.scope(() => {
-        const matrices = onEdges(engine, graph, nn, edgeFeatures(m, graph, edgeAttr));
+        const matrices = nn(edgeFeatures(m, graph, edgeAttr));
         const columns = outputs ?? Math.ceil((matrices.shape[1] ?? 0) / rows);
         checkShape(m.fail, "the result of nn", matrices.shape, [edges, rows * columns]);
         const sent = atSource(engine, graph, x).reshape([edges, 1, rows]);

@@ -1,7 +1,6 @@
 // Which rows a norm or a pool takes together: all of them, those of each graph of a batch, or a graph's real edges.
 
-import type { Engine, Graph, Input, Tensor } from "../../core/index.js";
-import { insideOf } from "../../core/inside.js";
+import type { Engine, Input, Tensor } from "../../core/index.js";
 import { type Checker, checkShape, type Floats, indices, isTensor, unexpected } from "../check.js";
 import { wholeFrom } from "../options.js";
 
@@ -17,26 +16,6 @@ export function batchOf(m: Checker, rows: number, batch?: Input, size?: number):
   return [index, m.engine.bincount(batch, { size }).shape[0] as number];
 }
 
-/** The graph whose edges a network is running on, if any. */
-let edgesOf: Graph | undefined;
-
-/** Runs a network on a row for each edge of `graph`. Its norms leave the padding out. */
-export function onEdges(engine: Engine, graph: Graph, nn: (rows: Floats) => Floats, given: Floats): Floats {
-  const before = edgesOf;
-  let rows = given;
-  // The network may make NaN of padding's zeros, which would spoil its gradients. A real edge's row is as safe as any.
-  if (insideOf(engine).observer && graph.numEdges > 0) {
-    const { dst } = graph.edges();
-    rows = engine.where(dst.ge(0).reshape([graph.numEdges, 1]), given, given.gather(dst.argmax()));
-  }
-  edgesOf = graph;
-  try {
-    return nn(rows);
-  } finally {
-    edgesOf = before;
-  }
-}
-
 export interface Groups {
   /** The mean row of each group. */
   mean(x: Floats): Floats;
@@ -46,15 +25,16 @@ export interface Groups {
   count(): Floats;
 }
 
-/** `batch` and `size` are from `batchOf`. */
-export function groupsOf(engine: Engine, rows: number, batch?: Tensor, size?: number): Groups {
-  // Real edges go to group 0. Padding's destination is -1, which is skipped.
-  const index = batch ?? (edgesOf?.numEdges === rows ? edgesOf.edges().dst.minimum(0) : undefined);
-  const options = batch ? { size } : ({ size: 1, bounds: "skip" } as const);
+/** The groups of the rows of `x`, without those that are padding. `batch` and `size` are from `batchOf`. */
+export function groupsOf(engine: Engine, x: Floats, batch?: Tensor, size = 1): Groups {
+  const [rows, isReal] = [x.shape[0] as number, x.realRows()];
+  const orElse = (group: number): Tensor | undefined =>
+    isReal ? engine.where(isReal, batch?.cast("int32") ?? engine.full([], 0, { dtype: "int32" }), group) : batch;
+  const [index, options] = [orElse(-1), { size, bounds: isReal ? "skip" : "error" } as const];
   return {
     mean: (x) =>
       index ? engine.scatter(x, index, { ...options, reduce: "mean" }) : x.mean({ axis: 0, keepDims: true, fill: 0 }),
-    spread: (y) => (batch ? engine.gather(y, batch) : y),
+    spread: (y) => (batch ? engine.gather(y, orElse(0) as Tensor) : y),
     count: () => (index ? engine.bincount(index, options).cast("float32") : engine.full([1], rows)),
   };
 }

@@ -1,9 +1,9 @@
 //! A graph argument: a `Graph`, or lists of edges whose sizes are known at once and whose ends are checked by `load`.
 
-use super::{Index, Input, Operand};
-use crate::engine::{Engine, Graph};
+use super::{IndexOperand, Input, Operand};
 use crate::ensure;
 use crate::error::Result;
+use crate::exec::{Engine, Graph};
 use crate::ops::choices::Bounds;
 use crate::plan::{self, Axis, Layout};
 use crate::shape::Shape;
@@ -87,11 +87,11 @@ impl From<&Graph> for GraphInput<'_> {
 
 enum Ends<'a> {
     Graph(Graph),
-    Pair(Box<[Index<'a>; 2]>),
+    Pair(Box<[IndexOperand<'a>; 2]>),
     /// [2, E]
-    Stacked(Box<Index<'a>>),
+    Stacked(Box<IndexOperand<'a>>),
     /// [destinations, k]
-    Neighbors(Box<Index<'a>>),
+    Neighbors(Box<IndexOperand<'a>>),
 }
 
 pub(crate) struct GraphOperand<'a> {
@@ -106,7 +106,7 @@ pub(crate) struct GraphOperand<'a> {
 impl<'a> GraphOperand<'a> {
     pub fn new(engine: &Engine, GraphInput { given, bounds }: GraphInput<'a>, name: &str) -> Result<Self> {
         ensure!(bounds != Bounds::Wrap, BadArgument, "{name}.bounds is \"wrap\", but must be \"error\" or \"skip\"");
-        let index = |input, key: &str| Index::of(Operand::named(engine, input, format!("{name}.{key}").into())?);
+        let index = |input, key: &str| IndexOperand::of(Operand::named(engine, input, format!("{name}.{key}").into())?);
         let (nodes, num_edges, ends) = match given {
             Given::Graph(graph) => {
                 engine.check_owns(graph.engine(), name)?;
@@ -170,7 +170,7 @@ impl<'a> GraphOperand<'a> {
             );
         }
         let [from, to] = layouts;
-        Graph::of_positions(engine, [&src.positions(engine, from)?, &dst.positions(engine, to)?], self.is_bipartite)
+        Graph::of_indices(engine, [&src.resolve(engine, from)?, &dst.resolve(engine, to)?], self.is_bipartite)
     }
 }
 

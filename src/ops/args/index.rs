@@ -3,23 +3,23 @@
 use super::{Input, Operand};
 use crate::block::Block;
 use crate::dtype::DType;
-use crate::engine::Engine;
 use crate::error::Result;
-use crate::kernel::{Groups, Piece, Positions, Walk};
-use crate::plan::{self, Bounds, Checked, Integers, Layout, OffsetRule};
+use crate::exec::{Engine, Index};
+use crate::ir::Primitive;
+use crate::plan::{self, Bounds, Checked, Integers, Layout};
 use crate::shape::{MAX_ELEMENTS, Shape};
 use crate::{ensure, error};
 use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
-pub(crate) struct Index<'a> {
+pub(crate) struct IndexOperand<'a> {
     input: Operand<'a>,
     /// A host index is copied once.
     block: OnceCell<Rc<Block>>,
 }
 
-impl<'a> Deref for Index<'a> {
+impl<'a> Deref for IndexOperand<'a> {
     type Target = Operand<'a>;
 
     fn deref(&self) -> &Operand<'a> {
@@ -27,7 +27,7 @@ impl<'a> Deref for Index<'a> {
     }
 }
 
-impl<'a> Index<'a> {
+impl<'a> IndexOperand<'a> {
     pub fn new(engine: &Engine, input: impl Into<Input<'a>>, name: &'static str) -> Result<Self> {
         Self::of(Operand::new(engine, input, name)?)
     }
@@ -95,11 +95,11 @@ impl<'a> Index<'a> {
         self.as_size(last[0])
     }
 
-    /// The groups that the index's positions make.
-    pub fn groups(&self, engine: &Engine, layout: Layout) -> Result<Rc<Groups>> {
+    /// Checks the entries, which `layout` says how to read.
+    pub fn resolve(&self, engine: &Engine, layout: Layout) -> Result<Index> {
         match self.tensor() {
             Some(tensor) => tensor.as_index(layout, &(&*self.name).into()),
-            None => Ok(Rc::new(Groups::by_keys(Positions::of(engine.backend(), &self.checked(&layout)?)?))),
+            None => engine.index_of(&self.checked(&layout)?),
         }
     }
 
@@ -114,9 +114,11 @@ impl<'a> Index<'a> {
         let (name, bytes) = (format!("{}[{number}]", self.name).into(), shape.count() * dtype.size());
         Self::of(match self.tensor() {
             Some(tensor) => {
-                let (starts, walk) = ([usize::from(number) * bytes, 0], Walk::of_copy(&[[bytes, 1, 1]]));
-                let row = engine.backend().arrange(&[Piece { x: tensor.buffer().clone(), starts, walk }], bytes, 1)?;
-                Operand::of_tensor(engine.hold(row, shape, dtype), name)
+                let slice = Primitive::Slice { start: number.into(), step: 1, count: 1 };
+                Operand::of_tensor(
+                    engine.apply(slice, &[tensor.view(&[1, 2, shape[0]]).into()])?.with_shape(shape),
+                    name,
+                )
             }
             None => {
                 let row = Block::copy_of(&self.host()?.items()[usize::from(number) * bytes..][..bytes])?;
@@ -125,18 +127,11 @@ impl<'a> Index<'a> {
         })
     }
 
-    pub fn positions(&self, engine: &Engine, layout: Layout) -> Result<Positions> {
-        Ok(self.groups(engine, layout)?.positions().clone())
-    }
-
     /// The segments that these offsets cut `total` elements into.
-    pub fn segments(&self, engine: &Engine, total: usize) -> Result<Rc<Groups>> {
+    pub fn segments(&self, engine: &Engine, total: usize) -> Result<Index> {
         match self.tensor() {
-            Some(tensor) => tensor.as_offsets(OffsetRule { count: self.shape.count(), total }),
-            None => {
-                Groups::of_host_offsets(engine.backend(), Integers { block: self.host()?, dtype: self.dtype() }, total)
-                    .map(Rc::new)
-            }
+            Some(tensor) => tensor.as_offsets(total),
+            None => engine.segments_of(Integers { block: self.host()?, dtype: self.dtype() }, total),
         }
     }
 }

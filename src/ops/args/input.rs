@@ -3,8 +3,8 @@
 use super::numbers::Numbers;
 use crate::block::Block;
 use crate::dtype::DType;
-use crate::engine::{Primitive, Tensor};
 use crate::error::{Error, Result};
+use crate::exec::{Primitive, Tensor};
 use crate::kernel::Source;
 use crate::number::Number;
 use crate::shape::Shape;

@@ -3,9 +3,8 @@
 use super::input::{Bytes, Data, Described, Input};
 use crate::block::Block;
 use crate::dtype::DType;
-use crate::engine::{Engine, Tensor};
 use crate::error::{Error, Result};
-use crate::kernel::Term;
+use crate::exec::{Arg, Engine, Tensor};
 use crate::number::Element;
 use crate::shape::Shape;
 use crate::{ensure, error};
@@ -159,27 +158,30 @@ impl<'a> Operand<'a> {
 
     /// Copies a host input to the engine. No other function does.
     pub fn upload(&self, engine: &Engine) -> Result<Tensor> {
-        let (backend, dtype) = (engine.backend(), self.dtype());
-        engine.check_size(&self.shape, dtype)?;
-        let buffer = match self.bytes()? {
-            Bytes::Block(block) => backend.adopt(&block)?,
-            borrowed => backend.upload(borrowed.source())?,
-        };
-        engine.hold_foreign(buffer, self.shape, dtype)
+        engine.check_fits(&self.shape, self.dtype())?;
+        match self.bytes()? {
+            Bytes::Block(block) => engine.adopt(&block, self.shape, self.dtype()),
+            borrowed => engine.copy_in(borrowed.source(), self.shape, self.dtype()),
+        }
     }
 
     /// The values on the engine.
     #[inline(never)]
     pub fn load(&self, engine: &Engine) -> Result<Tensor> {
-        self.tensor().map_or_else(|| self.upload(engine), |tensor| Ok(tensor.with_shape(self.shape)))
+        self.tensor().map_or_else(|| self.upload(engine), |tensor| Ok(tensor.clone().with_shape(self.shape)))
+    }
+
+    /// The values of a float operand, in the dtype that arithmetic on it is done in.
+    pub fn widened(&self, engine: &Engine) -> Result<Tensor> {
+        self.load(engine)?.converted(self.dtype().widened())
     }
 
     /// The values as a term of a formula. One plain number is not uploaded.
-    pub fn term(&self, engine: &Engine) -> Result<Term> {
+    pub fn term(&self, engine: &Engine) -> Result<Arg> {
         if !matches!(self.data, Data::Numbers(_)) || self.shape.count() != 1 {
-            return Ok(Term::Array(self.load(engine)?.buffer().clone()));
+            return self.load(engine).map(Arg::Array);
         }
-        self.element().map(Term::Number)
+        self.element().map(Arg::Number)
     }
 
     /// The value of one plain number.

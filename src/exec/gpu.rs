@@ -73,7 +73,7 @@ impl Engine {
     pub fn from_buffer(&self, buffer: &wgpu::Buffer, shape: &[usize], dtype: DType, layout: Layout) -> Result<Tensor> {
         self.op("fromBuffer", || {
             let (gpu, shape) = (self.expect_gpu()?, Shape::new(shape)?);
-            self.check_size(&shape, dtype)?;
+            self.check_fits(&shape, dtype)?;
             self.hold_foreign(gpu.copy_in(layout.place(buffer, &shape, dtype))?, shape, dtype)
         })
     }
@@ -100,6 +100,6 @@ impl Tensor {
     /// It returns before the GPU has run, so a fault that shows later is reported by [`Engine::sync`] alone.
     pub fn copy_to(&self, buffer: &wgpu::Buffer, layout: Layout) -> Result<()> {
         let place = layout.place(buffer, &self.shape, self.dtype);
-        self.engine().op("copyTo", || self.engine().expect_gpu()?.copy_out(self.buffer(), place))
+        self.engine().op("copyTo", || self.engine().expect_gpu()?.copy_out(self.buffer()?, place))
     }
 }

@@ -4,7 +4,7 @@ use super::Graph;
 use super::tensor::Tensor;
 use crate::block::Block;
 use crate::error::Result;
-use crate::kernel::{Background, Buffer, Gather, Groups, Sequence};
+use crate::kernel::{Background, Buffer, Gather, Groups, MayFail, Sequence};
 use crate::number::Element;
 use crate::plan::{Kept, Label, Labelling};
 use crate::shape::Shape;
@@ -18,10 +18,9 @@ pub struct Looped {
     pub edge_map: Tensor,
 }
 
-/// `Lazy` asks a value for one buffer, to see whether the work behind it has failed. So this gives any that has.
-impl AsRef<Buffer> for Looped {
-    fn as_ref(&self) -> &Buffer {
-        self.graph.iter().map(Graph::as_ref).find(|buffer| buffer.has_failed()).unwrap_or(self.edge_map.buffer())
+impl MayFail for Looped {
+    fn has_failed(&self) -> bool {
+        self.graph.as_ref().is_some_and(Graph::has_failed) || self.edge_map.has_failed()
     }
 }
 
@@ -77,5 +76,5 @@ fn on_engine(graph: &Graph) -> Result<(Option<Graph>, Buffer)> {
         background: Background::Fill(Element::of_bits(u32::MAX.into()), 4),
         ..Gather::rows(&labels(Kept::All, Label::Number)?, &backend.last_members(&loops_by_node)?, 4)
     })?;
-    Ok((Some(Graph::of_labels(engine, ends, [nodes; 2], false)?), then_loops(Label::Number, &last_loops)?))
+    Ok((Some(Graph::of_labels(engine, ends, [nodes; 2], false, true)?), then_loops(Label::Number, &last_loops)?))
 }

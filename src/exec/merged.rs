@@ -1,6 +1,6 @@
 //! The edges of several relations that reach one node type, as one graph.
 
-use super::Graph;
+use super::{Graph, Tensor};
 use crate::error::Result;
 use crate::kernel::{Buffer, Lazy};
 use crate::plan::{Label, Labelling};
@@ -56,7 +56,8 @@ impl Merged {
         if links.len() > 1 {
             let src = each_edge(links, &|link| (link.row, link.first_row))?;
             let dst = each_edge(links, &|_| (Label::Dst, 0))?;
-            let whole = Graph::of_labels(first.engine(), [src, dst], [rows, first.num_dst()], true)?;
+            let is_padded = links.iter().any(|link| link.graph.dst().skips());
+            let whole = Graph::of_labels(first.engine(), [src, dst], [rows, first.num_dst()], true, is_padded)?;
             whole.groups().longest.set(links.iter().map(|link| link.graph.groups().longest.get()).sum());
             graph = Some(whole);
         }
@@ -70,13 +71,13 @@ impl Merged {
     }
 
     /// An int32 for each merged edge.
-    pub fn origins(&self, links: &[Link], which: Origin) -> Result<Buffer> {
+    pub fn origins(&self, links: &[Link], which: Origin) -> Result<Tensor> {
         let origin = |link: &Link| match which {
             Origin::Edge => (Label::Number, 0),
             Origin::Node => (Label::Src, 0),
             Origin::Relation => (Label::Zero, link.number),
         };
-        self.origins[which as usize].get(|| each_edge(links, &origin))
+        links[0].graph.engine().hold_int32(self.origins[which as usize].get(|| each_edge(links, &origin))?)
     }
 }
 

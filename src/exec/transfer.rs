@@ -1,11 +1,12 @@
-//! Reading a tensor's values into Rust's own types.
+//! Values on their way between the host and an engine.
 
-use super::Tensor;
-use crate::block::out_of_memory;
+use super::{Engine, Tensor};
+use crate::block::{Block, out_of_memory};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::Source;
+use crate::kernel::{Pending, Source, Take};
+use crate::shape::Shape;
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -63,7 +64,29 @@ primitives! {
     f64 = Float64, f64, Self::from;
 }
 
+impl Engine {
+    /// Copies a caller's bytes, which are as many as the shape needs.
+    pub(crate) fn copy_in(&self, bytes: Source, shape: Shape, dtype: DType) -> Result<Tensor> {
+        self.hold_foreign(self.backend().upload(bytes)?, shape, dtype)
+    }
+
+    /// As `copy_in`, but on the CPU the block is shared and not copied.
+    pub(crate) fn adopt(&self, block: &Rc<Block>, shape: Shape, dtype: DType) -> Result<Tensor> {
+        self.hold_foreign(self.backend().adopt(block)?, shape, dtype)
+    }
+}
+
 impl Tensor {
+    /// Begins a read, which shows the bytes to `take`. On the CPU it has done so when it returns.
+    pub(crate) fn read_with(&self, take: Take) -> Result<Pending> {
+        Ok(self.engine().backend().read(self.buffer()?, take))
+    }
+
+    /// The bytes of a tensor of a CPU engine.
+    pub(crate) fn block(&self) -> Result<&Rc<Block>> {
+        self.buffer().map(crate::cpu::block_of)
+    }
+
     /// Copies the values out, row by row. `T` must be the type that holds the dtype: nothing is converted.
     ///
     /// The copy begins at the call, and the future does not borrow the tensor. On a GPU it fails if any of the work
@@ -74,7 +97,7 @@ impl Tensor {
         let take = Box::new(move |bytes: Source| copy_of::<T>(bytes).map(|values| slot.set(values)));
         let reading = self.engine().op("read", || {
             self.dtype.check_held_by(T::DTYPE, "the result")?;
-            Ok(self.engine().backend().read(self.buffer(), take))
+            self.read_with(take)
         });
         async move { reading?.await.map(|()| values.take()) }
     }

@@ -6,14 +6,13 @@
 //! Both ends of a padding edge are skipped positions. So it sorts after the last node's edges, where no kernel reads.
 
 use super::loops::Looped;
-use super::{Engine, Merged, Tensor};
+use super::{Engine, Index, Merged, Padding, Tensor};
 use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{Buffer, Grouped, Groups, Lazy, Positions, Sources};
+use crate::kernel::{Buffer, Groups, Lazy, Positions};
 use crate::named::Named;
 use crate::plan::{self, Bounds, Checked, Label, Labelling, Layout};
-use crate::reduce::Reduce;
 use std::cell::RefCell;
 use std::fmt;
 use std::rc::{Rc, Weak};
@@ -45,9 +44,8 @@ struct Structure {
     engine: Engine,
     /// Sources, then destinations. A graph made of tensors has none.
     on_host: Option<[Checked; 2]>,
-    sources: Sources,
-    /// The edges by destination.
-    groups: Groups,
+    src: Index,
+    dst: Index,
     is_bipartite: bool,
     /// The graph that this is the reverse of, which owns it.
     original: Weak<Structure>,
@@ -57,10 +55,9 @@ struct Structure {
 #[derive(Default)]
 struct Derived {
     reversed: Lazy<Graph>,
-    #[cfg(feature = "js")]
-    sorted: Lazy<Graph>,
+    /// The sources and the destinations, as callers get them.
+    edges: [Lazy<Tensor>; 2],
     looped: Lazy<Looped>,
-    degrees: Lazy<Tensor>,
     /// Unweighted normalisations, in the order of `Normalize`.
     normalized: [Lazy<Tensor>; Normalize::ALL.len()],
     /// The latest list of relations that began with this graph.
@@ -77,17 +74,17 @@ impl AsRef<Buffer> for Graph {
 impl Graph {
     /// The number of nodes at which edges may start.
     pub fn num_src(&self) -> usize {
-        self.src().limit()
+        self.src().count()
     }
 
     /// The number of nodes at which edges may end.
     pub fn num_dst(&self) -> usize {
-        self.dst().limit()
+        self.dst().count()
     }
 
     /// The number of edges, padding included.
     pub fn num_edges(&self) -> usize {
-        self.groups().elements()
+        self.dst().elements()
     }
 
     /// Whether sources and destinations are two sets of nodes. That is as the graph was made, whatever their sizes.
@@ -111,9 +108,10 @@ impl Graph {
     }
 
     /// As `of_checked`, for ends that are on the engine. If a GPU finds a bad entry in either, both fail.
-    pub(crate) fn of_positions(engine: &Engine, ends: [&Positions; 2], is_bipartite: bool) -> Result<Self> {
-        let label = |label: Label| engine.backend().label_edges(ends, label.into());
-        Self::of_labels(engine, [label(Label::Src)?, label(Label::Dst)?], ends.map(Positions::limit), is_bipartite)
+    pub(crate) fn of_indices(engine: &Engine, ends: [&Index; 2], is_bipartite: bool) -> Result<Self> {
+        let label = |label: Label| engine.backend().label_edges(ends.map(Index::positions), label.into());
+        let (labels, is_padded) = ([label(Label::Src)?, label(Label::Dst)?], ends.into_iter().any(Index::skips));
+        Self::of_labels(engine, labels, ends.map(Index::count), is_bipartite, is_padded)
     }
 
     /// From int32 node numbers on the host. Both ends of a padding edge are out of range.
@@ -126,45 +124,68 @@ impl Graph {
         Self::upload(engine, [check(src, nodes[0])?, check(dst, nodes[1])?], is_bipartite)
     }
 
-    /// As `of_blocks`, from numbers on the engine.
-    pub(super) fn of_labels(engine: &Engine, ends: [Buffer; 2], nodes: [usize; 2], is_bipartite: bool) -> Result<Self> {
-        let positions = [engine.skipping(&ends[0], nodes[0])?, engine.skipping(&ends[1], nodes[1])?];
-        Ok(Self::assemble(engine, None, positions, is_bipartite, Weak::new()))
+    /// As `of_blocks`, from numbers on the engine. Unless `is_padded`, they are all in range.
+    pub(super) fn of_labels(
+        engine: &Engine,
+        ends: [Buffer; 2],
+        nodes: [usize; 2],
+        is_bipartite: bool,
+        is_padded: bool,
+    ) -> Result<Self> {
+        let index = |side: usize| {
+            let keys = engine.skipping(&ends[side], nodes[side])?.buffer().clone();
+            // SAFETY: each key is in range or skipped, and the caller knows whether any is skipped.
+            Ok(Index::new(Groups::by_keys(unsafe { Positions::new(keys, nodes[side], is_padded) }), None))
+        };
+        Self::assemble(engine, None, [index(0)?, index(1)?], is_bipartite, Weak::new())
     }
 
     fn upload(engine: &Engine, ends: [Checked; 2], is_bipartite: bool) -> Result<Self> {
-        let positions = [Positions::of(engine.backend(), &ends[0])?, Positions::of(engine.backend(), &ends[1])?];
-        Ok(Self::assemble(engine, Some(ends), positions, is_bipartite, Weak::new()))
+        let index =
+            |end: &Checked| Ok(Index::new(Groups::by_keys(Positions::of(engine.backend(), end)?), Some(end.clone())));
+        let indices = [index(&ends[0])?, index(&ends[1])?];
+        Self::assemble(engine, Some(ends), indices, is_bipartite, Weak::new())
     }
 
     fn assemble(
         engine: &Engine,
         on_host: Option<[Checked; 2]>,
-        [src, dst]: [Positions; 2],
+        [mut src, mut dst]: [Index; 2],
         is_bipartite: bool,
         original: Weak<Structure>,
-    ) -> Self {
-        let (groups, sources, derived) = (Groups::by_keys(dst), Sources::new(src), Derived::default());
-        if let Some([_, dst]) = &on_host {
-            engine.backend().study(&groups, dst.block().items());
+    ) -> Result<Self> {
+        if dst.skips() && dst.padding.is_none() {
+            dst.padding = Padding::new(&dst.list(engine)?, dst.count() as i32, true);
+            src.padding = dst.padding.clone();
         }
-        Self(Rc::new(Structure { engine: engine.clone(), on_host, sources, groups, is_bipartite, original, derived }))
+        let (engine, derived) = (engine.clone(), Derived::default());
+        Ok(Self(Rc::new(Structure { engine, on_host, src, dst, is_bipartite, original, derived })))
     }
 
-    pub(crate) fn groups(&self) -> &Groups {
-        &self.0.groups
+    /// The edges by destination.
+    pub(super) fn groups(&self) -> &Groups {
+        self.dst().groups(self.engine())
     }
 
-    pub(crate) fn sources(&self) -> &Sources {
-        &self.0.sources
+    pub(crate) fn src(&self) -> &Index {
+        &self.0.src
     }
 
-    pub(crate) fn src(&self) -> &Positions {
-        self.sources().rows()
+    pub(crate) fn dst(&self) -> &Index {
+        &self.0.dst
     }
 
-    pub(crate) fn dst(&self) -> &Positions {
-        self.groups().positions()
+    /// The int32 source (0) or destination (1) of each edge, with -1 for padding. As an index it needs no check, and shares
+    /// the graph's sort.
+    pub(crate) fn ends(&self, side: usize) -> Result<Tensor> {
+        self.0.derived.edges[side].get(|| {
+            let (index, label) = [(self.src(), Label::Src), (self.dst(), Label::Dst)][side];
+            let list = if index.skips() { self.labels(label.into())? } else { index.buffer().clone() };
+            let mut ends = self.engine().hold_int32(list)?;
+            ends.padding = index.padding.clone();
+            ends.storage.learned.ends.get_or_init(|| index.grouping.clone());
+            Ok(ends)
+        })
     }
 
     pub(super) fn host_ends(&self) -> Option<[&[u32]; 2]> {
@@ -172,8 +193,8 @@ impl Graph {
     }
 
     /// An int32 for each edge, with -1 for padding.
-    pub(crate) fn labels(&self, rule: Labelling) -> Result<Buffer> {
-        self.engine().backend().label_edges([self.src(), self.dst()], rule)
+    pub(super) fn labels(&self, rule: Labelling) -> Result<Buffer> {
+        self.engine().backend().label_edges([self.src().positions(), self.dst().positions()], rule)
     }
 
     pub(crate) fn normalized(&self, by: Normalize) -> &Lazy<Tensor> {
@@ -184,37 +205,14 @@ impl Graph {
         &self.0.derived.merged
     }
 
-    /// How many edges end at each node.
-    pub(crate) fn count_arrivals(&self) -> Result<Tensor> {
-        self.0.derived.degrees.get(|| {
-            let ones = self.labels(Labelling { shift: 1, ..Label::Zero.into() })?;
-            let sums = Grouped::rows(&ones, DType::Int32, Reduce::Sum.into(), self.groups(), 1);
-            self.engine().hold_int32(self.engine().backend().reduce(&sums)?.values)
-        })
-    }
-
     pub(crate) fn reversed(&self) -> Result<Self> {
         if let Some(original) = self.0.original.upgrade() {
             return Ok(Self(original));
         }
         self.0.derived.reversed.get(|| {
             let ends = self.0.on_host.clone().map(|[src, dst]| [dst, src]);
-            let positions = [self.dst().clone(), self.src().clone()];
-            Ok(Self::assemble(self.engine(), ends, positions, self.is_bipartite(), Rc::downgrade(&self.0)))
-        })
-    }
-
-    /// The same edges in the order of their destinations, so that a node's rows of a per-edge array lie together.
-    #[cfg(feature = "js")]
-    pub(crate) fn sorted(&self) -> Result<Self> {
-        self.0.derived.sorted.get(|| {
-            let (backend, groups) = (self.engine().backend(), self.groups());
-            let order = backend.members(groups, None)?.order;
-            let in_order = |ends: &Sources| ends.in_order(backend, groups, &order);
-            let ends = [in_order(self.sources())?, in_order(&Sources::new(self.dst().clone()))?];
-            let sorted = Self::assemble(self.engine(), None, ends, self.is_bipartite(), Weak::new());
-            sorted.groups().longest.set(groups.longest.get());
-            Ok(sorted)
+            let indices = [self.dst().clone(), self.src().clone()];
+            Self::assemble(self.engine(), ends, indices, self.is_bipartite(), Rc::downgrade(&self.0))
         })
     }
 

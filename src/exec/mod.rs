@@ -1,20 +1,32 @@
-//! Engines, tensors and graphs: shared storage, and what is remembered with it.
+//! Engines, tensors and graphs, and the running of primitives. Nothing outside this module calls a back end.
 
+mod apply;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod graph;
-mod lists;
+mod index;
+mod launch;
 mod loops;
+mod lower;
 mod merged;
-mod read;
+mod padding;
+mod run;
+mod scope;
+mod tape;
 mod tensor;
+mod transfer;
 
+pub(crate) use apply::{Arg, Call};
 #[cfg(feature = "gpu")]
 pub use gpu::Layout;
 pub use graph::{Graph, Normalize};
+pub(crate) use index::Index;
 pub(crate) use merged::{Link, Merged, Origin};
-pub use read::Primitive;
+pub(crate) use padding::{Padding, keeps_rows};
+pub(crate) use tape::{Custom, Entry};
+pub(crate) use tensor::Id;
 pub use tensor::Tensor;
+pub use transfer::Primitive;
 
 use crate::block::checked_bytes;
 use crate::cpu::Cpu;
@@ -48,6 +60,11 @@ struct Shared {
     computes_float64: bool,
     /// The name that the next op is to go by, in place of its own. See `under_name`.
     called: Cell<Option<&'static str>>,
+    /// The name of the op that is being called.
+    op: Cell<&'static str>,
+    ids: Cell<Id>,
+    recording: scope::Recording,
+    tape: tape::Tape,
 }
 
 /// The bytes that an engine holds.
@@ -76,8 +93,10 @@ impl Engine {
 
     /// Ends when all the work so far has. It fails, once, with the first fault that a GPU has met since the last sync.
     pub fn sync(&self) -> impl Future<Output = Result<()>> + use<> {
-        self.backend().begin("sync");
-        self.backend().sync()
+        let computed = self.compute_all();
+        self.begin("sync");
+        let synced = self.backend().sync();
+        async move { computed.and(synced.await) }
     }
 
     /// How much memory the engine holds now.
@@ -87,17 +106,25 @@ impl Engine {
     }
 
     pub(crate) fn new(backend: impl Backend + 'static, computes_float64: bool) -> Self {
-        Self(Rc::new(Shared { backend: Box::new(backend), computes_float64, called: Cell::new(None) }))
+        let (called, op, ids, recording, tape) = Default::default();
+        Self(Rc::new(Shared { backend: Box::new(backend), computes_float64, called, op, ids, recording, tape }))
     }
 
-    pub(crate) fn backend(&self) -> &dyn Backend {
+    pub(crate) fn next_id(&self) -> Id {
+        self.0.ids.replace(self.0.ids.get() + 1)
+    }
+
+    fn backend(&self) -> &dyn Backend {
         &*self.0.backend
     }
 
     /// Runs the body of an op. Its errors, and faults that the GPU meets later, start with `name`.
     pub(crate) fn op<T>(&self, name: &'static str, body: impl FnOnce() -> Result<T>) -> Result<T> {
         let name = self.0.called.take().unwrap_or(name);
-        self.backend().begin(name);
+        if self.is_recording() {
+            self.catch_up();
+        }
+        self.begin(name);
         body().map_err(|error| error.within(name))
     }
 
@@ -109,15 +136,26 @@ impl Engine {
         result
     }
 
+    /// The primitives from here on belong to the op of this name.
+    pub(crate) fn begin(&self, name: &'static str) {
+        self.0.op.set(name);
+        self.backend().begin(name);
+    }
+
     /// Refuses the argument `name`, a handle that `maker` made, unless that is this engine.
     pub(crate) fn check_owns(&self, maker: &Engine, name: &str) -> Result<()> {
         ensure!(Rc::ptr_eq(&self.0, &maker.0), BadArgument, "{name} is a handle of another engine");
         Ok(())
     }
 
-    /// Refuses a result that no buffer could hold, before any work is done for it.
+    /// Refuses a result that no buffer could hold, before any work is done for it. One that is only recorded may never
+    /// be made, so it is checked when it is.
     #[inline(never)]
     pub(crate) fn check_size(&self, shape: &Shape, dtype: DType) -> Result<()> {
+        if self.is_recording() { Ok(()) } else { self.check_fits(shape, dtype) }
+    }
+
+    pub(crate) fn check_fits(&self, shape: &Shape, dtype: DType) -> Result<()> {
         checked_bytes(shape.count(), dtype.size(), self.backend().max_bytes()).map(drop)
     }
 
