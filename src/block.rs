@@ -1,7 +1,9 @@
-//! Memory for values: aligned to a cache line, not zeroed, and allocated fallibly.
+//! Memory for values: aligned to a cache line, and allocated fallibly.
 
 use crate::error::{Error, Result};
+use crate::slots::{self, Slots};
 use crate::{ensure, error};
+use bytemuck::Pod;
 use std::alloc::{Layout, alloc, dealloc};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -20,66 +22,98 @@ pub fn never_free_existing() {
     ERA.fetch_add(1, Ordering::Relaxed);
 }
 
-/// An aligned allocation. Its bytes start undefined, so whoever makes it must fill it before anything reads it.
-pub struct Block {
+/// An allocation whose bytes have yet to be written.
+pub struct Blank {
     start: NonNull<u8>,
     len: usize,
     era: u32,
 }
 
-impl Block {
+impl Blank {
     /// Room for `count` items of `size` bytes.
     pub fn new(count: usize, size: usize) -> Result<Self> {
         let len = checked_bytes(count, size, MAX_BYTES)?;
         // SAFETY: the layout's size is not zero.
         let start = NonNull::new(unsafe { alloc(layout(len)) }).ok_or_else(|| out_of_memory(len))?;
-        let block = Self { start, len, era: ERA.load(Ordering::Relaxed) };
+        let blank = Self { start, len, era: ERA.load(Ordering::Relaxed) };
         keep_headroom(len)?;
-        Ok(block)
-    }
-
-    #[inline(never)]
-    pub fn zeroed(count: usize, size: usize) -> Result<Self> {
-        let block = Self::new(count, size)?;
-        // SAFETY: the block owns `len` bytes.
-        unsafe { block.start.write_bytes(0, block.len) };
-        Ok(block)
-    }
-
-    pub fn copy_of(bytes: &[u8]) -> Result<Self> {
-        let block = Self::new(bytes.len(), 1)?;
-        // SAFETY: the new block owns as many bytes, and overlaps nothing.
-        unsafe { block.start.as_ptr().copy_from_nonoverlapping(bytes.as_ptr(), block.len) };
-        Ok(block)
+        Ok(blank)
     }
 
     pub fn size(&self) -> usize {
         self.len
     }
 
-    pub fn start(&self) -> *mut u8 {
-        self.start.as_ptr()
+    pub fn slots<T: Pod>(&mut self) -> Slots<'_, T> {
+        const { assert!(align_of::<T>() <= ALIGN) };
+        // SAFETY: it owns these bytes, they are aligned, and a slot may hold any bits.
+        unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr().cast(), self.len / size_of::<T>()) }
     }
 
-    pub fn items<T: bytemuck::Pod>(&self) -> &[T] {
-        // SAFETY: the block owns these bytes, is aligned for any `Pod` of strew's, and has been filled by its maker.
-        unsafe { std::slice::from_raw_parts(self.start().cast(), self.len / size_of::<T>()) }
-    }
-
-    /// For the maker to fill.
-    pub fn items_mut<T: bytemuck::Pod>(&mut self) -> &mut [T] {
-        // SAFETY: as `items`, and the borrow is unique. Any bits are a `T`, and makers write an item before reading it.
-        unsafe { std::slice::from_raw_parts_mut(self.start().cast(), self.len / size_of::<T>()) }
+    /// # Safety
+    /// Every byte has been written.
+    pub unsafe fn assume_filled(self) -> Block {
+        Block(self)
     }
 }
 
-impl Drop for Block {
+impl Drop for Blank {
     #[inline(never)]
     fn drop(&mut self) {
         if self.era == ERA.load(Ordering::Relaxed) {
             // SAFETY: `new` allocated this pointer with this layout.
-            unsafe { dealloc(self.start(), layout(self.len)) }
+            unsafe { dealloc(self.start.as_ptr(), layout(self.len)) }
         }
+    }
+}
+
+/// An allocation whose every byte has been written.
+pub struct Block(Blank);
+
+// SAFETY: a shared borrow only reads the bytes.
+unsafe impl Sync for Block {}
+
+impl Block {
+    /// `count` items, which `write` makes.
+    #[inline(always)]
+    pub fn build<T: Pod>(count: usize, write: impl for<'a> FnOnce(Slots<'a, T>) -> &'a mut [T]) -> Result<Self> {
+        let mut blank = Blank::new(count, size_of::<T>())?;
+        slots::fill_by(blank.slots(), write);
+        Ok(Self(blank))
+    }
+
+    /// The first `count` of `items`.
+    #[inline(always)]
+    pub fn collect<T: Pod>(count: usize, items: impl IntoIterator<Item = T>) -> Result<Self> {
+        Self::build(count, |out| slots::collect(out, items))
+    }
+
+    /// `count` items of `size` bytes.
+    #[inline(never)]
+    pub fn zeroed(count: usize, size: usize) -> Result<Self> {
+        let blank = Blank::new(count, size)?;
+        // SAFETY: it owns `len` bytes.
+        unsafe { blank.start.write_bytes(0, blank.len) };
+        Ok(Self(blank))
+    }
+
+    pub fn copy_of(bytes: &[u8]) -> Result<Self> {
+        Self::build(bytes.len(), |out| slots::copy(out, bytes))
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.len
+    }
+
+    pub fn items<T: Pod>(&self) -> &[T] {
+        const { assert!(align_of::<T>() <= ALIGN) };
+        // SAFETY: it owns these bytes, they are aligned and have been written, and any bits are a `T`.
+        unsafe { std::slice::from_raw_parts(self.0.start.as_ptr().cast(), self.size() / size_of::<T>()) }
+    }
+
+    pub fn items_mut<T: Pod>(&mut self) -> &mut [T] {
+        // SAFETY: the bytes have been written, and any bits are a `T`.
+        unsafe { slots::assume_filled(self.0.slots()) }
     }
 }
 

@@ -40,6 +40,7 @@ mod float16;
 mod number;
 mod reduce;
 mod shape;
+mod slots;
 
 #[macro_use]
 mod simd;

@@ -3,20 +3,22 @@
 //! A task takes a run of destination nodes. It makes their edges' scores in scratch space, turns those into weights,
 //! and sums the weighted source rows with the register kernel.
 //!
-//! A node with many edges is cut into pieces, at places that do not depend on the number of threads. Each piece is
-//! treated as a node of its own, and the pieces' results are then averaged by their shares of the softmax.
+//! A node with many edges is cut into the blocks of `long_sums`. Each block is treated as a node of its own, and their
+//! results are then averaged by their shares of the softmax.
 
-use super::copy::gather_rows;
+use super::Cpu;
 use super::epilogue::Finisher;
-use super::memory::Ptr;
-use super::normalize::{Scores, normalize};
+use super::formulas::kernel_of;
+use super::gather::gather_rows;
+use super::long_sums::{BLOCK, sum_blocks};
+use super::memory::words;
+use super::normalize::normalize;
 use super::reduce::register::{self, Sorted};
-use super::reduce::tasks::Tasks;
 use super::scratch::Scratch;
+use super::tasks::Tasks;
 use super::touch::{is_worth_touching, touch_rows};
-use super::zip::{kernel_of, zip};
-use super::{Cpu, task_words};
-use crate::block::Block;
+use super::view::{Input, Lent, Output, Rows};
+use crate::block::Blank;
 use crate::dtype::DType::Float32;
 use crate::error::Result;
 use crate::kernel::{Attention, Buffer};
@@ -24,6 +26,8 @@ use crate::plan::label_members;
 use crate::pointwise::{Binary, Kernel, Same, kernel};
 use crate::reduce::Folding;
 use crate::simd::{F64x2, Float, Lanes, Mask, functions};
+use crate::slots::{self, Slots};
+use std::rc::Rc;
 
 /// About how many bytes of source rows a task reads. They are read once for each head, so they should stay in a cache.
 const TASK_BYTES: usize = 128 << 10;
@@ -35,56 +39,60 @@ const LEAKY: Kernel = kernel!(f32, Same, (slope), (x), {
 });
 
 /// What every task needs. Edges are numbered in the order of their destinations.
-#[derive(Clone, Copy)]
 struct Attender {
-    x: Ptr,
+    x: Input<f32>,
     heads: usize,
     width: usize,
     /// Each edge's source node, and its number in the caller's order.
-    sources: &'static [u32],
-    edges: &'static [u32],
-    /// By source, by destination and by edge. Null where there is no such term.
-    terms: [Ptr; 3],
+    sources: Input<u32>,
+    edges: Input<u32>,
+    /// The terms of a score: by source, by destination and by edge.
+    terms: [Option<Input<f32>>; 3],
     add: Kernel,
     leaky: Option<Kernel>,
     touches: bool,
+    epilogue: Finisher,
+    tasks: Tasks,
 }
 
 impl Attender {
-    /// Writes a row to `out` for each node from number `node` on, whose edges lie between these offsets.
+    /// Writes a row to `out` for each node from number `node` on, whose edges lie between these offsets. `summary` is that
+    /// of `normalize`.
     ///
     /// # Safety
-    /// The nodes and edges exist, `out` has their rows, `summary` suits `normalize`, and each area of `scratch` has
-    /// room for the edges' scores.
-    unsafe fn attend(&self, node: usize, offsets: &[u32], out: Ptr, summary: Ptr, [scores, term, labels]: [Ptr; 3]) {
-        let Self { x, heads, width, .. } = *self;
+    /// The offsets never fall, and the nodes and their edges exist.
+    unsafe fn attend<'a>(
+        &self,
+        (node, offsets): (usize, &[u32]),
+        out: Slots<'a, f32>,
+        summary: Option<Slots<f32>>,
+        [scores, spare, labels]: [Slots<f32>; 3],
+    ) -> &'a mut [f32] {
+        let (x, heads) = (Rows::new(&self.x, self.width), self.heads);
         let edges = offsets[0] as usize..offsets[offsets.len() - 1] as usize;
         let (count, sources) = (edges.len() * heads, &self.sources[edges.clone()]);
-        // SAFETY: the caller's promise.
+        let (targets, _) =
+            label_members(slots::cast(&mut labels[..edges.len()]), edges.start, &offsets[1..], node as u32);
+        let terms = self.terms.iter().zip([sources, targets, &self.edges[edges]]);
+        let mut terms = terms.filter_map(|(values, rows)| Some((Rows::new(values.as_ref()?, heads), rows)));
+        // SAFETY: the caller's promise, and `attend_edges` has checked that each array has a row for each node or edge.
         unsafe {
-            let targets = std::slice::from_raw_parts_mut(labels.cast(), edges.len());
-            label_members(targets, edges.start, &offsets[1..], node as u32);
-            let mut is_first = true;
-            for (values, rows) in self.terms.into_iter().zip([sources, targets, &self.edges[edges.clone()]]) {
-                if !values.is_null() {
-                    gather_rows(if is_first { scores } else { term }, values, rows, 4 * heads);
-                    if !std::mem::take(&mut is_first) {
-                        zip(&self.add, scores, scores, term, count);
-                    }
-                }
-            }
+            let (values, rows) = terms.next().expect("at least one term");
+            let scores = gather_rows(&mut scores[..count], values, rows);
+            terms.for_each(|(values, rows)| {
+                self.add.update(scores, Some(gather_rows(&mut spare[..count], values, rows)))
+            });
             if let Some(leaky) = &self.leaky {
-                zip(leaky, scores, scores, scores, count);
+                leaky.update(scores, None);
             }
-            normalize(Scores { from: scores, to: scores, offsets, width: heads }, summary);
+            normalize(scores, heads, offsets, summary);
 
             if self.touches {
-                touch_rows(x, sources, 4 * width);
+                touch_rows(x, sources);
             }
-            // The kernel finds an edge's weights by the edge's number.
-            let (rows, weights) = (Ptr::to(self.sources), scores.before(edges.start.wrapping_mul(4 * heads)));
-            let sorted = Sorted { out, offsets, schedule: Ptr::NULL, x, rows, weights, heads, width, starts: [0.0; 2] };
-            register::reduce(&sorted, Folding::Sum);
+            let (rows, weights) = (Some(&*self.sources), Some(Rows::new(scores, heads)));
+            register::reduce(out, &Sorted { offsets, schedule: None, x, rows, weights, starts: [0.0; 2] }, Folding::Sum)
+                .0
         }
     }
 }
@@ -94,81 +102,81 @@ impl Cpu {
         let Attention { groups, heads, channels, .. } = *job;
         let (nodes, edges, senders, width) =
             (groups.count(), groups.elements(), job.sources.rows().limit(), heads * channels);
-        let mut out = Block::new(nodes * width, 4)?;
-        if out.size() == 0 {
-            return Ok(self.hold(out));
+        let mut result = Blank::new(nodes * width, 4)?;
+        if result.size() == 0 {
+            // SAFETY: it has no bytes.
+            return Ok(self.hold(unsafe { result.assume_filled() }));
         }
         assert!(job.sources.rows().count() == edges);
-        let order = self.order(groups)?.expect("groups that were made by keys");
-        let (sources, offsets) = (job.sources.in_order(self, groups, &order)?, self.offsets(groups)?);
-        // SAFETY: all three live until this function returns.
-        let (sources, order, offsets) = unsafe { (task_words(&sources), task_words(&order), task_words(&offsets)) };
-
-        let term = |scores: Option<&Buffer>, rows| scores.map_or(Ptr::NULL, |at| Ptr::input(at, 4 * rows * heads));
-        let terms = [term(job.source_scores, senders), term(job.target_scores, nodes), term(job.edge_scores, edges)];
-        assert!(terms.iter().any(|term| !term.is_null()));
-        let attender = Attender {
-            x: Ptr::input(job.x, 4 * senders * width),
+        let (order, cost) =
+            (self.order(groups)?.expect("groups that were made by keys"), (TASK_BYTES / 4 / width).clamp(128, 2048));
+        let long = self.long_groups(groups)?;
+        let term = |scores: Option<&Buffer>, rows| scores.map(|scores| Input::checked(scores, rows * heads));
+        let attender = Rc::new(Attender {
+            x: Input::checked(job.x, senders * width),
             heads,
             width,
-            sources,
-            edges: order,
-            terms,
+            sources: Input::of(&job.sources.in_order(self, groups, &order)?),
+            edges: Input::of(&order),
+            terms: [term(job.source_scores, senders), term(job.target_scores, nodes), term(job.edge_scores, edges)],
             add: kernel_of(Binary::Add, Float32),
             leaky: (job.negative_slope != 1.0).then_some(Kernel { slope: job.negative_slope, ..LEAKY }),
             touches: is_worth_touching(senders, 4 * width),
-        };
+            epilogue: Finisher::new(job.epilogue),
+            tasks: Tasks::new(&self.offsets(groups)?, cost).cutting(long.as_ref().map_or(&[], words), BLOCK)?,
+        });
 
-        let cost = (TASK_BYTES / 4 / width).clamp(128, 2048);
-        let tasks = Tasks::new(offsets, cost, (self.longest(groups)? > cost).then_some(cost));
-        // Each piece leaves its row, then its largest scores, then its sums of exponentials.
-        let (pieces, stride) = (tasks.pieces.clone(), width + 2 * heads);
-        let partials = Block::new(pieces.len(), stride.saturating_mul(4))?;
-        let team = self.team(edges + nodes, 4 * width).for_rows(cost.saturating_mul(8 * heads));
-        let scratch = Scratch::new(team, edges.clamp(1, 2 * cost).saturating_mul(4 * heads))?;
-        let (to, partial, epilogue) = (Ptr::of(&out), Ptr::of(&partials), Finisher::new(job.epilogue, width));
-        team.each(pieces.len() + tasks.runs(), 1, move |numbers, seat| {
-            // SAFETY: the arrays were checked above, and tasks share no row. A run has fewer than `cost` edges before
-            // its last node, which has at most `cost`.
+        // Each block leaves its row, then its largest scores, then its sums of exponentials.
+        let (blocks, stride) = (attender.tasks.blocks(), width + 2 * heads);
+        let mut partials = Blank::new(blocks, stride.saturating_mul(4))?;
+        let (out, partial) = (Output::new(result.slots(), width), Output::new(partials.slots(), stride));
+        // A run has fewer than `cost` edges before its last node, which has at most a block.
+        let most = (cost + BLOCK).min(edges).saturating_mul(heads);
+        let team = self.team(edges + nodes, 4 * width).for_rows(most.saturating_mul(4));
+        let (scratch, lent) = (Scratch::new(team, most)?, Lent::new(&attender));
+        team.each(blocks + attender.tasks.runs(), 1, move |numbers, seat| {
+            // SAFETY: the offsets are those of the graph, and this block or run is this task's.
             unsafe {
-                if let Some(piece) = tasks.pieces.get(numbers.start) {
-                    let row = partial.at(4 * stride * numbers.start);
-                    return attender.attend(piece.group, &piece.members, row, row.at(4 * width), scratch.of(seat));
+                let Some(run) = numbers.start.checked_sub(blocks) else {
+                    let (piece, (row, summary)) =
+                        (lent.tasks.piece(numbers.start), partial.rows(numbers).split_at_mut(width));
+                    lent.attend((piece.group, &piece.members), row, Some(summary), scratch.of(seat));
+                    return;
+                };
+                for nodes in lent.tasks.run(run) {
+                    let edges = (nodes.start, &lent.tasks.offsets[nodes.start..=nodes.end]);
+                    lent.epilogue.apply(lent.attend(edges, out.rows(nodes), None, scratch.of(seat)));
                 }
-                let run = tasks.run(numbers.start - tasks.pieces.len());
-                let rows = to.at(4 * width * run.start);
-                attender.attend(run.start, &offsets[run.start..=run.end], rows, Ptr::NULL, scratch.of(seat));
-                epilogue.apply(rows, run.len());
             }
         })?;
 
-        let mut rest = partials.items::<f32>();
-        for pieces in pieces.chunk_by(|a, b| a.group == b.group) {
-            let (group, own);
-            (group, (own, rest)) = (pieces[0].group, rest.split_at(pieces.len() * stride));
-            let row = &mut out.items_mut::<f32>()[group * width..][..width];
-            merge(row, own, heads);
-            // SAFETY: it is one row of float32.
-            unsafe { epilogue.apply(Ptr::to_mut(row), 1) };
+        // SAFETY: the tasks have written every block's row, and have ended.
+        let mut partials = unsafe { partials.assume_filled() };
+        for (node, numbers) in attender.tasks.cut_groups() {
+            let own = &mut partials.items_mut()[numbers.start * stride..numbers.end * stride];
+            scale_by_shares(own, width, heads);
+            // SAFETY: every task has ended.
+            let row = slots::fill(unsafe { out.rows(node..node + 1) }, 0.0);
+            sum_blocks(row, Rows::new(own, stride));
+            attender.epilogue.apply(row);
         }
-        Ok(self.hold(out))
+        // SAFETY: each node is in a run, or was cut.
+        Ok(self.hold(unsafe { result.assume_filled() }))
     }
 }
 
-/// Averages the rows of a node's pieces. A piece's share is its sum of exponentials, rescaled from its own largest
-/// score to the node's.
-fn merge(out: &mut [f32], pieces: &[f32], heads: usize) {
-    let (width, channels) = (out.len(), out.len() / heads);
-    let pieces = || pieces.chunks(width + 2 * heads);
-    out.fill(0.0);
-    for (head, out) in out.chunks_mut(channels).enumerate() {
-        let largest = pieces().fold(f32::MIN, |largest, piece| largest.max(piece[width + head]));
+/// Multiplies the row of each of a node's blocks by the block's share of the softmax. That is its sum of exponentials,
+/// rescaled from its own largest score to the node's.
+fn scale_by_shares(blocks: &mut [f32], width: usize, heads: usize) {
+    let (stride, channels) = (width + 2 * heads, width / heads);
+    for head in 0..heads {
+        let largest = blocks.chunks(stride).fold(f32::MIN, |largest, block| largest.max(block[width + head]));
         let exp = |gap: f32| functions::exp(F64x2::splat(gap.into())).total() / 2.0;
-        let share = |piece: &[f32]| f64::from(piece[width + heads + head]) * exp(piece[width + head] - largest);
-        let total: f64 = pieces().map(share).sum();
-        for piece in pieces() {
-            let weight = if total == 0.0 { 0.0 } else { (share(piece) / total) as f32 };
-            out.iter_mut().zip(&piece[head * channels..]).for_each(|(sum, value)| *sum += weight * value);
+        let share = |block: &[f32]| f64::from(block[width + heads + head]) * exp(block[width + head] - largest);
+        let total: f64 = blocks.chunks(stride).map(share).sum();
+        for block in blocks.chunks_mut(stride) {
+            let weight = if total == 0.0 { 0.0 } else { (share(block) / total) as f32 };
+            block[head * channels..][..channels].iter_mut().for_each(|value| *value *= weight);
         }
     }
 }

@@ -1,37 +1,39 @@
 //! Conversions between dtypes: for casts, and between the dtypes that values are stored in and computed in.
 
 use super::Cpu;
-use super::memory::Ptr;
 use super::team::step_for;
+use super::view::{Input, Rows};
 use crate::block::Block;
 use crate::dtype::DType::{self, *};
 use crate::error::Result;
 use crate::float16::{before_narrowing, narrow_bfloat16, narrow_float16, widen_bfloat16, widen_float16};
 use crate::number::Element;
 use crate::simd::{F32x4, F64x2, I32x4, Real};
+use crate::slots::{self, Slots, assume_filled};
+use std::mem::MaybeUninit;
+use std::rc::Rc;
 
-/// `convert(out, x, count)`. Unsafe: both must have `count` elements of their dtypes.
-pub type Convert = unsafe fn(Ptr, Ptr, usize);
+/// `run(out, x, count)`. Unsafe: both must have `count` elements of their dtypes.
+type Loop = unsafe fn(*mut u8, *const u8, usize);
 
 macro_rules! convert {
     ($from:ty => $to:ty) => { convert!($from => $to, |value| value as $to) };
     // With a rule for four elements at a time, which takes a `$four` and gives a `$result`.
     ($from:ty => $to:ty; $four:ty => $result:ty, $rule:expr) => {
-        |out: Ptr, x: Ptr, count: usize| {
-            let (fours, rest): (Convert, Convert) = (convert!($four => $result, $rule), convert!($from => $to));
-            let (out_rest, x_rest) = (out.at((count & !3) * size_of::<$to>()), x.at((count & !3) * size_of::<$from>()));
-            // SAFETY: this is only called as a `Convert`, and the two calls share its arrays.
+        |out: *mut u8, x: *const u8, count: usize| {
+            let (fours, rest): (Loop, Loop) = (convert!($four => $result, $rule), convert!($from => $to));
+            // SAFETY: this is only called as a `Loop`, and the two calls share its arrays.
             unsafe {
                 fours(out, x, count / 4);
-                rest(out_rest, x_rest, count % 4);
+                rest(out.add((count & !3) * size_of::<$to>()), x.add((count & !3) * size_of::<$from>()), count % 4);
             }
         }
     };
     ($from:ty => $to:ty, $rule:expr) => {
-        |out: Ptr, x: Ptr, count: usize| {
+        |out: *mut u8, x: *const u8, count: usize| {
             let rule: fn($from) -> $to = $rule;
             for i in 0..count {
-                // SAFETY: this is only called as a `Convert`, whose caller promises both arrays.
+                // SAFETY: this is only called as a `Loop`, whose caller promises both arrays.
                 unsafe { out.cast::<$to>().add(i).write_unaligned(rule(x.cast::<$from>().add(i).read_unaligned())) };
             }
         }
@@ -40,7 +42,7 @@ macro_rules! convert {
 
 /// Rows of (from any of these, to any of these, how). Integers wrap, floats round to nearest even, and a float
 /// becomes an integer by truncating and saturating.
-static CONVERSIONS: &[(&[DType], &[DType], Convert)] = &[
+static CONVERSIONS: &[(&[DType], &[DType], Loop)] = &[
     (&[Bool, Uint8, Int8], &[Bool], convert!(u8 => u8, |value| value.min(1))),
     (&[Bool, Uint8], &[Int32], convert!(u8 => i32)),
     (&[Int8], &[Int32], convert!(i8 => i32)),
@@ -94,27 +96,46 @@ static CONVERSIONS: &[(&[DType], &[DType], Convert)] = &[
     (&[Float64], &[Int64], convert!(f64 => i64)),
 ];
 
-#[inline(never)]
-fn find(from: DType, to: DType) -> Option<Convert> {
-    CONVERSIONS.iter().find(|(sources, targets, _)| sources.contains(&from) && targets.contains(&to)).map(|row| row.2)
+/// One row of the table, for one pair of dtypes.
+#[derive(Clone, Copy)]
+pub struct Conversion {
+    run: Loop,
+    from: DType,
+    to: DType,
 }
 
-/// The pair is one that kernels use.
-pub fn converter(from: DType, to: DType) -> Convert {
-    find(from, to).expect("a conversion in the table")
+impl Conversion {
+    #[inline(never)]
+    fn find(from: DType, to: DType) -> Option<Self> {
+        let row = CONVERSIONS.iter().find(|(sources, targets, _)| sources.contains(&from) && targets.contains(&to));
+        row.map(|row| Self { run: row.2, from, to })
+    }
+
+    /// The pair is one that kernels use.
+    pub fn new(from: DType, to: DType) -> Self {
+        Self::find(from, to).expect("a conversion in the table")
+    }
+
+    /// Converts the elements of `x` into the start of `out`, and gives that part of it.
+    pub fn write<'a>(&self, out: Slots<'a, u8>, x: &[u8]) -> &'a mut [u8] {
+        let count = x.len() / self.from.size();
+        let out = &mut out[..count * self.to.size()];
+        // SAFETY: both have `count` elements, and the loop writes them all.
+        unsafe {
+            (self.run)(out.as_mut_ptr().cast(), x.as_ptr(), count);
+            assume_filled(out)
+        }
+    }
 }
 
-/// One conversion, or two in turn.
-pub type Route = (Convert, Option<Convert>);
-
-/// The way of a cast. A pair that has no row goes through a dtype that loses nothing, and one that ends in a 16-bit
-/// float always through float32.
-pub fn route(from: DType, to: DType) -> Route {
+/// The conversions that make a cast. A pair that has no row goes through a dtype that loses nothing, and one that ends
+/// in a 16-bit float always through float32.
+fn route(from: DType, to: DType) -> (Conversion, Option<Conversion>) {
     let (is_half, widest) = (to.widened() != to, if from.is_float() { Float64 } else { Int64 });
     let between = if is_half { Float32 } else { widest };
-    match find(from, to).filter(|_| !is_half || from == Float32) {
+    match Conversion::find(from, to).filter(|_| !is_half || from == Float32) {
         Some(direct) => (direct, None),
-        None => (converter(from, between), Some(converter(between, to))),
+        None => (Conversion::new(from, between), Some(Conversion::new(between, to))),
     }
 }
 
@@ -123,36 +144,35 @@ pub fn widen(element: Element, from: DType, to: DType) -> Element {
     if from == to {
         return element;
     }
-    let mut wide = Element::default();
-    // SAFETY: an `Element` has the room and the alignment for one value of any dtype.
-    unsafe { converter(from, to)(Ptr::to_mut(&mut wide.0), Ptr::to(&element.0), 1) };
+    let (mut wide, mut room) = (Element::default(), [MaybeUninit::uninit(); 8]);
+    wide.0[..to.size()].copy_from_slice(Conversion::new(from, to).write(&mut room, &element.0[..from.size()]));
     wide
 }
 
 impl Cpu {
-    pub(super) fn convert(&self, x: &Block, from: DType, to: DType) -> Result<Block> {
-        self.convert_by((converter(from, to), None), x, [from.size(), to.size()])
+    /// As `Engine::cast`.
+    pub(super) fn convert(&self, x: &Rc<Block>, from: DType, to: DType) -> Result<Block> {
+        self.convert_by(route(from, to), x)
     }
 
-    /// The route takes and gives elements of these sizes.
-    pub(super) fn convert_by(&self, (first, second): Route, x: &Block, [from, to]: [usize; 2]) -> Result<Block> {
-        let count = x.size() / from;
-        let out = Block::new(count, to)?;
-        let (source, target) = (Ptr::of(x), Ptr::of(&out));
-        self.team(count, 8).each(count, step_for(8), move |run, _| {
-            const BATCH: usize = 512;
-            let mut between = std::mem::MaybeUninit::<[u64; BATCH]>::uninit();
-            let between = Ptr::to_mut(std::slice::from_mut(&mut between));
-            for start in run.clone().step_by(BATCH) {
-                let (source, target, count) =
-                    (source.at(start * from), target.at(start * to), BATCH.min(run.end - start));
-                // SAFETY: both blocks have every element of the run, and `between` holds a batch of any real dtype.
-                unsafe {
-                    first(if second.is_some() { between } else { target }, source, count);
-                    second.inspect(|second| second(target, between, count));
-                }
+    /// Turns accumulated values into the dtype that they were widened from, with one rounding.
+    pub(super) fn narrow(&self, x: Block, from: DType, to: DType) -> Result<Block> {
+        self.convert_by((Conversion::new(from, to), None), &Rc::new(x))
+    }
+
+    fn convert_by(&self, (first, second): (Conversion, Option<Conversion>), x: &Rc<Block>) -> Result<Block> {
+        const BATCH: usize = 512;
+        let (from, to) = (first.from.size(), second.unwrap_or(first).to.size());
+        let (count, x) = (x.size() / from, Input::<u8>::new(x));
+        self.team(count, 8).build([count, to], step_for(8), move |run, out, _| {
+            let x = Rows::new(&x, from).part(run).items;
+            let Some(second) = second else { return first.write(out, x) };
+            let mut between = [const { MaybeUninit::<u64>::uninit() }; BATCH];
+            for (out, x) in out.chunks_mut(BATCH * to).zip(x.chunks(BATCH * from)) {
+                second.write(out, first.write(slots::cast(&mut between), x));
             }
-        })?;
-        Ok(out)
+            // SAFETY: there is a batch of `x` for each batch of the output.
+            unsafe { assume_filled(out) }
+        })
     }
 }

@@ -1,15 +1,12 @@
 //! Arrays that are made from their positions alone: constants, ranges and random numbers.
 
 use super::Cpu;
-use super::copy::{copy, fill};
-use super::memory::Ptr;
 use super::team::step_for;
-use crate::block::Block;
+use crate::block::{MAX_BYTES, checked_bytes};
 use crate::error::Result;
 use crate::kernel::{Buffer, MIX, Sequence};
-use crate::number::Element;
 use crate::simd::{F32x4, I32x4, Lanes, Vector};
-use std::ops::Range;
+use crate::slots::{self, Slots, assume_filled};
 
 /// `kernel::mix`, in lanes. `factors` are those of `MIX`.
 #[inline(always)]
@@ -18,19 +15,10 @@ fn mix(mut words: I32x4, factors: [I32x4; 2]) -> I32x4 {
     words.xor(words.down(MIX[2].0))
 }
 
-/// Writes these bytes of a sequence. They start at a multiple of 16.
-///
-/// # Safety
-/// `out` has them.
-unsafe fn write(out: Ptr, sequence: Sequence, bytes: Range<usize>) {
+/// Writes a sequence from byte `first` on, which is a multiple of 16.
+fn write(out: Slots<'_, u8>, sequence: Sequence, first: usize) -> &mut [u8] {
     let (step, keys) = match sequence {
-        Sequence::Repeated(words) => {
-            // SAFETY: the caller's promise.
-            return unsafe {
-                fill(out.at(bytes.start), &Element(bytemuck::cast(words)), 16, bytes.len() / 16);
-                copy(out.at(bytes.end & !15), Ptr::to(&words), bytes.end % 16)
-            };
-        }
+        Sequence::Repeated(words) => return slots::repeat(out, bytemuck::cast(words)),
         Sequence::Steps(step) => (step, None),
         Sequence::Uniform(keys) => (1, Some(keys)),
     };
@@ -38,10 +26,10 @@ unsafe fn write(out: Ptr, sequence: Sequence, bytes: Range<usize>) {
     let splat = |word: u32| I32x4::splat(std::hint::black_box(word as i32));
     let ([first_key, second_key], factors) = (keys.unwrap_or([0; 2]).map(splat), [splat(MIX[0].1), splat(MIX[1].1)]);
     let (scale, stride) = (F32x4::splat(std::hint::black_box(1.0 / (1 << 24) as f32)), splat(step.wrapping_mul(4)));
-    let mut counts = I32x4::of_bytes(0x0302_0100).add(splat(bytes.start as u32 / 4)).mul(splat(step)).add(first_key);
-    let mut spare = [0; 4];
-    for at in bytes.clone().step_by(16) {
-        let to = if at + 16 <= bytes.end { out.at(at) } else { Ptr::to_mut(&mut spare) };
+    let mut counts = I32x4::of_bytes(0x0302_0100).add(splat(first as u32 / 4)).mul(splat(step)).add(first_key);
+    let (start, mut spare) = (out.as_mut_ptr().cast::<u8>(), [0u8; 16]);
+    for at in (0..out.len()).step_by(16) {
+        let to = if at + 16 <= out.len() { start.wrapping_add(at) } else { spare.as_mut_ptr() };
         // SAFETY: there is room for a vector at `to`.
         unsafe {
             match keys {
@@ -53,18 +41,17 @@ unsafe fn write(out: Ptr, sequence: Sequence, bytes: Range<usize>) {
         }
         counts = counts.add(stride);
     }
-    // SAFETY: the caller's promise.
-    unsafe { copy(out.at(bytes.end & !15), Ptr::to::<u32>(&spare), bytes.end % 16) };
+    let (whole, rest) = (out.len() & !15, out.len() % 16);
+    slots::copy(&mut out[whole..], &spare[..rest]);
+    // SAFETY: the loop has written the whole vectors, and the copy the rest.
+    unsafe { assume_filled(out) }
 }
 
 impl Cpu {
     pub(super) fn write_sequence(&self, sequence: Sequence, count: usize, size: usize) -> Result<Buffer> {
-        let out = Block::new(count, size)?;
-        let to = Ptr::of(&out);
-        self.team(out.size(), 1).each(out.size(), step_for(1), move |bytes, _| {
-            // SAFETY: these bytes are this task's, and a task's bytes are a multiple of 16.
-            unsafe { write(to, sequence, bytes) }
-        })?;
-        Ok(self.hold(out))
+        let bytes = checked_bytes(count, size, MAX_BYTES)?;
+        let out =
+            self.team(bytes, 1).build([bytes, 1], step_for(1), move |run, out, _| write(out, sequence, run.start));
+        Ok(self.hold(out?))
     }
 }

@@ -1,10 +1,15 @@
 //! What the CPU back end works out about a set of groups, each piece once and only when a kernel needs it.
 
-use super::memory::block_of;
-use super::{Cpu, words};
+use super::Cpu;
+use super::long_sums::{BLOCK, find_blocks, long_groups};
+use super::memory::{block_of, words};
 use crate::error::Result;
 use crate::kernel::{Buffer, Groups, Origin, Positions};
 use crate::plan;
+
+fn may_be_long(groups: &Groups) -> bool {
+    groups.longest.get().unwrap_or(groups.elements()) > BLOCK
+}
 
 impl Cpu {
     pub(super) fn offsets(&self, groups: &Groups) -> Result<Buffer> {
@@ -21,6 +26,25 @@ impl Cpu {
             groups.longest.set(Some(plan::longest_group(words(&self.offsets(groups)?))));
         }
         Ok(groups.longest.get().unwrap_or(0))
+    }
+
+    /// The groups that have more than one of the blocks of `long_sums`. `None` if none can have.
+    pub(super) fn long_groups(&self, groups: &Groups) -> Result<Option<Buffer>> {
+        let find = || Ok(self.hold(long_groups(words(&self.offsets(groups)?))?));
+        may_be_long(groups).then(|| groups.long.get(find)).transpose()
+    }
+
+    /// For groups that were made by keys, the two lists of `find_blocks`. `None` if no group is long.
+    pub(super) fn unsorted_blocks(&self, groups: &Groups) -> Result<Option<[Buffer; 2]>> {
+        if !may_be_long(groups) {
+            return Ok(None);
+        }
+        let starts = groups.block_starts.get(|| {
+            let [long, starts] = find_blocks(words(groups.positions()), groups.count())?;
+            groups.long.set(self.hold(long));
+            Ok(self.hold(starts))
+        })?;
+        Ok(groups.long.known().filter(|long| long.size() > 0).map(|long| [long, starts]))
     }
 
     /// `None` for segments, whose elements are in order already.

@@ -5,12 +5,16 @@
 
 mod attention;
 mod cast;
-mod copy;
 mod epilogue;
+mod formulas;
+mod gather;
 mod generate;
 mod grouping;
 mod lane;
+mod long_sums;
 mod memory;
+mod messages;
+mod movers;
 mod nearest;
 mod normalize;
 mod order;
@@ -25,10 +29,11 @@ mod scan;
 mod scratch;
 mod softmax;
 mod strided;
+mod tasks;
 mod team;
 mod touch;
-mod turn;
-mod zip;
+mod transposed;
+mod view;
 
 pub use memory::block_of;
 #[cfg(feature = "js")]
@@ -43,7 +48,7 @@ use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::kernel::*;
 use crate::plan::{self, Integers, Labelling, Layout, OffsetRule, Subject};
-use memory::{Held, Ptr};
+use memory::{Held, words};
 use pool::retried;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -69,19 +74,6 @@ impl Cpu {
     fn team(&self, count: usize, bytes: usize) -> Team {
         Team::for_job(self.threads, count, bytes)
     }
-}
-
-fn words<T: AsRef<Buffer>>(buffer: &T) -> &[u32] {
-    block_of(buffer.as_ref()).items()
-}
-
-/// `words`, for a task to hold.
-///
-/// # Safety
-/// The buffer outlives the job, and the slice is not used after the job.
-unsafe fn task_words<T: AsRef<Buffer>>(buffer: &T) -> &'static [u32] {
-    // SAFETY: the caller's promise. If a worker outlasts its job, `pool` keeps the block from being freed.
-    unsafe { &*std::ptr::from_ref(words(buffer)) }
 }
 
 impl Backend for Cpu {
@@ -163,7 +155,7 @@ impl Backend for Cpu {
     }
 
     fn cast(&self, x: &Buffer, from: DType, to: DType) -> Result<Buffer> {
-        retried(|| Ok(self.hold(self.convert_by(cast::route(from, to), block_of(x), [from.size(), to.size()])?)))
+        retried(|| Ok(self.hold(self.convert(block_of(x), from, to)?)))
     }
 
     fn arrange(&self, pieces: &[Piece], count: usize, size: usize) -> Result<Buffer> {
@@ -175,9 +167,8 @@ impl Backend for Cpu {
     }
 
     fn layer_norm(&self, job: &LayerNorm) -> Result<Buffer> {
-        let row = |row: Option<&Buffer>| row.map_or(Ptr::NULL, |row| Ptr::input(row, 4 * job.width));
-        let recipe = rows::Recipe::LayerNorm { weight: row(job.weight), bias: row(job.bias), eps: job.eps };
-        retried(|| self.map_rows(job.x, job.width, recipe))
+        let recipe = rows::Recipe::LayerNorm { weight: job.weight, bias: job.bias, eps: job.eps };
+        retried(|| Ok(self.hold(self.map_rows(job.x, job.width, recipe)?)))
     }
 
     fn multiply(&self, job: &Product) -> Result<Buffer> {

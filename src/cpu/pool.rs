@@ -35,7 +35,7 @@ const WORKING: u32 = 3;
 /// How often an idle worker looks for a call before it sleeps. Many ops are several jobs in a row.
 const SPINS: usize = 2000;
 
-/// `task(items, seat)`. See `Team::any`.
+/// `task(items, seat)`, where the seat numbers the threads of the job, from 0 for its caller. See `Team::any`.
 pub type Task = Box<dyn Fn(Range<usize>, usize) -> bool + Sync>;
 
 pub struct Job {
@@ -75,7 +75,7 @@ pub struct Worker {
     /// Null, or the job of the caller that has reserved the worker.
     job: AtomicPtr<Job>,
     seat: AtomicUsize,
-    /// The worker that was enlisted before this one.
+    /// The worker that joined the pool before this one.
     earlier: AtomicPtr<Worker>,
     bell: host::Bell,
 }

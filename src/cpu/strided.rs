@@ -5,12 +5,14 @@
 //! inner loop is long even where the rows are short. A transpose of words goes in squares of 4 × 4 instead.
 
 use super::Cpu;
-use super::copy::{Bulk, Ends, Exact, LONG_ROW, Mover, Steps};
-use super::memory::Ptr;
-use crate::block::Block;
+use super::movers::{Bulk, Ends, Exact, LONG_ROW, Mover, Steps};
+use super::view::{Input, Output};
+use crate::block::Blank;
 use crate::error::Result;
 use crate::kernel::{Axis, Buffer, Piece, Walk};
 use crate::simd::{I32x4, Lanes};
+use crate::slots::Slots;
+use bytemuck::Pod;
 
 /// The bytes in a box that is not halved.
 const BOX_BYTES: usize = 8 << 10;
@@ -36,14 +38,14 @@ impl Mover for Splat {
 }
 
 /// `line(out, x, count, from, to, bytes)` copies `count` runs of `bytes`, which lie `from` apart and go `to` apart.
-pub type Line = unsafe fn(Ptr, Ptr, usize, usize, usize, usize);
+type Line = unsafe fn(*mut u8, *const u8, usize, usize, usize, usize);
 
 /// # Safety
 /// Both arrays have the runs, and do not overlap.
 #[inline(never)]
 unsafe fn line<M: Mover, const UNROLLED: usize>(
-    mut out: Ptr,
-    mut x: Ptr,
+    mut out: *mut u8,
+    mut x: *const u8,
     mut count: usize,
     from: usize,
     to: usize,
@@ -51,8 +53,8 @@ unsafe fn line<M: Mover, const UNROLLED: usize>(
 ) {
     let mut step = || {
         // SAFETY: the caller's promise.
-        unsafe { M::copy(out.cast(), x.cast(), bytes) };
-        (out, x) = (out.at(to), x.at(from));
+        unsafe { M::copy(out, x, bytes) };
+        (out, x) = (out.wrapping_add(to), x.wrapping_add(from));
     };
     while UNROLLED > 1 && count >= UNROLLED {
         unroll!(_k < UNROLLED => step());
@@ -61,7 +63,7 @@ unsafe fn line<M: Mover, const UNROLLED: usize>(
     (0..count).for_each(|_| step());
 }
 
-pub fn line_for(bytes: usize) -> Line {
+fn line_for(bytes: usize) -> Line {
     match bytes {
         0 | LONG_ROW.. => line::<Bulk, 1>,
         1 => line::<Exact<u8, 1>, 4>,
@@ -80,21 +82,22 @@ pub fn line_for(bytes: usize) -> Line {
 /// # Safety
 /// Both arrays have every place, and do not overlap.
 #[inline(never)]
-unsafe fn squares(out: Ptr, x: Ptr, outer: &Axis, inner: &Axis) {
+unsafe fn squares(out: *mut u8, x: *const u8, outer: &Axis, inner: &Axis) {
     let (from, to) = (4 * outer.strides[0], 4 * inner.strides[1]);
     // The longer axis has the inner loop. For each: its size, and what a step adds in `x` and in `out`.
     let (along_x, along_out) = ((inner.size, 4, to), (outer.size, from, 4));
     let (short, long) = if inner.size < outer.size { (along_x, along_out) } else { (along_out, along_x) };
     for line in 0..short.0.div_ceil(4) {
         let (first, mut step) = ((4 * line).min(short.0 - 4), 0);
-        let (x, out) = (x.at(first * short.1), out.at(first * short.2));
+        let (x, out) = (x.wrapping_add(first * short.1), out.wrapping_add(first * short.2));
         loop {
-            let (x, out, mut vectors) = (x.at(step * long.1), out.at(step * long.2), I32x4::zeros());
+            let (x, out, mut vectors) =
+                (x.wrapping_add(step * long.1), out.wrapping_add(step * long.2), I32x4::zeros());
             // SAFETY: the caller's promise, and the square lies within both axes.
             unsafe {
-                unroll!(k < 4 => vectors[k] = I32x4::load(x.at(k * from).cast()));
+                unroll!(k < 4 => vectors[k] = I32x4::load(x.wrapping_add(k * from).cast()));
                 let vectors = I32x4::transposed(vectors);
-                unroll!(k < 4 => vectors[k].store(out.at(k * to).cast()));
+                unroll!(k < 4 => vectors[k].store(out.wrapping_add(k * to).cast()));
             }
             if step == long.0 - 4 {
                 break;
@@ -115,14 +118,14 @@ struct Copier {
 
 impl Copier {
     /// There is at least one axis. The calls nest no deeper than the box can be halved, which is fewer than 32 times.
-    unsafe fn halve(&self, out: Ptr, x: Ptr, axes: &mut [Axis]) {
+    unsafe fn halve(&self, out: *mut u8, x: *const u8, axes: &mut [Axis]) {
         let (mut longest, mut bytes, last) = (0, self.run, axes.len() - 1);
         for (k, axis) in axes.iter().enumerate() {
             bytes *= axis.size;
             longest = if axis.size >= axes[longest].size { k } else { longest };
         }
         let Axis { size, strides: [from, to, _] } = axes[longest];
-        // SAFETY: the promise that `copy_strided` was given. The halves make up the box.
+        // SAFETY: the promise that `copy_box` was given. The halves make up the box.
         unsafe {
             if bytes <= BOX_BYTES || last == 0 || size < 32 {
                 let place = if self.in_squares { longest } else { last };
@@ -134,35 +137,52 @@ impl Copier {
                 axes[longest].size = half;
                 self.halve(out, x, axes);
                 axes[longest].size = size - half;
-                self.halve(out.at(half * to * self.size), x.at(half * from * self.size), axes);
+                self.halve(out.wrapping_add(half * to * self.size), x.wrapping_add(half * from * self.size), axes);
                 axes[longest].size = size;
             }
         }
     }
 
-    unsafe fn lines(&self, out: Ptr, x: Ptr, axes: &[Axis]) {
+    unsafe fn lines(&self, out: *mut u8, x: *const u8, axes: &[Axis]) {
         let (Axis { size, strides: [from, to, _] }, inner) = (axes[0], &axes[1..]);
         let (from, to) = (from * self.size, to * self.size);
-        // SAFETY: the promise that `copy_strided` was given.
+        // SAFETY: the promise that `copy_box` was given.
         unsafe {
             match inner {
                 [] => (self.line)(out, x, size, from, to, self.run),
                 [last] if self.in_squares => squares(out, x, &axes[0], last),
-                _ => (0..size).for_each(|step| self.lines(out.at(step * to), x.at(step * from), inner)),
+                _ => (0..size)
+                    .for_each(|step| self.lines(out.wrapping_add(step * to), x.wrapping_add(step * from), inner)),
             }
         }
     }
 }
 
-/// Copies an element of `size` bytes for each place of a walk, whose strides are in `x` and then in `out`.
+/// Whether arrays of these many bytes, the source and then the destination, have every place of a copy.
+fn has_places(walk: &Walk, size: usize, [from, to]: [usize; 2]) -> bool {
+    let mut ends = [size; 2];
+    for axis in walk.iter() {
+        unroll!(side < 2 => ends[side] += (axis.size - 1) * axis.strides[side] * size);
+    }
+    ends[0] <= from && ends[1] <= to
+}
+
+/// Copies `run` items for each place of a walk. Its strides count runs, in `x` and then in `out`.
+#[inline(always)]
+pub fn copy_strided<T: Pod>(out: Slots<T>, x: &[T], walk: &Walk, run: usize) {
+    if walk.count() > 0 {
+        assert!(has_places(walk, run * size_of::<T>(), [size_of_val(x), size_of_val(out)]));
+        // SAFETY: both arrays have every place, and a unique borrow overlaps no other.
+        unsafe { copy_box(out.as_mut_ptr().cast(), x.as_ptr().cast(), walk, run * size_of::<T>()) }
+    }
+}
+
+/// Copies an element of `size` bytes for each place of a walk.
 ///
 /// # Safety
-/// Both arrays have every place, and do not overlap.
+/// There is at least one place. Both arrays have every place, and do not overlap.
 #[inline(never)]
-pub unsafe fn copy_strided(out: Ptr, x: Ptr, walk: &Walk, size: usize) {
-    if walk.count() == 0 {
-        return;
-    }
+unsafe fn copy_box(out: *mut u8, x: *const u8, walk: &Walk, size: usize) {
     let mut walk = *walk;
     let repeats = if size == 4 && walk.last().is_some_and(|last| last.size >= 4) { walk.pop(0, 1) } else { None };
     let run = size * repeats.or_else(|| walk.pop(1, 1)).unwrap_or(1);
@@ -182,16 +202,15 @@ pub unsafe fn copy_strided(out: Ptr, x: Ptr, walk: &Walk, size: usize) {
 }
 
 impl Cpu {
-    /// Checks that both arrays have every place of the piece, and copies it.
-    pub(super) fn copy_piece(&self, out: &Block, piece: &Piece, size: usize) -> Result<()> {
-        let (Piece { x, starts, walk }, count) = (piece, piece.walk.count());
+    /// Copies a piece into `out`. Its elements have `size` bytes.
+    pub(super) fn copy_piece(&self, out: &mut Blank, piece: &Piece, size: usize) -> Result<()> {
+        let (walk, count, [x_start, out_start]) = (piece.walk, piece.walk.count(), piece.starts.map(|at| at * size));
         if count == 0 {
             return Ok(());
         }
-        let (walk, farthest) = (*walk, walk.farthest());
-        assert!((starts[1] + farthest[1] + 1) * size <= out.size());
-        let x = Ptr::input(x, (starts[0] + farthest[0] + 1) * size).at(starts[0] * size);
-        let out = Ptr::of(out).at(starts[1] * size);
+        let (x, out) = (Input::<u8>::of(&piece.x), &mut out.slots::<u8>()[out_start..]);
+        assert!(has_places(&walk, size, [x[x_start..].len(), out.len()]));
+        let out = Output::new(out, size);
         // Tasks share the first axis that is long, or else the longest.
         let cut = (0..walk.len()).rev().max_by_key(|&k| walk[k].size.min(256)).unwrap_or(0);
         let Axis { size: steps, strides: [from, to, _] } =
@@ -201,16 +220,19 @@ impl Cpu {
             if let Some(axis) = part.get_mut(cut) {
                 axis.size = steps.len();
             }
-            // SAFETY: the arrays were checked above, and these steps are this task's.
-            unsafe { copy_strided(out.at(steps.start * to * size), x.at(steps.start * from * size), &part, size) }
+            let x = x[x_start + steps.start * from * size..].as_ptr();
+            // SAFETY: the arrays were checked above, and the places of these steps are this task's.
+            unsafe { copy_box(out.row_start(steps.start * to).cast(), x, &part, size) }
         })
     }
 
     pub(super) fn arrange_pieces(&self, pieces: &[Piece], count: usize, size: usize) -> Result<Buffer> {
-        let out = Block::new(count, size)?;
+        let mut out = Blank::new(count, size)?;
+        assert!(pieces.iter().map(|piece| piece.walk.count()).sum::<usize>() == count);
         for piece in pieces {
-            self.copy_piece(&out, piece, size)?;
+            self.copy_piece(&mut out, piece, size)?;
         }
-        Ok(self.hold(out))
+        // SAFETY: the pieces have as many places as the array, and `Backend::arrange` is promised that none is in two.
+        Ok(self.hold(unsafe { out.assume_filled() }))
     }
 }

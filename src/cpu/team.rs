@@ -3,7 +3,11 @@
 //! What a task computes never depends on which thread runs it, or on how many there are.
 
 use super::pool::{self, Job, Task};
+use super::view::Output;
+use crate::block::{Blank, Block};
 use crate::error::Result;
+use crate::slots::{self, Slots};
+use bytemuck::Pod;
 use std::ops::Range;
 
 /// Below this many bytes touched, waking a worker takes longer than the work that it would take over.
@@ -47,9 +51,51 @@ impl Team {
     }
 
     /// Calls `task(items, seat)` for runs of `step` items that cover `0..total`, and gives whether any call gave true.
-    /// Seats are numbered below `size()`, and tasks that run at once have different ones.
+    #[inline(always)]
+    pub fn any(
+        self,
+        total: usize,
+        step: usize,
+        task: impl Fn(Range<usize>, &mut Seat) -> bool + Sync + 'static,
+    ) -> Result<bool> {
+        self.run(total, step, Box::new(move |items, seat| task(items, &mut Seat(seat))))
+    }
+
+    /// As `any`, for tasks with nothing to report.
+    #[inline(always)]
+    pub fn each(
+        self,
+        total: usize,
+        step: usize,
+        task: impl Fn(Range<usize>, &mut Seat) + Sync + 'static,
+    ) -> Result<()> {
+        let reporting = move |items, seat: &mut Seat| {
+            task(items, seat);
+            false
+        };
+        self.any(total, step, reporting).map(drop)
+    }
+
+    /// A new array of `rows` rows of `width`. Each call of `task(rows, slots, seat)` writes `step` of them, or the rest.
+    #[inline(always)]
+    pub fn build<T: Pod + Send>(
+        self,
+        [rows, width]: [usize; 2],
+        step: usize,
+        task: impl for<'a> Fn(Range<usize>, Slots<'a, T>, &mut Seat) -> &'a mut [T] + Sync + 'static,
+    ) -> Result<Block> {
+        let mut blank = Blank::new(rows, width.saturating_mul(size_of::<T>()))?;
+        let out = Output::new(blank.slots(), width);
+        self.each(if width > 0 { rows } else { 0 }, step, move |rows, seat| {
+            // SAFETY: `blank` outlives the job, and no two tasks have the same row.
+            slots::fill_by(unsafe { out.rows(rows.clone()) }, |out| task(rows, out, seat));
+        })?;
+        // SAFETY: the tasks cover every row, and `fill_by` has checked that each wrote its own.
+        Ok(unsafe { blank.assume_filled() })
+    }
+
     #[inline(never)]
-    pub fn any(self, total: usize, step: usize, task: Task) -> Result<bool> {
+    fn run(self, total: usize, step: usize, task: Task) -> Result<bool> {
         let job = Job::new(total, step, task);
         if pool::EXISTS && self.size > 1 && total > step {
             return pool::share(job, self.size.min(total.div_ceil(step)) - 1, self.patience_ms);
@@ -57,15 +103,15 @@ impl Team {
         // One thread works in runs too: a JavaScript engine swaps in optimised code only between calls.
         Ok(job.work(0))
     }
+}
 
-    /// As `any`, for tasks with nothing to report.
-    #[inline(always)]
-    pub fn each(self, total: usize, step: usize, task: impl Fn(Range<usize>, usize) + Sync + 'static) -> Result<()> {
-        let task = move |items, seat| {
-            task(items, seat);
-            false
-        };
-        self.any(total, step, Box::new(task)).map(drop)
+/// Which of a team's threads runs a task. It gives the task that thread's scratch space.
+pub struct Seat(usize);
+
+impl Seat {
+    /// Below the size of the team.
+    pub fn number(&self) -> usize {
+        self.0
     }
 }
 

@@ -40,7 +40,8 @@ fn on_host(graph: &Graph, [src, dst]: [&[u32]; 2]) -> Result<(Option<Graph>, Buf
     let (engine, nodes) = (graph.engine(), graph.num_dst());
     let is_loop = |from: u32, to: u32| from == to && (to as usize) < nodes;
     let kept = src.iter().zip(dst).filter(|&(&from, &to)| !is_loop(from, to)).count();
-    let mut blocks = [Block::new(kept + nodes, 4)?, Block::new(kept + nodes, 4)?, Block::new(kept + nodes, 4)?];
+    let mut blocks =
+        [Block::zeroed(kept + nodes, 4)?, Block::zeroed(kept + nodes, 4)?, Block::zeroed(kept + nodes, 4)?];
     let [new_src, new_dst, map] = blocks.each_mut().map(Block::items_mut::<u32>);
     for node in 0..nodes {
         (new_src[kept + node], new_dst[kept + node], map[kept + node]) = (node as u32, node as u32, u32::MAX);

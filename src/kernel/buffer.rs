@@ -162,8 +162,12 @@ impl Source<'_> {
     }
 
     pub fn to_block(self) -> Result<Block> {
-        let mut block = Block::new(self.size(), 1)?;
-        self.copy_to(block.items_mut());
-        Ok(block)
+        match self {
+            Self::Bytes(bytes) => Block::copy_of(bytes),
+            #[cfg(feature = "js")]
+            Self::Array(_) if self.size() == 0 => Block::copy_of(&[]),
+            #[cfg(feature = "js")]
+            Self::Array(array) => Block::build(self.size(), |out| array.copy_to_uninit(out)),
+        }
     }
 }

@@ -29,6 +29,9 @@ pub struct Groups {
     pub(crate) order: Lazy<Positions>,
     /// An order in which to visit the groups that suits the back end.
     pub(crate) schedule: Lazy<Buffer>,
+    /// The u32 numbers of the groups that the CPU sums in blocks, and the elements with which it starts a new block.
+    pub(crate) long: Lazy<Buffer>,
+    pub(crate) block_starts: Lazy<Buffer>,
     /// The size of the largest group or a bound on it, once the host knows one.
     pub(crate) longest: Cell<Option<usize>>,
     /// Whether a reduction has run on them, so that a sort is likely to be used again.
@@ -39,8 +42,22 @@ impl Groups {
     fn new(origin: Origin, count: usize, elements: usize) -> Self {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
         let id = NEXT.fetch_add(1, Ordering::Relaxed);
-        let (keys, offsets, order, schedule, longest, used) = Default::default();
-        Self { id, origin, count, elements, is_whole_axis: false, keys, offsets, order, schedule, longest, used }
+        let (keys, offsets, order, schedule, long, block_starts, longest, used) = Default::default();
+        Self {
+            id,
+            origin,
+            count,
+            elements,
+            is_whole_axis: false,
+            keys,
+            offsets,
+            order,
+            schedule,
+            long,
+            block_starts,
+            longest,
+            used,
+        }
     }
 
     pub fn by_keys(keys: Positions) -> Self {

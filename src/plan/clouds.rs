@@ -12,7 +12,7 @@ pub fn describe_fall(name: &str, Fault { position, value }: Fault) -> Error {
 
 /// The numbers as i64, if they never fall.
 pub fn check_rising(numbers: Integers, name: &str) -> Result<Block> {
-    let mut block = Block::new(numbers.count(), 8)?;
+    let mut block = Block::zeroed(numbers.count(), 8)?;
     let wide = block.items_mut::<i64>();
     numbers.read(0, wide);
     match (1..wide.len()).find(|&at| wide[at] < wide[at - 1]) {
@@ -23,7 +23,7 @@ pub fn check_rising(numbers: Integers, name: &str) -> Result<Block> {
 
 /// For each of `asking`, where the entries of `batch` that equal it start and end. Neither falls.
 pub fn cloud_ranges(batch: &[i64], asking: &[i64]) -> Result<Block> {
-    let (mut block, mut start, mut end) = (Block::new(asking.len(), 8)?, 0, 0);
+    let (mut block, mut start, mut end) = (Block::zeroed(asking.len(), 8)?, 0, 0);
     for (range, &cloud) in block.items_mut::<[u32; 2]>().iter_mut().zip(asking) {
         while batch.get(start).is_some_and(|&other| other < cloud) {
             start += 1;

@@ -37,11 +37,10 @@ impl From<Label> for Labelling {
 
 /// An edge is padding if either end is not below that side's number of `nodes`.
 pub fn label_edges([src, dst]: [&[u32]; 2], nodes: [usize; 2], rule: Labelling) -> Result<Block> {
-    let mut block = Block::new(src.len(), 4)?;
-    for (number, (slot, (&from, &to))) in (0..).zip(block.items_mut::<u32>().iter_mut().zip(src.iter().zip(dst))) {
+    let label = |(number, (&from, &to))| {
         let kind = if from == to { Kept::Loops } else { Kept::AllButLoops };
         let is_kept = ((from as usize) < nodes[0]) & ((to as usize) < nodes[1]) & (rule.kept as u8 & kind as u8 != 0);
-        *slot = if is_kept { [from, to, number, 0][rule.label as usize] + rule.shift as u32 } else { u32::MAX };
-    }
-    Ok(block)
+        if is_kept { [from, to, number, 0][rule.label as usize] + rule.shift as u32 } else { u32::MAX }
+    };
+    Block::collect(src.len(), (0..).zip(src.iter().zip(dst)).map(label))
 }

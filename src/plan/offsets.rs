@@ -30,7 +30,7 @@ impl OffsetRule {
 
 pub fn check_offsets(offsets: Integers, total: usize) -> Result<Block> {
     let rule = OffsetRule { count: offsets.count(), total };
-    let mut out = Block::new(rule.count, 4)?;
+    let mut out = Block::zeroed(rule.count, 4)?;
     let (narrow, mut previous) = (out.items_mut::<u32>(), 0);
     let checked = offsets.batches(1, |start, batch| {
         for (position, &value) in (start..).zip(batch) {

@@ -143,9 +143,9 @@ pub fn resolve(block: &Rc<Block>, dtype: DType, layout: &Layout, subject: &Subje
         return Ok(Checked { block: block.clone(), limit, skips: false });
     }
 
-    let mut out = Block::new(layout.count(), 4)?;
+    let mut out = Block::zeroed(layout.count(), 4)?;
     let positions = out.items_mut::<u32>();
-    if !positions.is_empty() {
+    if !positions.is_empty() && layout.walk.iter().any(|axis| axis.stride > 0) {
         walk(&layout.walk, 0, positions);
     }
     let mut skips = false;

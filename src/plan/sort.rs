@@ -4,6 +4,7 @@
 
 use crate::block::Block;
 use crate::error::Result;
+use crate::slots::{self, Slots};
 
 /// The `groups + 1` offsets that the keys would have, sorted.
 pub fn count_groups(keys: &[u32], groups: usize) -> Result<Block> {
@@ -21,7 +22,7 @@ pub fn count_groups(keys: &[u32], groups: usize) -> Result<Block> {
 
 /// The elements' numbers, sorted by key.
 pub fn order_by_key(keys: &[u32], offsets: &Block) -> Result<Block> {
-    let (mut cursors, mut block) = (Block::copy_of(offsets.items())?, Block::new(keys.len(), 4)?);
+    let (mut cursors, mut block) = (Block::copy_of(offsets.items())?, Block::zeroed(keys.len(), 4)?);
     let (cursors, order) = (cursors.items_mut::<u32>(), block.items_mut::<u32>());
     for (element, &key) in keys.iter().enumerate() {
         let cursor = &mut cursors[key as usize];
@@ -37,34 +38,31 @@ pub fn longest_group(offsets: &[u32]) -> usize {
 
 /// Each element's segment.
 pub fn keys_of(offsets: &[u32], len: usize) -> Result<Block> {
-    let mut block = Block::new(len, 4)?;
-    label_members(block.items_mut(), 0, &offsets[1..], 0);
-    Ok(block)
+    Block::build(len, |keys| label_members(keys, 0, &offsets[1..], 0).0)
 }
 
-/// Fills `keys` with the segment of each element from number `first` on, and gives how many segments it passed the end
-/// of. `ends` are the end offsets of the segments from number `segment` on, and none is before `first`.
+/// Fills `keys` with the segment of each element from number `first` on, and also gives how many segments it
+/// passed the end of. `ends` are the end offsets of the segments from number `segment` on, and none is before `first`.
 ///
 /// It counts at each element the segments that end just before it, and then takes a running sum of those counts. A loop
 /// over each segment's members would mispredict a branch at every end.
-pub fn label_members(keys: &mut [u32], first: usize, ends: &[u32], mut segment: u32) -> usize {
-    keys.fill(0);
+pub fn label_members<'a>(keys: Slots<'a, u32>, first: usize, ends: &[u32], mut segment: u32) -> (&'a mut [u32], usize) {
+    let keys = slots::fill(keys, 0);
     let mut passed = 0;
     while let Some(count) = ends.get(passed).and_then(|&end| keys.get_mut(end as usize - first)) {
         (*count, passed) = (*count + 1, passed + 1);
     }
-    for key in keys {
+    for key in &mut *keys {
         segment += *key;
         *key = segment;
     }
-    passed
+    (keys, passed)
 }
 
 /// The last element of each group, or the number of keys for an empty group.
 pub fn last_members(keys: &[u32], groups: usize) -> Result<Block> {
-    let mut block = Block::new(groups, 4)?;
+    let mut block = Block::build(groups, |last| slots::fill(last, keys.len() as u32))?;
     let last = block.items_mut::<u32>();
-    last.fill(keys.len() as u32);
     for (element, &key) in keys.iter().enumerate() {
         if let Some(slot) = last.get_mut(key as usize) {
             *slot = element as u32;

@@ -5,6 +5,8 @@
 
 use crate::dtype::DType;
 use crate::simd::{I32x4, Lanes, Scalar};
+use crate::slots::{Slots, assume_filled};
+use bytemuck::Pod;
 
 /// A function's loop for one dtype.
 #[derive(Clone, Copy)]
@@ -19,15 +21,38 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// `out[i] = f(a[i], b[i])` for `count` elements. For a function of one value, pass its operand twice.
+    /// `out[i] = f(a[i], b[i])`. For a function of one value, pass its operand twice.
     ///
+    /// `T` is the Rust type of the kernel's dtype, or `u8` where that is known only at run time.
+    #[inline(always)]
+    pub fn write<'a, T: Pod>(&self, out: Slots<'a, T>, a: &[T], b: &[T]) -> &'a mut [T] {
+        assert!(a.len() == b.len());
+        // SAFETY: the operands are equally long, `run` checks the size of the output and fills it, and a unique borrow
+        // overlaps no other.
+        unsafe {
+            self.run(out.as_mut_ptr().cast(), a.as_ptr().cast(), b.as_ptr().cast(), [size_of_val(a), size_of_val(out)]);
+            assume_filled(out)
+        }
+    }
+
+    /// `values[i] = f(values[i], b[i])`, or without `b` a function of one value.
+    #[inline(always)]
+    pub fn update<T: Pod>(&self, values: &mut [T], b: Option<&[T]>) {
+        assert!(b.is_none_or(|b| b.len() == values.len()));
+        let (bytes, start) = (size_of_val(values), values.as_mut_ptr().cast::<u8>());
+        // SAFETY: the operands are equally long, and the output is the first.
+        unsafe { self.run(start, start, b.map_or(start, |b| b.as_ptr().cast()), [bytes; 2]) }
+    }
+
     /// # Safety
-    /// `a` and `b` have `count` elements of the kernel's dtype, and `out` has room for as many of its result.
-    /// `out` is one of the others or overlaps neither.
+    /// `a` and `b` have `bytes`, and `out` has `out_bytes`. It is one of the others or overlaps neither.
     #[inline(never)]
-    pub unsafe fn run(&self, out: *mut u8, a: *const u8, b: *const u8, count: usize) {
+    unsafe fn run(&self, out: *mut u8, a: *const u8, b: *const u8, [bytes, out_bytes]: [usize; 2]) {
+        let (size, result_size) = (self.dtype.size(), self.result.size());
+        let count = bytes >> size.trailing_zeros();
+        assert!(count * result_size == out_bytes);
         let vectors = count >> self.lane_bits;
-        let (done, size, result_size) = (vectors << self.lane_bits, self.dtype.size(), self.result.size());
+        let done = vectors << self.lane_bits;
         // SAFETY: the caller's promise, and each spare holds a vector.
         unsafe {
             (self.vectors)(out, a, b, self.slope, vectors);

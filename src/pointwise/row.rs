@@ -125,11 +125,11 @@ mod tests {
         each_row(|name, formula| {
             for dtype in formula.dtypes() {
                 let values = if dtype.is_float() { [0.7, -1.5] } else { [1.0, 1.0] };
-                let [a, b] = values.map(|value| [Element(Element::of(value, dtype).repeated(dtype.size())); 4]);
-                let (kernel, mut out) = (formula.kernel(dtype).unwrap(), [0xa5u8; 64]);
-                // SAFETY: each array has room for seven elements of any dtype that a row takes.
-                unsafe { kernel.run(out.as_mut_ptr(), a.as_ptr().cast(), b.as_ptr().cast(), 7) };
-                let (results, rest) = out.split_at(7 * kernel.result.size());
+                let [a, b] = values.map(|value| Element::of(value, dtype).0[..dtype.size()].repeat(7));
+                let (kernel, mut out) = (formula.kernel(dtype).unwrap(), [std::mem::MaybeUninit::new(0xa5u8); 64]);
+                let (results, rest) = out.split_at_mut(7 * kernel.result.size());
+                // SAFETY: every slot was given a value above.
+                let (results, rest) = (kernel.write(results, &a, &b), unsafe { crate::slots::assume_filled(rest) });
                 let mut results = results.chunks(kernel.result.size());
                 let first = results.next().unwrap();
                 assert!(first.iter().any(|&byte| byte != 0xa5) && results.all(|other| other == first), "{name}");

@@ -82,7 +82,7 @@ pub trait Lanes: Copy {
     }
 }
 
-pub trait Scalar: Lanes<Scalar = Self, Mask = bool> + bytemuck::Pod {
+pub trait Scalar: Lanes<Scalar = Self, Mask = bool> + bytemuck::Pod + Send + Sync {
     type Vector: Lanes<Scalar = Self>;
     const DTYPE: DType;
     const IS_FLOAT: bool;

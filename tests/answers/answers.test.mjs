@@ -10,7 +10,7 @@ import { softwareDriver } from "../support/dawn.mjs";
 
 const FILES = ["answers.mjs", "errors.mjs", "gradients.mjs", "layers.mjs", "padding.mjs"];
 /** Cases whose faults are not mended yet. They run, and are reported apart. */
-const TO_DO = /longitude|running sum|bad step/;
+const TO_DO = /bad step/;
 
 Object.assign(process.env, await softwareDriver());
 const checkpoint = async (name) =>

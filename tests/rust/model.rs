@@ -33,13 +33,15 @@ fn integer(number: Number) -> i64 {
     if let Integer(value) = number { value } else { float(number) as i64 }
 }
 
-/// In input order, and in blocks of 65,536.
+/// In input order, and in blocks: of 256 for a sum in float32, which are added up in float64, and otherwise of 65,536.
 fn fold(op: &str, identity: f64, base: Option<f64>, values: &[f64], dtype: DType) -> f64 {
-    let step = |total: f64, value: f64| binary(op, total, value, dtype);
+    let (length, between) =
+        if op == "add" && dtype != DType::Float64 { (256, DType::Float64) } else { (1 << 16, dtype) };
     let block = |(number, block): (usize, &[f64])| {
-        block.iter().copied().fold(base.filter(|_| number == 0).unwrap_or(identity), step)
+        let start = base.filter(|_| number == 0).unwrap_or(identity);
+        block.iter().fold(start, |total, &value| binary(op, total, value, dtype))
     };
-    values.chunks(1 << 16).enumerate().map(block).reduce(step).unwrap()
+    round(values.chunks(length).enumerate().map(block).reduce(|a, b| binary(op, a, b, between)).unwrap(), dtype)
 }
 
 pub fn logsumexp(values: &[f64]) -> f64 {

@@ -7,10 +7,10 @@
 //! Vectors work out plain float32 squares, which rule most things out. The rest get their exact key, one by one.
 
 use super::tree::{LEAF, Tree, child_size};
-use crate::cpu::memory::Ptr;
 use crate::cpu::order::radix::{Room, item, key_of, number_of};
 use crate::kernel::Nearest;
 use crate::simd::{F32x4, Float, Lanes};
+use crate::slots::Slots;
 use std::mem::MaybeUninit;
 
 /// Squares from `TINY` up to `HUGE` lose nothing in float32. See [`Nearest`].
@@ -26,13 +26,13 @@ pub struct Goal {
     pub limit: u32,
 }
 
-#[derive(Clone, Copy)]
 pub struct Search<'a> {
     goal: Goal,
     query: &'a [f32],
     /// The number of the point that must not be found.
     own: usize,
-    room: &'a Room,
+    room: &'a Room<'a>,
+    /// The slots that `new` was given.
     items: *mut i64,
     found: usize,
     /// Having found this many, it trims them.
@@ -75,10 +75,10 @@ impl<'a> Search<'a> {
         3 * k + 2 * LEAF
     }
 
-    /// # Safety
-    /// `k` is not 0. `items` and `room` have its capacity, and the items are this search's alone.
-    pub unsafe fn new(goal: Goal, query: &'a [f32], own: usize, items: Ptr, room: &'a Room) -> Self {
-        let items = items.cast();
+    /// `k` is not 0, and `items` and `room` have its capacity.
+    pub fn new(goal: Goal, query: &'a [f32], own: usize, items: Slots<'a, i64>, room: &'a Room<'a>) -> Self {
+        assert!(goal.k > 0 && items.len() >= Self::capacity(goal.k));
+        let items = items.as_mut_ptr().cast();
         let mut search =
             Self { goal, query, own, room, items, found: 0, enough: goal.k, bound: 0, sure: 0., reach: 0. };
         search.set_bound(candidate(goal.limit, 0));
@@ -137,7 +137,7 @@ impl<'a> Search<'a> {
     /// The tree has a leaf of `size` points from place `start` on, and the query's width.
     #[inline(never)]
     pub unsafe fn visit(&mut self, tree: &Tree, start: usize, size: usize) {
-        let (leaf, mut sums, mut within) = (tree.leaf(start), F32x4::zeros::<4>(), (1u32 << size) - 1);
+        let (leaf, mut sums, mut within) = (tree.leaf(start).as_ptr(), F32x4::zeros::<4>(), (1u32 << size) - 1);
         // SAFETY: the caller's promise. The leaves end with a leaf's worth of padding. Fewer than `enough` items have
         // been found, so there is room for a leaf of them.
         unsafe {
@@ -203,7 +203,7 @@ impl<'a> Search<'a> {
                     continue;
                 }
                 let (each, [zero, mut sums]) = (child_size(size), F32x4::zeros());
-                let node = tree.node(start + each);
+                let node = tree.node(start + each).as_ptr();
                 for (axis, &own) in self.query.iter().enumerate() {
                     let (own, sides) = (F32x4::splat(own), node.add(8 * axis));
                     let gap = F32x4::load(sides).sub(own).greater_of(own.sub(F32x4::load(sides.add(4))));
@@ -260,21 +260,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Writes the numbers and the distances of what it has trimmed.
-    ///
-    /// # Safety
-    /// Each row has room for `k` values.
+    /// Writes the numbers and the distances of what it has trimmed, and pads them.
     #[inline(never)]
-    pub unsafe fn write(&self, [index, distance]: [Ptr; 2]) {
-        for rank in 0..self.goal.k {
-            // SAFETY: the caller's promise, and `found` items have been written.
-            unsafe {
-                let item = (rank < self.found).then(|| *self.items.add(rank));
-                (*index.cast::<u32>().add(rank), *distance.cast::<f32>().add(rank)) = match item {
-                    Some(item) => (number_of(item) as u32, Nearest::distance_of(key_in(item))),
-                    None => (u32::MAX, f32::INFINITY),
-                };
-            }
+    pub fn write(&self, numbers: Slots<u32>, distances: Slots<f32>) {
+        for (rank, (number, distance)) in numbers.iter_mut().zip(distances).enumerate() {
+            // SAFETY: `found` items have been written.
+            let item = (rank < self.found).then(|| unsafe { *self.items.add(rank) });
+            number.write(item.map_or(u32::MAX, |item| number_of(item) as u32));
+            distance.write(item.map_or(f32::INFINITY, |item| Nearest::distance_of(key_in(item))));
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use super::runs::{Cuts, NEW_KEY};
 use super::words::Words;
-use crate::block::Block;
-use crate::cpu::{Cpu, words as u32s};
+use crate::block::{Blank, Block};
+use crate::cpu::Cpu;
+use crate::cpu::memory::words as u32s;
 use crate::error::Result;
 use crate::kernel::{Buffer, Distinct, Positions};
-use crate::plan;
+use crate::{plan, slots};
 
 /// How many of `keys` are each number below `limit`.
 #[inline(never)]
@@ -25,7 +26,7 @@ impl Cpu {
     /// Keys that have few possible values are ticked off in a table of them all. Others are sorted.
     pub(super) fn distinct_rows(&self, words: &Words) -> Result<Distinct> {
         let (rows, mut count) = (words.count, 0);
-        let mut block = Block::new(rows, 4)?;
+        let mut block = Block::zeroed(rows, 4)?;
         let inverse = block.items_mut::<u32>();
         if words.each == 1 && 1u64 << words.last_bits <= (4 * rows as u64).min(1 << 26) {
             let mut table = Block::zeroed(1 << words.last_bits, 4)?;
@@ -41,7 +42,9 @@ impl Cpu {
                 *number = table[slot(key)];
             }
         } else {
-            for &place in self.sort_runs(words, Cuts::even(1, rows), rows, true)?.items::<u32>() {
+            for &place in
+                self.sort_runs(words, Cuts::Even { count: 1, length: rows }, rows, true)?.into_whole().items::<u32>()
+            {
                 count += place / NEW_KEY;
                 inverse[(place % NEW_KEY) as usize] = count - 1;
             }
@@ -59,20 +62,21 @@ impl Cpu {
     /// Every position is written, and only a true one moves the cursor on, so no branch depends on one element.
     pub(super) fn true_positions(&self, mask: &[u8]) -> Result<[Buffer; 2]> {
         const STRIDE: usize = 32;
-        let mut block = Block::new(mask.len(), 4)?;
-        let (out, mut count, mut start) = (block.items_mut::<u32>(), 0, 0);
+        let mut blank = Blank::new(mask.len(), 4)?;
+        let (out, mut count, mut start) = (blank.slots::<u32>(), 0, 0);
         while start < mask.len() {
             let words = mask[start..].first_chunk::<STRIDE>().map(|bytes| bytemuck::cast::<_, [u64; 4]>(*bytes));
             if words.is_none_or(|[a, b, c, d]| a | b | c | d != 0) {
                 for (at, &is_true) in (start..).zip(&mask[start..mask.len().min(start + STRIDE)]) {
-                    out[count] = at as u32;
-                    count += usize::from(is_true);
+                    out[count].write(at as u32);
+                    count += usize::from(is_true != 0);
                 }
             }
             start += STRIDE;
         }
-        out[count..].fill(u32::MAX);
-        Ok([self.one_int32(count)?, self.hold(block)])
+        slots::fill(&mut out[count..], u32::MAX);
+        // SAFETY: the cursor has passed only slots that were written, and the rest have just been filled.
+        Ok([self.one_int32(count)?, self.hold(unsafe { blank.assume_filled() })])
     }
 
     fn one_int32(&self, value: usize) -> Result<Buffer> {

@@ -16,21 +16,20 @@ mod ranks;
 mod runs;
 mod words;
 
-use super::memory::block_of;
+use super::Cpu;
+use super::memory::{block_of, words as u32s};
 use super::pool::retried;
-use super::{Cpu, words as u32s};
 use crate::block::Block;
 use crate::error::Result;
 use crate::kernel::*;
 use crate::plan::{self, Integers};
-use runs::Cuts;
-use std::ops::Range;
+use runs::{Cuts, Sorted};
 
 impl Ordering for Cpu {
     fn members(&self, groups: &Groups, by: Option<Keys>) -> Result<Members> {
         let mut members = self.in_input_order(groups)?;
         if let Some(keys) = by {
-            let places = self.sort_members(keys, &members, usize::MAX)?;
+            let places = self.sort_members(keys, &members, usize::MAX)?.into_whole();
             // SAFETY: a whole sort fills every place with a place.
             let places = unsafe { Positions::new(self.hold(places), groups.elements(), false) };
             let order = self.gather(&Gather::rows(members.order.buffer(), &places, 4))?;
@@ -42,21 +41,21 @@ impl Ordering for Cpu {
 
     fn first(&self, keys: Keys, runs: Runs, k: usize) -> Result<First> {
         let (elements, members) = (keys.count(), &mut None);
-        let (places, cuts, order) = match runs {
+        let (places, count, order) = match runs {
             Runs::Rows(length) => {
-                let cuts = Cuts::even(elements / length, length);
-                (self.sort_runs(&self.words_of(keys)?, cuts, k, false)?, cuts, None)
+                let count = elements / length;
+                (self.sort_runs(&self.words_of(keys)?, Cuts::Even { count, length }, k, false)?, count, None)
             }
             Runs::Groups(groups) => {
                 let members = members.insert(self.in_input_order(groups)?);
-                (self.sort_members(keys, members, k)?, Cuts::at(&members.offsets), Some(u32s(&members.order)))
+                (self.sort_members(keys, members, k)?, groups.count(), Some(u32s(&members.order)))
             }
         };
         let (positions, arg) = if order.is_none() && k == elements {
-            let whole = self.hold(places);
+            let whole = self.hold(places.into_whole());
             (whole.clone(), whole)
         } else {
-            let [positions, arg] = take_first(places.items(), cuts, order, k)?;
+            let [positions, arg] = take_first(places, [count, k], order, elements)?;
             (self.hold(positions), self.hold(arg))
         };
         // SAFETY: each is an element's number, or for a group that has run out the count of them.
@@ -101,26 +100,29 @@ impl Cpu {
     }
 
     /// Sorts the first `keep` of each group, and gives their places in `members.order`.
-    fn sort_members(&self, keys: Keys, members: &Members, keep: usize) -> Result<Block> {
+    fn sort_members(&self, keys: Keys, members: &Members, keep: usize) -> Result<Sorted> {
         let values = &self.gather(&Gather::rows(keys.values, &members.order, keys.dtype.size()))?;
         let words = self.words_of(Keys { values, ..keys })?;
-        self.sort_runs(&words, Cuts::at(&members.offsets), keep, false)
+        self.sort_runs(&words, Cuts::At(&members.offsets), keep, false)
     }
 }
 
-/// The two arrays of a [`First`]. Without `order`, which gives the element at each place, the runs are rows.
-fn take_first(places: &[u32], cuts: Cuts, order: Option<&[u32]>, k: usize) -> Result<[Block; 2]> {
-    let [mut positions, mut arg] = [Block::new(cuts.count * k, 4)?, Block::new(cuts.count * k, 4)?];
+/// The two arrays of a [`First`], for `count` runs. Without `order`, which gives the element at each place, those are rows.
+fn take_first(
+    mut sorted: Sorted,
+    [count, k]: [usize; 2],
+    order: Option<&[u32]>,
+    elements: usize,
+) -> Result<[Block; 2]> {
+    let [mut positions, mut arg] = [Block::zeroed(count * k, 4)?, Block::zeroed(count * k, 4)?];
     let mut slots = positions.items_mut::<u32>().iter_mut().zip(arg.items_mut::<u32>());
-    for run in 0..cuts.count {
-        let Range { start, end } = cuts.range(run);
-        let kept = &places[start..end.min(start + k)];
+    for (start, kept) in sorted.runs() {
         for (&place, (position, arg)) in kept.iter().zip(&mut slots) {
             *position = order.map_or(place, |order| order[place as usize]);
             *arg = *position - if order.is_some() { 0 } else { start as u32 };
         }
         for (_, (position, arg)) in (kept.len()..k).zip(&mut slots) {
-            (*position, *arg) = (places.len() as u32, u32::MAX);
+            (*position, *arg) = (elements as u32, u32::MAX);
         }
     }
     Ok([positions, arg])

@@ -2,14 +2,13 @@
 
 use crate::block::Block;
 use crate::cpu::lane::Precision;
-use crate::cpu::memory::block_of;
-use crate::cpu::words;
+use crate::cpu::memory::{block_of, words};
 use crate::error::Result;
 use crate::kernel::Quantile;
 
 pub fn interpolate(job: &Quantile) -> Result<Block> {
     let (order, offsets, x) = (words(&job.members.order), words(&job.members.offsets), block_of(job.x));
-    let (mut out, precision) = (Block::new(offsets.len() - 1, job.dtype.size())?, Precision::of(job.dtype));
+    let (mut out, precision) = (Block::zeroed(offsets.len() - 1, job.dtype.size())?, Precision::of(job.dtype));
     let value = |place: u32| match (order[place as usize] as usize, precision) {
         (element, Precision::Single) => f64::from(x.items::<f32>()[element]),
         (element, Precision::Double) => x.items::<f64>()[element],

@@ -4,14 +4,15 @@
 //! they differ, where a digit has about as many values as there are items. That leaves few ties, whatever the range of
 //! the keys, and each run of ties is then sorted in the same way.
 
-use crate::cpu::memory::Ptr;
 use crate::simd::{I32x4, Lanes};
+use crate::slots::Slots;
+use std::marker::PhantomData;
 
 /// Up to this many items, comparing every pair is quicker than digits. It takes no branch that depends on them.
 const FEW: usize = 64;
 pub const DIGIT_BITS: u32 = 11;
-/// The room that a sort needs for its counts of two digits.
-pub const TALLY_BYTES: usize = 8 << DIGIT_BITS;
+/// The room that a sort needs for its counts of two digits, in items.
+pub const TALLY: usize = 1 << DIGIT_BITS;
 
 inline! {
     pub fn item(key: i32, number: usize) -> i64 { i64::from(key) << 32 | number as i64 }
@@ -19,19 +20,19 @@ inline! {
     pub fn number_of(item: i64) -> usize { item as u32 as usize }
 }
 
-/// What a sort works in.
-#[derive(Clone, Copy)]
-pub struct Room {
+/// What a sort works in. It stays on one thread, where one sort at a time uses it.
+pub struct Room<'a> {
     spare: *mut i64,
     tally: *mut u32,
     capacity: usize,
+    _borrows: PhantomData<Slots<'a, i64>>,
 }
 
-impl Room {
-    /// # Safety
-    /// For as long as it is used, `spare` has `capacity` items and `tally` has `TALLY_BYTES`, and neither is in other use.
-    pub unsafe fn new(spare: Ptr, capacity: usize, tally: Ptr) -> Self {
-        Self { spare: spare.cast(), tally: tally.cast(), capacity }
+impl<'a> Room<'a> {
+    /// For as many items as `spare` has slots. `tally` has `TALLY` of them.
+    pub fn new(spare: Slots<'a, i64>, tally: Slots<'a, i64>) -> Self {
+        let (capacity, tally) = (spare.len(), tally[..TALLY].as_mut_ptr().cast());
+        Self { spare: spare.as_mut_ptr().cast(), tally, capacity, _borrows: PhantomData }
     }
 
     /// Sorts items by key, when those with equal keys are in the order that they should keep.

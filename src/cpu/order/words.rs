@@ -6,13 +6,15 @@
 
 use crate::block::Block;
 use crate::cpu::Cpu;
-use crate::cpu::memory::{Ptr, block_of};
+use crate::cpu::memory::block_of;
 use crate::cpu::pool::retried;
 use crate::cpu::team::step_for;
+use crate::cpu::view::{Input, Rows};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Backend, Buffer, Keys};
 use crate::simd::{I32x4, Lanes, Mask};
+use crate::slots::assume_filled;
 
 /// The first word of every key, then the second of every key, and so on. Words compare as i32, the first word first.
 pub struct Words {
@@ -57,7 +59,7 @@ macro_rules! rule {
 /// # Safety
 /// Both have a vector's worth of elements from `at` on.
 #[inline(always)]
-unsafe fn encode<V: Lanes>(at: usize, out: Ptr, x: Ptr, rule: Rule<V::Scalar>) {
+unsafe fn encode<V: Lanes>(at: usize, out: *mut u8, x: *const u8, rule: Rule<V::Scalar>) {
     // SAFETY: the caller's promise.
     let (bits, all) = (unsafe { V::load(x.cast::<V::Scalar>().add(at)) }, V::splat);
     let negated = bits.mul(all(rule.minus_one)).add(all(rule.least));
@@ -81,7 +83,7 @@ impl Cpu {
     pub(super) fn packed_words(&self, keys: Keys, count: usize, columns: usize) -> Result<Words> {
         let buffer = self.as_integers(keys)?;
         // No column takes more words than it has now.
-        let mut words = Block::new(count.max(buffer.size() / 4), 4)?;
+        let mut words = Block::zeroed(count.max(buffer.size() / 4), 4)?;
         let (integers, out) = (block_of(&buffer), words.items_mut());
         let (each, last_bits) = match keys.dtype.size() {
             8 => pack::<i64>(integers.items(), count, columns, out),
@@ -102,21 +104,22 @@ impl Cpu {
         }
         let (size, count) = (dtype.size(), values.size() / dtype.size());
         retried(|| {
-            let out = Block::new(count, size)?;
-            let (to, x) = (Ptr::of(&out), Ptr::input(&values, out.size()));
-            self.team(count, 2 * size).each(count, step_for(2 * size), move |run, _| {
-                let (to, x) = (to.at(run.start * size), x.at(run.start * size));
-                // SAFETY: both have every element of the run.
-                unsafe {
-                    if size == 4 {
-                        let rule = rule!(i32, dtype, descending, f32::INFINITY);
-                        each_column!(run.len(), encode::<I32x4 | i32>(to, x, rule));
-                    } else {
-                        let rule = rule!(i64, dtype, descending, f64::INFINITY);
-                        (0..run.len()).for_each(|at| encode::<i64>(at, to, x, rule));
+            let x = Input::<u8>::of(&values);
+            let out =
+                self.team(count, 2 * size).build::<u8>([count, size], step_for(2 * size), move |run, out, _| {
+                    let (to, x) = (out.as_mut_ptr().cast(), Rows::new(&x, size).part(run.clone()).items.as_ptr());
+                    // SAFETY: both have every element of the run, and each is written.
+                    unsafe {
+                        if size == 4 {
+                            let rule = rule!(i32, dtype, descending, f32::INFINITY);
+                            each_column!(run.len(), encode::<I32x4 | i32>(to, x, rule));
+                        } else {
+                            let rule = rule!(i64, dtype, descending, f64::INFINITY);
+                            (0..run.len()).for_each(|at| encode::<i64>(at, to, x, rule));
+                        }
+                        assume_filled(out)
                     }
-                }
-            })?;
+                })?;
             Ok(self.hold(out))
         })
     }

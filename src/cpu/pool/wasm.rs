@@ -2,7 +2,7 @@
 #![cfg_attr(not(feature = "threads"), allow(dead_code))]
 
 use super::Worker;
-use crate::block::Block;
+use crate::block::Blank;
 use std::sync::atomic::AtomicU32;
 
 /// A task keeps at most 24 kB of scratch space on the stack, and none recurses deeply.
@@ -10,10 +10,10 @@ const STACK_BYTES: usize = 128 << 10;
 
 /// Enlists a worker, for JavaScript to run. Its stack lies just below it, so that it need not allocate one.
 pub fn new_worker() -> Option<&'static Worker> {
-    let block = Block::new(STACK_BYTES + size_of::<Worker>(), 1).ok()?;
+    let block = Blank::new(STACK_BYTES + size_of::<Worker>(), 1).ok()?;
     // SAFETY: the block has room for a worker there, is aligned to a cache line, and is never freed.
     let worker = unsafe {
-        let place = std::mem::ManuallyDrop::new(block).start().add(STACK_BYTES).cast::<Worker>();
+        let place = std::mem::ManuallyDrop::new(block).slots::<u8>().as_mut_ptr().add(STACK_BYTES).cast::<Worker>();
         place.write(Worker::new());
         &*place
     };

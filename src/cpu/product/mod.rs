@@ -6,18 +6,20 @@
 //! depend on the shapes alone, so the bits do not depend on the number of threads.
 
 mod dots;
+mod sums;
 mod tiles;
 
 use super::Cpu;
 use super::epilogue::Finisher;
-use super::memory::Ptr;
+use super::formulas::kernel_of;
 use super::scratch::Scratch;
-use super::zip::{kernel_of, zip};
-use crate::block::Block;
+use super::view::{Input, Output};
+use crate::block::{Blank, Block};
 use crate::dtype::DType::Float32;
 use crate::error::Result;
-use crate::kernel::{Axis, Buffer, Lines, Product};
+use crate::kernel::{Axis, Buffer, Epilogue, Lines, Product};
 use crate::pointwise::Binary;
+use sums::{Side, Sums};
 
 /// The side of the largest block. Each block copies its part of `b`, so a narrower one is taller, with the same area.
 const BLOCK: usize = 512;
@@ -29,63 +31,41 @@ const STRETCH_ROOM: usize = 1 << 20;
 /// About how many products a task has, at least.
 const TASK: usize = 1 << 16;
 
-/// Some of the lines of an operand, as `kernel::Lines` has them.
-#[derive(Clone, Copy)]
-struct Side {
-    values: Ptr,
+/// A batch of matrices, as tasks hold it.
+struct Operand {
+    values: Input<f32>,
     count: usize,
-    /// What a step to the next line adds, and a step along a line, in elements.
-    across: usize,
-    along: usize,
+    strides: [usize; 2],
 }
 
-impl Side {
+impl Operand {
+    /// The last matrix starts at `farthest`.
     fn new(lines: Lines, depth: usize, farthest: usize) -> Self {
-        let [across, along] = lines.strides(depth);
-        Self {
-            values: Ptr::input(lines.values, 4 * (farthest + lines.count * depth)),
-            count: lines.count,
-            across,
-            along,
-        }
+        let values = Input::checked(lines.values, farthest + lines.count * depth);
+        Self { values, count: lines.count, strides: lines.strides(depth) }
     }
 
-    /// At most `most` lines from `line` on, without their first `skipped` values.
-    #[inline(never)]
-    fn part(&self, line: usize, most: usize, skipped: usize) -> Self {
-        let values = self.values.at(4 * (line * self.across + skipped * self.along));
-        Self { values, count: most.min(self.count - line), ..*self }
+    /// The matrix that starts at `offset`.
+    fn matrix(&self, offset: usize) -> Side<'_> {
+        let [across, along] = self.strides;
+        Side { values: &self.values[offset..], count: self.count, across, along }
     }
-}
-
-/// `out[i][j] = bias[j] + line i of a · line j of b`
-#[derive(Clone, Copy)]
-struct Sums {
-    out: Ptr,
-    /// The length of a whole row of the result.
-    pitch: usize,
-    a: Side,
-    b: Side,
-    depth: usize,
-    /// Null where there is none.
-    bias: Ptr,
 }
 
 impl Cpu {
     pub(super) fn multiply_lines(&self, job: &Product) -> Result<Buffer> {
         let (depth, count, batches) = (job.depth, job.count(), *job.batches);
-        let out = Block::new(count, 4)?;
         if count == 0 {
-            return Ok(self.hold(out));
+            return Ok(self.hold(Block::zeroed(0, 1)?));
         }
         let [far_a, far_b, _] = batches.farthest();
-        let (a, b) = (Side::new(job.a, depth, far_a), Side::new(job.b, depth, far_b));
-        let (rows, columns, uses_dots) = (a.count, b.count, dots::suits(&a, &b, depth));
+        let (a, b) = (Operand::new(job.a, depth, far_a), Operand::new(job.b, depth, far_b));
+        let (rows, columns, uses_dots) = (a.count, b.count, dots::suits(&a.matrix(0), &b.matrix(0), depth));
 
         let stretches = (depth / SHORTEST_STRETCH).min(STRETCH_ROOM / count).clamp(1, MOST_STRETCHES);
         let stretch = depth.div_ceil(stretches).next_multiple_of(16);
         // The first stretch's result goes to the output itself.
-        let parts = Block::new(stretches - 1, 4 * count)?;
+        let (mut out, mut parts) = (Blank::new(count, 4)?, Blank::new(stretches - 1, 4 * count)?);
         // A multiplication and an addition take about as long as moving a byte.
         let team = self.team(count, depth.max(8));
         let wanted = if team.size() > 1 { (4 * team.size()).div_ceil(stretches * batches.count()) } else { 1 };
@@ -93,12 +73,16 @@ impl Cpu {
         let tall = rows.div_ceil(wanted).min(tallest).max(32).next_multiple_of(4);
         let wide = columns.div_ceil(wanted.div_ceil(rows.div_ceil(tall))).clamp(32, BLOCK).next_multiple_of(8);
         let (down, across) = (rows.div_ceil(tall), columns.div_ceil(wide));
-        let scratch =
-            Scratch::new(team, if uses_dots { 0 } else { tiles::scratch_bytes(&a, wide.min(columns), depth) })?;
+        let scratch = Scratch::new(
+            team,
+            if uses_dots { 0 } else { tiles::scratch_size(&a.matrix(0), wide.min(columns), depth) },
+        )?;
 
-        let (to, later, pairs) = (Ptr::of(&out), Ptr::of(&parts), batches.count());
-        let bias = job.epilogue.bias.map_or(Ptr::NULL, |bias| Ptr::input(bias, 4 * columns));
-        let activation = Finisher::new(crate::kernel::Epilogue { bias: None, ..job.epilogue }, 1);
+        let (to, later, pairs) =
+            (Output::new(out.slots(), columns), Output::new(parts.slots(), columns), batches.count());
+        let bias = job.epilogue.bias.map(|bias| Input::<f32>::checked(bias, columns));
+        let activating = Epilogue { bias: None, ..job.epilogue };
+        let activation = (stretches == 1 && !activating.is_empty()).then(|| Finisher::new(activating));
         let step = TASK / (tall.min(rows) * wide.min(columns)).saturating_mul(stretch + 1) + 1;
         // Placing a block takes longer than a tiny product. So where each is a whole result, a step leads to the next.
         let next = batches
@@ -112,45 +96,42 @@ impl Cpu {
                     (number % across * wide, number / across % down * tall, number / across / down);
                 let (pair, part) = (rest % pairs, rest / pairs);
                 let ([at_a, at_b, _], skipped) = (batches.offsets(pair), depth.min(part * stretch));
-                let result = if part == 0 { to } else { later.at(4 * (part - 1) * count) };
+                let (out, earlier) = if part == 0 { (to, 0) } else { (later, (part - 1) * pairs) };
                 let mut sums = Sums {
-                    out: result.at(4 * ((pair * rows + row) * columns + column)),
+                    out,
                     pitch: columns,
-                    a: Side { values: a.values.at(4 * at_a), ..a }.part(row, tall, skipped),
-                    b: Side { values: b.values.at(4 * at_b), ..b }.part(column, wide, skipped),
+                    row: (earlier + pair) * rows + row,
+                    column,
+                    a: a.matrix(at_a).part(row, tall, skipped),
+                    b: b.matrix(at_b).part(column, wide, skipped),
                     depth: stretch.min(depth - skipped),
-                    bias: if bias.is_null() || part > 0 { Ptr::NULL } else { bias.at(4 * column) },
+                    bias: bias.as_ref().filter(|_| part == 0).map(|bias| &bias[column..]),
                 };
-                let (first, blocks) = (sums.out, (next.size - pair % next.size).min(numbers.end - number));
-                // Whole rows are activated as one run.
-                let (runs, length) =
-                    if across == 1 { (1, blocks * sums.a.count * columns) } else { (sums.a.count, sums.b.count) };
-                // SAFETY: the operands were checked above, these blocks are this task's, and scratch was sized for one.
-                unsafe {
-                    for _ in 0..blocks {
-                        if uses_dots {
-                            dots::multiply(&sums)
-                        } else {
-                            tiles::multiply(&sums, scratch.of(seat))
-                        }
-                        sums.a.values = sums.a.values.at(4 * next.strides[0]);
-                        sums.b.values = sums.b.values.at(4 * next.strides[1]);
-                        sums.out = sums.out.at(4 * rows * columns);
-                    }
-                    for run in 0..if stretches == 1 { runs } else { 0 } {
-                        activation.apply(first.at(4 * run * columns), length);
+                let (first, blocks) = (sums.corner(), (next.size - pair % next.size).min(numbers.end - number));
+                for _ in 0..blocks {
+                    // SAFETY: the operands were checked above, and these blocks are this task's.
+                    unsafe { if uses_dots { dots::multiply(&sums) } else { tiles::multiply(&sums, scratch.of(seat)) } }
+                    (sums.a, sums.b) = (sums.a.moved(next.strides[0]), sums.b.moved(next.strides[1]));
+                    sums.row += rows;
+                }
+                if let Some(activation) = &activation {
+                    // Whole rows are activated as one run.
+                    let (runs, length) =
+                        if across == 1 { (1, blocks * sums.a.count * columns) } else { (sums.a.count, sums.b.count) };
+                    for run in 0..runs {
+                        // SAFETY: this task has just written these results.
+                        activation.apply(unsafe { std::slice::from_raw_parts_mut(first.add(run * columns), length) });
                     }
                 }
                 number += blocks;
             }
         })?;
+        // SAFETY: the blocks cover the result of every stretch.
+        let (mut out, parts) = unsafe { (out.assume_filled(), parts.assume_filled()) };
         if stretches > 1 {
             let add = kernel_of(Binary::Add, Float32);
-            // SAFETY: every task has ended, and each stretch has a whole result.
-            unsafe {
-                (1..stretches).for_each(|part| zip(&add, to, to, later.at(4 * (part - 1) * count), count));
-                activation.apply(to, count);
-            }
+            parts.items::<f32>().chunks(count).for_each(|part| add.update(out.items_mut(), Some(part)));
+            Finisher::new(activating).apply(out.items_mut());
         }
         Ok(self.hold(out))
     }

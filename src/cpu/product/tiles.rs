@@ -2,13 +2,14 @@
 //!
 //! The lines of `b`, the weights, are copied into panels of eight, value by value. A tile of four rows by one panel
 //! then keeps its 32 sums in eight registers, and each step loads two vectors of weights and one value from each row.
-//! Large weights are taken a slab at a time, so the copy stays small. Rows of `a` are copied only if they are turned.
+//! Large weights are taken a slab at a time, so the copy stays small. Rows of `a` are copied only if `a` is transposed.
 
-use super::{Side, Sums};
-use crate::cpu::memory::Ptr;
+use super::sums::{Side, Sums};
 use crate::cpu::strided::copy_strided;
 use crate::kernel::Walk;
 use crate::simd::{F32x4, Lanes};
+use crate::slots::Slots;
+use std::mem::MaybeUninit;
 
 const ROWS: usize = 4;
 const PANEL: usize = 8;
@@ -35,66 +36,66 @@ fn sizes(a: &Side, columns: usize, depth: usize) -> [usize; 3] {
     [deepest, widest, (BAND / deepest.max(widest)).min(256).min(a.count).next_multiple_of(ROWS)]
 }
 
-/// The size of each area of scratch space, for blocks of at most `columns`.
-pub fn scratch_bytes(a: &Side, columns: usize, depth: usize) -> usize {
+/// The values in each area of scratch space, for blocks of at most `columns`.
+pub fn scratch_size(a: &Side, columns: usize, depth: usize) -> usize {
     let [deepest, widest, _] = sizes(a, columns, depth);
-    4 * (widest * (deepest + 1)).max(if a.along == 1 { 0 } else { (a.count * deepest).min(BAND + ROWS * deepest) })
+    (widest * (deepest + 1)).max(if a.along == 1 { 0 } else { (a.count * deepest).min(BAND + ROWS * deepest) })
 }
 
 /// Copies `depth` values of each line into its panel, from step `first` of the panels on. Those have `steps` in all.
-///
-/// # Safety
-/// The lines have the values, and `panels` has room.
-unsafe fn pack(panels: Ptr, lines: &Side, [first, depth, steps]: [usize; 3]) {
-    let (full, to) = (lines.count / PANEL, panels.at(4 * PANEL * first));
+fn pack(panels: Slots<f32>, lines: &Side, [first, depth, steps]: [usize; 3]) {
+    let full = lines.count / PANEL;
     for (panel, count, width) in [(0, full, PANEL), (full, 1, lines.count % PANEL)] {
         let axes =
             [[count, PANEL * lines.across, PANEL * steps], [depth, lines.along, PANEL], [width, lines.across, 1]];
-        let (to, from) = (to.at(4 * panel * PANEL * steps), lines.values.at(4 * panel * PANEL * lines.across));
-        // SAFETY: the caller's promise.
-        unsafe { copy_strided(to, from, &Walk::of_copy(&axes), 4) };
+        if width > 0 {
+            let from = lines.moved(panel * PANEL * lines.across).values;
+            copy_strided(&mut panels[PANEL * (panel * steps + first)..], from, &Walk::of_copy(&axes), 1);
+        }
     }
 }
 
+/// Each area of scratch space has `scratch_size`.
+///
 /// # Safety
-/// The pointers cover the block, and each area of scratch space has `scratch_bytes`.
-pub unsafe fn multiply(sums: &Sums, [panels, turned, _]: [Ptr; 3]) {
-    let Sums { out, pitch, a, b, depth, bias } = *sums;
+/// The operands cover the block, which is the caller's to write.
+pub unsafe fn multiply(sums: &Sums, [panels, copied]: [Slots<f32>; 2]) {
+    let (Sums { pitch, a, b, depth, bias, .. }, out) = (*sums, sums.corner());
     let [deepest, widest, tallest] = sizes(&a, b.count, depth);
     for skipped in (0..depth.max(1)).step_by(deepest) {
         for column in (0..b.count).step_by(widest) {
             let (lines, depth) = (b.part(column, widest, skipped), deepest.min(depth - skipped));
             let inputs = if a.along == 1 { a.across } else { depth };
             let (slab, steps) = (Slab { depth, is_first: skipped == 0, inputs, outputs: pitch }, depth + 1);
-            // SAFETY: the caller's promise, and the slab and each band lie within the block.
-            unsafe {
-                for first in (0..lines.count).step_by(PANEL) {
-                    let zeros = if first + PANEL > lines.count { steps } else { 1 };
-                    panels.at(4 * first * steps).cast::<[f32; PANEL]>().write_bytes(0, zeros);
-                }
-                if !bias.is_null() {
-                    pack(panels, &Side { values: bias.at(4 * column), across: 1, ..lines }, [0, 1, steps]);
-                }
-                pack(panels, &lines, [1, depth, steps]);
+            for first in (0..lines.count).step_by(PANEL) {
+                let zeros = if first + PANEL > lines.count { steps } else { 1 };
+                panels[first * steps..][..zeros * PANEL].fill(MaybeUninit::new(0.0));
+            }
+            if let Some(bias) = bias {
+                pack(panels, &Side { values: &bias[column..], across: 1, ..lines }, [0, 1, steps]);
+            }
+            pack(panels, &lines, [1, depth, steps]);
 
-                for top in (0..a.count).step_by(tallest) {
-                    let mut band = a.part(top, tallest, skipped);
-                    if a.along != 1 {
-                        let walk = Walk::of_copy(&[[band.count, a.across, depth], [depth, a.along, 1]]);
-                        copy_strided(turned, std::mem::replace(&mut band.values, turned), &walk, 4);
-                    }
-                    for first in (0..lines.count).step_by(PANEL) {
-                        for row in (0..band.count).step_by(ROWS) {
+            for top in (0..a.count).step_by(tallest) {
+                let band = a.part(top, tallest, skipped);
+                let mut rows = band.values.as_ptr();
+                if a.along != 1 {
+                    copy_strided(
+                        copied,
+                        band.values,
+                        &Walk::of_copy(&[[band.count, a.across, depth], [depth, a.along, 1]]),
+                        1,
+                    );
+                    rows = copied.as_ptr().cast();
+                }
+                for first in (0..lines.count).step_by(PANEL) {
+                    let panel = panels[first * steps..].as_ptr().cast();
+                    for row in (0..band.count).step_by(ROWS) {
+                        // SAFETY: the caller's promise. The tile lies within the block, and its panel has been packed.
+                        unsafe {
                             let (out, x) =
-                                (out.at(4 * ((top + row) * pitch + column + first)), band.values.at(4 * row * inputs));
-                            multiply_tile(
-                                out,
-                                x,
-                                panels.at(4 * first * steps),
-                                band.count - row,
-                                lines.count - first,
-                                &slab,
-                            );
+                                (out.add((top + row) * pitch + column + first), rows.wrapping_add(row * inputs));
+                            multiply_tile(out, x, panel, band.count - row, lines.count - first, &slab);
                         }
                     }
                 }
@@ -112,10 +113,10 @@ pub unsafe fn multiply(sums: &Sums, [panels, turned, _]: [Ptr; 3]) {
 /// # Safety
 /// Each row has `depth` values, and `weights` has a panel's worth for each.
 #[inline(always)]
-unsafe fn tile(sums: &mut [F32x4; 2 * ROWS], mut rows: [*mut f32; ROWS], weights: Ptr, depth: usize) {
+unsafe fn tile(sums: &mut [F32x4; 2 * ROWS], mut rows: [*const f32; ROWS], mut weights: *const f32, depth: usize) {
     const STEPS: usize = 4;
-    let (mut weights, mut left) = (weights.cast::<f32>(), depth);
-    let rounded = |pointer: *mut f32| pointer.map_addr(|address| address & !3);
+    let mut left = depth;
+    let rounded = |pointer: *const f32| pointer.map_addr(|address| address & !3);
     loop {
         // SAFETY: the caller's promise, and `left` counts the steps that remain.
         unsafe {
@@ -152,22 +153,22 @@ unsafe fn copy_columns(to: *mut f32, from: *const f32, count: usize) {
 /// # Safety
 /// `x` and `out` are at the slab's first input and the panel's first output, and have `rows` rows, at least one.
 #[inline(never)]
-unsafe fn multiply_tile(out: Ptr, x: Ptr, panel: Ptr, rows: usize, columns: usize, slab: &Slab) {
-    let place = |row: usize| out.cast::<f32>().wrapping_add(row.min(rows - 1) * slab.outputs);
-    let (mut sums, mut starts, mut spare) = (F32x4::zeros(), [std::ptr::null_mut(); ROWS], [0.0; PANEL]);
+unsafe fn multiply_tile(out: *mut f32, x: *const f32, panel: *const f32, rows: usize, columns: usize, slab: &Slab) {
+    let place = |row: usize| out.wrapping_add(row.min(rows - 1) * slab.outputs);
+    let (mut sums, mut starts, mut spare) = (F32x4::zeros(), [std::ptr::null(); ROWS], [0.0; PANEL]);
     let spare = spare.as_mut_ptr();
     // SAFETY: the caller's promise. A panel that is not full passes through `spare`.
     unsafe {
         unroll!(row < ROWS => {
-            let mut start = if slab.is_first { panel.cast() } else { place(row) };
+            let mut start = if slab.is_first { panel } else { place(row) };
             if !slab.is_first && columns < PANEL {
                 copy_columns(spare, start, columns);
                 start = spare;
             }
             unroll!(half < 2 => sums[2 * row + half] = F32x4::load(start.add(4 * half)));
-            starts[row] = x.cast::<f32>().add(row.min(rows - 1) * slab.inputs);
+            starts[row] = x.wrapping_add(row.min(rows - 1) * slab.inputs);
         });
-        tile(&mut sums, starts, panel.at(4 * PANEL), slab.depth);
+        tile(&mut sums, starts, panel.add(PANEL), slab.depth);
         unroll!(row < ROWS => {
             let to = if columns < PANEL { spare } else { place(row) };
             unroll!(half < 2 => sums[2 * row + half].store(to.add(4 * half)));

@@ -6,9 +6,10 @@
 
 use super::run::Step;
 use crate::block::Block;
+use crate::cpu::Cpu;
 use crate::cpu::cast::widen;
 use crate::cpu::lane::Lane;
-use crate::cpu::{Cpu, words};
+use crate::cpu::memory::words;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Background, Exact, Grouped};
@@ -96,6 +97,6 @@ impl Cpu {
                 };
             }
         }
-        if wide == result { Ok(totals) } else { self.convert(&totals, wide, result) }
+        if wide == result { Ok(totals) } else { self.narrow(totals, wide, result) }
     }
 }

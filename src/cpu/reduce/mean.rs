@@ -1,33 +1,28 @@
 //! The division that ends a mean.
 
-use crate::cpu::lane::Lane;
-use crate::cpu::memory::Ptr;
-use crate::simd::{F32x4, F64x2, Float, Lanes};
+use crate::dtype::DType;
+use crate::simd::{F32x4, F64x2, Float, Lanes, Scalar};
 
+/// # Safety
+/// The row has a whole `V` from `column` on.
 #[inline(always)]
-unsafe fn step<V: Float>(column: usize, row: Ptr, count: u32) {
-    // SAFETY: `divide_row` passes only columns that a whole `V` fits after.
-    unsafe {
-        let at = row.cast::<V::Scalar>().add(column);
-        V::load(at).div(V::of(count.into())).store(at);
-    }
+unsafe fn step<V: Float>(column: usize, row: *mut V::Scalar, count: u32) {
+    // SAFETY: the caller's promise.
+    unsafe { V::load(row.add(column)).div(V::of(count.into())).store(row.add(column)) }
 }
 
-/// Integers floor.
-///
-/// # Safety
-/// `row` has `width` elements of `lane`, which is not int32.
+/// `T` is a float or i64, which is rounded down.
 #[inline(always)]
-pub unsafe fn divide_row(row: Ptr, lane: Lane, width: usize, count: u32) {
-    // SAFETY: the caller's promise.
+pub fn divide<T: Scalar>(sums: &mut [T], count: u32) {
+    // SAFETY: each branch has the type that `T` is, and `each_column` stays within the row.
     unsafe {
-        match lane {
-            Lane::FLOAT32 => each_column!(width, step::<F32x4 | f32>(row, count)),
-            Lane::FLOAT64 => each_column!(width, step::<F64x2 | f64>(row, count)),
-            Lane::Int32 => unreachable!(),
-            Lane::Int64 => std::slice::from_raw_parts_mut(row.cast::<i64>(), width)
-                .iter_mut()
-                .for_each(|sum| *sum = sum.div_euclid(count.into())),
+        if T::DTYPE == DType::Float32 {
+            each_column!(sums.len(), step::<F32x4 | f32>(sums.as_mut_ptr().cast(), count));
+        } else if T::DTYPE == DType::Float64 {
+            each_column!(sums.len(), step::<F64x2 | f64>(sums.as_mut_ptr().cast(), count));
+        } else {
+            assert!(T::DTYPE == DType::Int64);
+            bytemuck::cast_slice_mut::<_, i64>(sums).iter_mut().for_each(|sum| *sum = sum.div_euclid(count.into()));
         }
     }
 }

@@ -1,23 +1,31 @@
 //! Grouped reductions on the CPU.
 //!
-//! Each group is folded in input order, by whichever way is fastest for the job:
-//! - directly, streaming the elements into the output with no sort;
-//! - over sorted groups, by the register kernel for plain float32 and the streaming kernel otherwise.
+//! Every reduction is one or two *folds*: a sum, product, min or max of each group, in float32, float64, int32 or int64.
+//! Each group is folded in input order, and a long one in blocks, by whichever way is fastest for the job. Every way does
+//! the same additions in the same order, so the choice never shows in a result. Only a whole axis is folded in another
+//! order, which its shape fixes.
 //!
-//! Every way does the same additions in the same order, so the choice never shows in a result. Only the sum of a whole
-//! axis is taken in another order, which its shape fixes.
+//! | File | Job |
+//! |---|---|
+//! | `exact`, `statistics` | The reductions that take more than one fold |
+//! | `run`, `strategy` | Describe one fold, and choose how to do it |
+//! | `direct`, `sorted` | Share it among threads, with no sort or with one |
+//! | `pass` | The steps that their tasks are made of |
+//! | `register` | The kernel for sorted float32 rows |
+//! | `stream`, `whole`, `winners` | The kernels for everything else |
+//! | `fold`, `mean` | The arithmetic |
 
 mod direct;
 mod exact;
 mod fold;
 mod mean;
-pub(super) mod messages;
 mod pass;
 pub(super) mod register;
 mod run;
+mod sorted;
 mod statistics;
+mod strategy;
 mod stream;
-pub(super) mod tasks;
 mod whole;
 mod winners;
 
@@ -25,10 +33,8 @@ pub(super) use fold::identity;
 pub(super) use run::Step;
 
 use super::Cpu;
-use super::cast::widen;
-use super::memory::block_of;
-use super::turn::is_worth_turning;
-use crate::block::Block;
+use super::transposed::is_worth_transposing;
+use crate::block::{Blank, Block};
 use crate::dtype::DType;
 use crate::error::{Code, Result};
 use crate::kernel::{Background, Exact, Grouped, Reduced};
@@ -37,29 +43,32 @@ use crate::reduce::{Folding, Recipe};
 impl Cpu {
     /// Some working arrays only make a reduction faster. If it does not fit with them, it is run again without.
     pub(super) fn reduce_groups(&self, job: &Grouped) -> Result<Reduced> {
-        let turns = is_worth_turning(job.groups, job.outer, job.width.saturating_mul(job.dtype.size()), job.winners);
-        let outcome = if turns { self.reduce_turned(job) } else { self.attempt(job, false) };
+        let transposes =
+            is_worth_transposing(job.groups, job.outer, job.width.saturating_mul(job.dtype.size()), job.winners);
+        let outcome = if transposes { self.reduce_transposed(job) } else { self.attempt(job, false) };
         let did_not_fit =
             outcome.as_ref().is_err_and(|error| matches!(error.code(), Code::TooLarge | Code::OutOfMemory));
         if did_not_fit { self.attempt(job, true) } else { outcome }
     }
 
-    fn reduce_turned(&self, job: &Grouped) -> Result<Reduced> {
+    fn reduce_transposed(&self, job: &Grouped) -> Result<Reduced> {
         let (elements, groups, size) = (job.groups.elements(), job.groups.count(), job.dtype.size());
-        let (values, winners) =
-            (Block::new(job.count(), job.result().size())?, Block::new(job.count(), 4 * usize::from(job.winners))?);
-        self.in_turns(job.groups, job.outer, (elements + groups) * job.width * size, &|turn| {
-            let (x, base) = (
-                turn.input(job.x, elements)?,
-                if let Background::Base(base) = job.background { Some(turn.input(base, groups)?) } else { None },
-            );
-            let (background, width) = (base.as_ref().map_or(job.background, Background::Base), turn.slices * job.width);
-            let wide = Grouped { x: &x, groups: turn.groups, background, outer: turn.batches, width, ..*job };
-            let turned = self.attempt(&wide, false)?;
-            turn.output(&values, turned.values, groups)?;
-            turned.winners.map_or(Ok(()), |turned| turn.output(&winners, turned, groups))
+        let mut values = Blank::new(job.count(), job.result().size())?;
+        let mut winners = Blank::new(job.count(), 4 * usize::from(job.winners))?;
+        self.in_batches(job.groups, job.outer, (elements + groups) * job.width * size, &mut |batches| {
+            let x = batches.input(job.x, elements)?;
+            let base =
+                if let Background::Base(base) = job.background { Some(batches.input(base, groups)?) } else { None };
+            let (background, width) =
+                (base.as_ref().map_or(job.background, Background::Base), batches.slices * job.width);
+            let wide = Grouped { x: &x, groups: batches.groups, background, outer: batches.count, width, ..*job };
+            let reduced = self.attempt(&wide, false)?;
+            batches.output(&mut values, reduced.values, groups)?;
+            reduced.winners.map_or(Ok(()), |found| batches.output(&mut winners, found, groups))
         })?;
-        Ok(Reduced { values: self.hold(values), winners: job.winners.then(|| self.hold(winners)) })
+        // SAFETY: the batches cover every slice, and each has written its own.
+        let [values, winners] = [values, winners].map(|blank| self.hold(unsafe { blank.assume_filled() }));
+        Ok(Reduced { values, winners: job.winners.then_some(winners) })
     }
 
     fn attempt(&self, job: &Grouped, is_frugal: bool) -> Result<Reduced> {
@@ -82,32 +91,10 @@ impl Cpu {
             Recipe::Centered(statistic) => (self.statistic(job, sum, statistic)?, None),
             Recipe::Last => unreachable!(),
         };
-        let values = if lane.widens(dtype) { self.convert(&values, lane.dtype(), dtype)? } else { values };
+        let values = if lane.widens(dtype) { self.narrow(values, lane.dtype(), dtype)? } else { values };
         Ok(Reduced {
             values: self.hold(values),
             winners: winners.filter(|_| job.winners).map(|block: Block| self.hold(block)),
         })
-    }
-
-    /// As `fold_groups`, for a job whose fill or base is still in its own dtype.
-    fn fold_widened(&self, job: &Grouped, mut step: Step) -> Result<(Block, Option<Block>)> {
-        let (dtype, lane) = (job.dtype, step.lane);
-        let (mut wide, wide_x, wide_base);
-        wide = *job;
-        if lane.widens(dtype) {
-            // Rows that many edges read are widened once. All others are widened as they are read.
-            if !step.is_frugal && job.sources.is_some_and(|sources| sources.rows().limit() <= job.groups.elements()) {
-                wide_x = self.hold(self.convert(block_of(job.x), dtype, lane.dtype())?);
-                (wide.x, step.x_dtype) = (&wide_x, lane.dtype());
-            }
-            wide.background = match job.background {
-                Background::Fill(fill, _) => Background::Fill(widen(fill, dtype, lane.dtype()), lane.size()),
-                Background::Base(base) => {
-                    wide_base = self.hold(self.convert(block_of(base), dtype, lane.dtype())?);
-                    Background::Base(&wide_base)
-                }
-            };
-        }
-        self.fold_groups(&wide, step)
     }
 }

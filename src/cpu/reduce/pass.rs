@@ -1,287 +1,223 @@
-//! One fold over all the groups: the steps that its tasks are made of.
+//! One fold over all the groups, and the steps that every strategy's tasks are made of: start some rows of the output,
+//! stream batches into them, and finish them.
 
-use super::messages::{BATCH, Messages, Rows};
-use super::register::{self, Sorted};
-use super::stream::{Stream, streamer};
+use super::mean::divide;
+use super::stream::{Stream, fold_rows};
+use super::whole::fold_wide;
 use super::winners::{Contest, NONE, judge};
-use crate::cpu::copy::{copy, fill};
 use crate::cpu::epilogue::Finisher;
-use crate::cpu::lane::Lane;
-use crate::cpu::memory::Ptr;
+use crate::cpu::messages::{Batch, Messages, Picks};
 use crate::cpu::scratch::Scratch;
 use crate::cpu::team::Team;
-use crate::cpu::touch::{touch_rows, touch_run};
+use crate::cpu::touch::touch_rows;
+use crate::cpu::view::{Input, Output, Rows};
+use crate::dtype::DType;
 use crate::error::Result;
-use crate::number::Element;
-use crate::plan::label_members;
 use crate::reduce::Folding;
+use crate::simd::Scalar;
+use crate::slots::{self, Slots};
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
-/// The bytes in a vector.
-pub const VECTOR: usize = 16;
-
-/// The order in which elements are visited, and what is read for each. A step is a place in that order.
-#[derive(Clone, Copy, Default)]
-pub struct Route<'a> {
+/// The order in which elements are visited, and what is read for each. A *step* is a place in that order.
+#[derive(Default)]
+pub struct Route {
     /// The element at each step. Without it they come in their own order.
-    pub elements: Option<&'a [u32]>,
+    pub elements: Option<Input<u32>>,
     /// The row of `x` at each step. Without it, that is the element.
-    pub rows: Option<&'a [u32]>,
-    /// Present if the register kernel is used: the weights of each step (or null), and how many each step has.
-    pub weights: Option<(Ptr, usize)>,
-    /// For the register kernel: from `Tasks::schedule`.
-    pub schedule: Option<&'a [u32]>,
+    pub rows: Option<Input<u32>>,
+    /// For the register kernel: the weights of each step, and `Tasks::schedule`.
+    pub weights: Option<Input<f32>>,
+    pub schedule: Option<Input<u32>>,
 }
 
-/// One fold, as its tasks see it. The output, the base and the elements here are in the dtype of `lane`.
-///
-/// # Safety
-/// The callers of the unsafe methods all promise the same:
-/// - the pointers here cover the groups and steps that the method is given;
-/// - no other thread is working on those groups;
-/// - each area of `scratch` has room for `batch` messages.
-#[derive(Clone, Copy)]
-pub struct Pass<'a> {
-    pub lane: Lane,
+/// One fold, as its tasks see it. It accumulates in `T`.
+pub struct Pass<T> {
     pub folding: Folding,
+    /// The number of outer slices, and for each of them the rows of the output and of `x`.
+    pub outer: usize,
+    pub groups: usize,
+    pub rows_in: usize,
+    pub width: usize,
     pub messages: Messages,
-    pub route: Route<'a>,
-    pub out: Ptr,
-    /// Null, or where the exact kernel records its winners.
-    pub winners: Ptr,
+    pub route: Route,
+    pub out: Output<MaybeUninit<T>>,
+    /// Where the exact kernel records its winners, if it runs.
+    pub winners: Option<Output<MaybeUninit<i32>>>,
     pub ignore_nan: bool,
-    /// Null, or what empty groups hold.
-    pub base: Ptr,
+    /// What empty groups hold: their row of `base`, or without one `fill`.
+    pub base: Option<Input<T>>,
+    pub fill: T,
     pub include_self: bool,
-    /// What empty groups hold if there is no base.
-    pub fill: Element,
-    pub identity: Element,
+    pub identity: T,
     /// Whether each sum is divided by its count.
     pub divides: bool,
     /// Whether batches are folded as `whole` does it.
-    pub is_whole_axis: bool,
+    pub folds_wide: bool,
     pub epilogue: Finisher,
+    /// The most rows in a batch.
     pub batch: usize,
     /// Whether scattered rows of `x`, and of the output, are fetched ahead.
-    pub touches: [bool; 2],
+    pub touches_x: bool,
+    pub touches_out: bool,
 }
 
-impl Pass<'_> {
-    pub fn width(&self) -> usize {
-        self.messages.x.width
-    }
+/// Which rows of the result some values are for: those of one outer slice, from group `first` on.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub outer: usize,
+    pub first: usize,
+}
 
-    pub fn row_bytes(&self) -> usize {
-        self.width() * self.lane.size()
-    }
+/// Rows that a task has yet to start.
+pub struct Room<'a, T> {
+    pub place: Place,
+    pub values: Slots<'a, T>,
+    pub winners: Option<Slots<'a, i32>>,
+    /// Whether the rows start from the base. Those of a later block or copy do not.
+    pub takes_base: bool,
+}
 
-    /// Room for each thread to make its messages in, if they need making.
-    pub fn scratch(&self, team: Team) -> Result<Scratch> {
-        let is_needed = self.route.weights.is_none() && (!self.messages.are_ready() || self.width() == 1);
-        Scratch::new(team, if is_needed { self.batch * self.row_bytes() } else { 0 })
-    }
+/// Rows that a task is folding into.
+pub struct Totals<'a, T> {
+    pub place: Place,
+    pub values: &'a mut [T],
+    pub winners: Option<&'a mut [i32]>,
+    /// Whether a min or max may have met a NaN.
+    pub met_nan: bool,
+}
 
-    /// The pass for another value of the outer index, which starts at these rows of the input and of the output.
-    pub fn moved(mut self, input: usize, output: usize) -> Self {
-        let skip =
-            |ptr: Ptr, size: usize| if ptr.is_null() { ptr } else { ptr.at(output * self.messages.x.width * size) };
-        (self.out, self.base, self.winners) =
-            (skip(self.out, self.lane.size()), skip(self.base, self.lane.size()), skip(self.winners, 4));
-        self.messages.x = self.messages.x.from(input);
-        if let Some(partner) = &mut self.messages.partner {
-            partner.operand = partner.operand.from(output);
+/// The elements of a batch: for each, its target among the rows of the totals.
+#[derive(Clone, Copy)]
+pub struct Members<'a> {
+    pub targets: &'a [u32],
+    pub elements: Picks<'a>,
+    /// The rows of `x` that they read.
+    pub rows: Picks<'a>,
+}
+
+impl Route {
+    /// The members at as many steps from `first` on as there are targets.
+    pub fn members<'a>(&'a self, first: usize, targets: &'a [u32]) -> Members<'a> {
+        let picks = |map: Option<&'a Input<u32>>| Picks::of(map.map(|map| &**map), first, targets.len());
+        Members {
+            targets,
+            elements: picks(self.elements.as_ref()),
+            rows: picks(self.rows.as_ref().or(self.elements.as_ref())),
         }
-        self
+    }
+}
+
+impl<T: Scalar> Pass<T> {
+    pub fn row_bytes(&self) -> usize {
+        self.width * size_of::<T>()
+    }
+
+    /// Whether it is taken in the blocks of `long_sums`.
+    pub fn is_float32_sum(&self) -> bool {
+        T::DTYPE == DType::Float32 && self.folding == Folding::Sum
+    }
+
+    /// Room for each thread to make a batch of messages in, if it streams and they need making.
+    pub fn scratch(&self, team: Team, streams: bool) -> Result<Scratch<u8, 3>> {
+        Scratch::new(team, if streams && !self.messages.need_no_scratch() { self.batch * self.row_bytes() } else { 0 })
     }
 
     /// Whether a group that turns out empty already holds what it should.
     pub fn starts_as_background(&self) -> bool {
-        self.include_self || self.base.is_null() && self.fill == self.identity
+        self.include_self || self.base.is_none() && bytemuck::bytes_of(&self.fill) == bytemuck::bytes_of(&self.identity)
     }
 
-    /// Sets rows of the output to what a group with members starts from.
-    pub unsafe fn start(&self, groups: Range<usize>) {
-        let (slots, size) = (groups.start * self.width()..groups.end * self.width(), self.lane.size());
-        let (out, base) = (self.out.at(slots.start * size), self.base.at(slots.start * size));
-        // SAFETY: the caller's promise, as listed on `Pass`.
-        unsafe {
-            if self.include_self {
-                copy(out, base, slots.len() * size);
-            } else {
-                fill(out, &self.identity, size, slots.len());
-            }
-            if self.winners.is_null() {
-                return;
-            }
-            for slot in slots {
-                let is_held = self.include_self && !(self.ignore_nan && self.is_nan(slot));
-                self.winners.cast::<i32>().add(slot).write(if is_held { 0 } else { NONE });
-            }
-        }
+    /// The rows of the output for these groups.
+    ///
+    /// # Safety
+    /// The output is still there, and no other thread is working on these rows.
+    pub unsafe fn room<'a>(&self, outer: usize, groups: Range<usize>) -> Room<'a, T> {
+        let rows = outer * self.groups + groups.start..outer * self.groups + groups.end;
+        // SAFETY: the caller's promise.
+        let (values, winners) =
+            unsafe { (self.out.rows(rows.clone()), self.winners.map(|winners| winners.rows(rows))) };
+        Room { place: Place { outer, first: groups.start }, values, winners, takes_base: true }
     }
 
-    unsafe fn is_nan(&self, slot: usize) -> bool {
-        // SAFETY: the caller's promise, as listed on `Pass`. Only floats ignore NaN.
-        unsafe {
-            if self.lane.size() == 4 {
-                self.out.cast::<f32>().add(slot).read().is_nan()
-            } else {
-                self.out.cast::<f64>().add(slot).read().is_nan()
-            }
-        }
+    /// The part of the base for `count` values from this place on.
+    fn base_at(&self, Place { outer, first }: Place, count: usize) -> Option<&[T]> {
+        self.base.as_ref().map(|base| &base[(outer * self.groups + first) * self.width..][..count])
     }
 
-    /// Folds the elements from step `first` on into the groups that `targets` names, no more than a batch of them.
-    /// `route` stands in for the pass's own.
-    unsafe fn stream(&self, route: Route, first: usize, targets: &[u32], scratch: [Ptr; 3]) -> bool {
-        let count = targets.len();
-        let (elements, rows) =
-            (Rows::of(route.elements, first, count), Rows::of(route.rows.or(route.elements), first, count));
-        let partners =
-            if self.messages.partner.is_some_and(|partner| partner.by_group) { Rows::At(targets) } else { elements };
-        // SAFETY: the caller's promise, as listed on `Pass`.
-        unsafe {
-            if let (Rows::At(rows), true) = (rows, self.touches[0]) {
-                touch_rows(self.messages.x.values, rows, self.messages.x.row_bytes());
-            }
-            if self.touches[1] {
-                touch_rows(self.out, targets, self.row_bytes());
-            }
-            let (x, rows) = self.messages.make(rows, partners, count, scratch);
-            let stream = Stream { out: self.out, targets, x, rows, width: self.width() };
-            if let Some(met_nan) = self.is_whole_axis.then(|| self.fold_wide(&stream)).flatten() {
-                return met_nan;
-            }
-            if self.winners.is_null() {
-                return streamer(self.lane, self.folding)(&stream);
-            }
-            let (elements, largest) = (route.elements.map(|elements| &elements[first..]), self.folding == Folding::Max);
-            judge(self.lane)(
-                &stream,
-                &Contest { winners: self.winners, elements, first, largest, ignore_nan: self.ignore_nan },
-            );
-        }
-        false
-    }
-
-    /// Folds every element into the group that its key names, in input order. With `only`, it passes over the elements
-    /// whose keys are outside that range.
-    pub unsafe fn scatter(&self, keys: &[u32], only: Option<Range<usize>>, scratch: [Ptr; 3]) -> bool {
-        let mut met_nan = false;
-        let [mut targets, mut elements] = [[0; BATCH]; 2];
-        for (first, keys) in (0..).step_by(self.batch).zip(keys.chunks(self.batch)) {
-            let Some(only) = &only else {
-                // SAFETY: the caller's promise, as listed on `Pass`.
-                met_nan |= unsafe { self.stream(self.route, first, keys, scratch) };
-                continue;
-            };
-            let kept = select(keys, first as u32, only, [&mut targets, &mut elements]);
-            let route = Route { elements: Some(&elements), ..Route::default() };
-            // SAFETY: the caller's promise, as listed on `Pass`. Elements that may be passed over never have rows of
-            // their own.
-            met_nan |= unsafe { self.stream(route, 0, &targets[..kept], scratch) };
-        }
-        met_nan
-    }
-
-    /// Folds sorted groups from number `group` on, whose members are the steps between these offsets.
-    /// The register kernel also fills the empty ones.
-    pub unsafe fn fold(&self, group: usize, offsets: &[u32], scratch: [Ptr; 3]) -> bool {
-        if let Some((weights, heads)) = self.route.weights {
-            let single = |element: Element| bytemuck::pod_read_unaligned(&element.0[..4]);
-            let rows = self.route.rows.or(self.route.elements);
-            let job = Sorted {
-                out: self.out.at(group * self.row_bytes()),
-                offsets,
-                schedule: self.route.schedule.map_or(Ptr::NULL, |schedule| Ptr::to(&schedule[group..])),
-                x: self.messages.x.values,
-                rows: rows.map_or(Ptr::NULL, Ptr::to),
-                weights,
-                heads,
-                width: self.width(),
-                starts: [single(self.identity), single(self.fill)],
-            };
-            let members = offsets[0] as usize..offsets[offsets.len() - 1] as usize;
-            // SAFETY: the caller's promise, as listed on `Pass`.
-            return unsafe {
-                match rows {
-                    Some(rows) if self.touches[0] => touch_rows(job.x, &rows[members], self.row_bytes()),
-                    // The processor's own prefetcher follows one stream slowly, and the kernel's passes over wide rows
-                    // hardly at all.
-                    None if self.touches[0] => {
-                        touch_run(job.x.at(members.start * self.row_bytes()), members.len() * self.row_bytes())
-                    }
-                    Some(_) | None => {}
-                }
-                register::reduce(&job, self.folding)
-            };
-        }
-
-        // SAFETY: the caller's promise, as listed on `Pass`.
-        unsafe { self.start(group..group + offsets.len() - 1) };
-        let (mut first, end) = (offsets[0] as usize, offsets[offsets.len() - 1] as usize);
-        let (mut targets, mut ended, mut met_nan) = ([0; BATCH], 0, false);
-        while first < end {
-            let targets = &mut targets[..self.batch.min(end - first)];
-            if !self.is_whole_axis {
-                ended += label_members(targets, first, &offsets[ended + 1..], (group + ended) as u32);
-            }
-            // SAFETY: the caller's promise, as listed on `Pass`.
-            met_nan |= unsafe { self.stream(self.route, first, targets, scratch) };
-            first += targets.len();
-        }
-        met_nan
-    }
-
-    /// Puts the background in slots that nothing went to. `offsets` are those of `groups`, unless there are winners.
-    pub unsafe fn restore_empty(&self, groups: Range<usize>, offsets: &[u32]) {
-        let (width, size) = (self.width(), self.lane.size());
-        let restore = |slot: usize, count: usize| {
-            for slot in slot..slot + count {
-                let from = if self.base.is_null() { Ptr::to(&self.fill.0) } else { self.base.at(slot * size) };
-                // SAFETY: the caller's promise, as listed on `Pass`.
-                unsafe {
-                    if size == 4 {
-                        self.out.cast::<u32>().add(slot).write(from.cast::<u32>().read());
-                    } else {
-                        self.out.cast::<u64>().add(slot).write(from.cast::<u64>().read());
-                    }
-                }
-            }
+    /// Sets rows to what a group with members starts from.
+    pub fn start<'a>(&self, Room { place, values, winners, takes_base }: Room<'a, T>) -> Totals<'a, T> {
+        let base = self.base_at(place, values.len()).filter(|_| self.include_self && takes_base);
+        let values = match base {
+            Some(base) => slots::copy(values, base),
+            None => slots::fill(values, self.identity),
         };
-        if !self.winners.is_null() {
-            // SAFETY: the caller's promise, as listed on `Pass`.
-            let is_empty = |slot: &usize| unsafe { self.winners.cast::<i32>().add(*slot).read() } == NONE;
-            (groups.start * width..groups.end * width).filter(is_empty).for_each(|slot| restore(slot, 1));
+        let winners = winners.map(|winners| match base {
+            Some(base) => slots::collect(
+                winners,
+                base.iter().map(|value| if self.ignore_nan && value.is_nan() { NONE } else { 0 }),
+            ),
+            None => slots::fill(winners, NONE),
+        });
+        Totals { place, values, winners, met_nan: false }
+    }
+
+    /// Folds no more than a batch of members into their targets.
+    ///
+    /// # Safety
+    /// The members are elements of this fold that are in a group, and each target is a row of the totals.
+    pub unsafe fn stream(&self, totals: &mut Totals<T>, members: Members, scratch: &mut [Slots<u8>; 3]) {
+        let (Members { targets, elements, rows }, Place { outer, first }) = (members, totals.place);
+        let by_group = self.messages.partner.as_ref().is_some_and(|partner| partner.by_group);
+        let partner = if by_group { (outer * self.groups + first, Picks::At(targets)) } else { (0, elements) };
+        // SAFETY: the caller's promise, and the arrays were checked when the pass was made.
+        unsafe {
+            if let (Picks::At(rows), true) = (rows, self.touches_x) {
+                touch_rows(self.messages.x.rows(outer * self.rows_in), rows);
+            }
+            if self.touches_out {
+                touch_rows(Rows::new(totals.values, self.width), targets);
+            }
+            let (x, rows) = self.messages.make(Batch { x: (outer * self.rows_in, rows), partner }, scratch);
+            let stream = Stream { targets, x: Rows::new(bytemuck::cast_slice(x), self.width), rows };
+            if self.folds_wide
+                && let Some(met_nan) = fold_wide(self.folding, totals.values, totals.winners.as_deref(), stream.x)
+            {
+                totals.met_nan |= met_nan;
+            } else if let Some(winners) = &mut totals.winners {
+                let contest = Contest { elements, largest: self.folding == Folding::Max, ignore_nan: self.ignore_nan };
+                judge(totals.values, winners, &stream, &contest);
+            } else {
+                totals.met_nan |= fold_rows(self.folding, totals.values, &stream);
+            }
+        }
+    }
+
+    /// Puts the background in slots that nothing went to. `offsets` are those of the totals' groups. They may be empty if
+    /// there are winners, or if the rows start as the background.
+    pub fn restore_empty(&self, totals: &mut Totals<T>, offsets: &[u32]) {
+        let base = self.base_at(totals.place, totals.values.len());
+        let mut restore = |slot: usize| totals.values[slot] = base.map_or(self.fill, |base| base[slot]);
+        if let Some(winners) = &totals.winners {
+            winners.iter().enumerate().filter(|(_, winner)| **winner == NONE).for_each(|(slot, _)| restore(slot));
         } else if !self.starts_as_background() {
-            let empty = groups.zip(offsets.windows(2)).filter(|(_, ends)| ends[0] == ends[1]);
-            empty.for_each(|(group, _)| restore(group * width, width));
+            for (row, _) in offsets.windows(2).enumerate().filter(|(_, ends)| ends[0] == ends[1]) {
+                (row * self.width..(row + 1) * self.width).for_each(&mut restore);
+            }
         }
     }
 
-    /// Turns the totals of `groups` into results. `offsets` are theirs, and are needed only for a mean.
-    pub unsafe fn finish(&self, groups: Range<usize>, offsets: &[u32]) {
-        let ends = offsets.windows(2).take(if self.divides { usize::MAX } else { 0 });
-        for (group, ends) in groups.clone().zip(ends).filter(|(_, ends)| ends[0] < ends[1]) {
-            let (row, count) =
-                (self.out.at(group * self.row_bytes()), ends[1] - ends[0] + u32::from(self.include_self));
-            // SAFETY: the caller's promise, as listed on `Pass`.
-            unsafe { super::mean::divide_row(row, self.lane, self.width(), count) };
+    /// Turns totals into results. `offsets` are those of their groups, and are needed only for a mean.
+    pub fn finish(&self, totals: &mut [T], offsets: &[u32]) {
+        if self.divides {
+            for (row, ends) in totals.chunks_exact_mut(self.width).zip(offsets.windows(2)) {
+                if ends[0] < ends[1] {
+                    divide(row, ends[1] - ends[0] + u32::from(self.include_self));
+                }
+            }
         }
-        // SAFETY: the caller's promise, as listed on `Pass`.
-        unsafe { self.epilogue.apply(self.out.at(groups.start * self.row_bytes()), groups.len()) };
+        if T::DTYPE == DType::Float32 {
+            self.epilogue.apply(bytemuck::cast_slice_mut(totals));
+        }
     }
-}
-
-/// Lists the keys that are within `only`, and their numbers counted from `first`, and gives how many there are. Each
-/// key is written to the next free place, which moves on only if it is kept, so no branch depends on the keys.
-#[inline(never)]
-fn select(keys: &[u32], first: u32, only: &Range<usize>, [kept_keys, numbers]: [&mut [u32; BATCH]; 2]) -> usize {
-    let (start, len, mut kept) = (only.start as u32, only.len() as u32, 0);
-    for (&key, number) in keys[..keys.len().min(BATCH)].iter().zip(first..u32::MAX) {
-        // SAFETY: fewer than `BATCH` keys came before this one.
-        unsafe { (*kept_keys.get_unchecked_mut(kept), *numbers.get_unchecked_mut(kept)) = (key, number) };
-        kept += usize::from(key.wrapping_sub(start) < len);
-    }
-    kept
 }

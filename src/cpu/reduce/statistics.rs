@@ -2,10 +2,11 @@
 
 use super::run::Step;
 use crate::block::Block;
+use crate::cpu::Cpu;
+use crate::cpu::formulas::{SQUARED_GAP, logsumexp, shifted_exp};
 use crate::cpu::lane::Precision;
-use crate::cpu::memory::Ptr;
-use crate::cpu::zip::{SQUARED_GAP, logsumexp, shifted_exp, zip};
-use crate::cpu::{Cpu, words};
+use crate::cpu::memory::{block_of, words};
+use crate::cpu::view::Rows;
 use crate::error::Result;
 use crate::kernel::{Background, Grouped};
 use crate::number::Element;
@@ -19,7 +20,7 @@ impl Cpu {
             Statistic::Variance | Statistic::Deviation => (Step { divides: true, ..step }, SQUARED_GAP),
         };
         let unfilled = Grouped { background: Background::Fill(Element::default(), job.dtype.size()), ..*job };
-        let (centers, _) = self.fold_widened(&unfilled, first)?;
+        let centers = self.hold(self.fold_widened(&unfilled, first)?.0);
         let (mut sums, _) = self.fold_widened(job, Step { center: Some((&centers, kernel)), ..step })?;
         if sums.size() == 0 {
             return Ok(sums);
@@ -30,9 +31,8 @@ impl Cpu {
         let counts = words(&offsets).windows(2).map(|ends| f64::from(ends[1] - ends[0]));
         for (row, count) in (0..job.outer * job.groups.count()).zip(counts.cycle()).filter(|(_, count)| *count > 0.0) {
             if statistic == Statistic::Logsumexp {
-                let (sums, centers) = (Ptr::of(&sums).at(row * row_bytes), Ptr::of(&centers).at(row * row_bytes));
-                // SAFETY: both blocks have this row.
-                unsafe { zip(&logsumexp(precision), sums, sums, centers, job.width) };
+                let largest = Rows::new(block_of(&centers).items::<u8>(), row_bytes).row(row);
+                logsumexp(precision).update(&mut sums.items_mut()[row * row_bytes..][..row_bytes], Some(largest));
                 continue;
             }
             let freedom = count - job.reducer.correction;

@@ -3,34 +3,29 @@
 //! It needs no sort and takes no branch that depends on the data, and one copy of it serves every width.
 
 use super::fold::{Fold, Max, Min, Prod, Sum};
-use crate::cpu::lane::Lane;
-use crate::cpu::memory::Ptr;
+use crate::cpu::view::Rows;
 use crate::dtype::DType;
 use crate::reduce::Folding;
 use crate::simd::{Lanes, Mask, Scalar};
 
-/// For each `j`, row `rows[j]` of `x` goes to row `targets[j]` of `out`. Without `rows` it is row `j`.
-pub struct Stream<'a> {
-    pub out: Ptr,
+/// For each `j`, row `rows[j]` of `x` goes to row `targets[j]` of the output. Without `rows` it is row `j`.
+pub struct Stream<'a, T> {
     pub targets: &'a [u32],
-    pub x: Ptr,
+    pub x: Rows<'a, T>,
     pub rows: Option<&'a [u32]>,
-    pub width: usize,
 }
 
-/// Gives whether a min or max may have met a NaN. Unsafe: every row named must exist, and `rows` is as long as
-/// `targets`.
-pub type Streamer = unsafe fn(&Stream) -> bool;
-
-impl Stream<'_> {
+impl<T> Stream<'_, T> {
+    /// Where item `j` goes in the output, and where it starts in `x`.
+    ///
     /// # Safety
     /// `j` is an index of `targets`, and the rows exist.
     #[inline(always)]
-    pub unsafe fn pair<T>(&self, j: usize) -> (usize, *const T) {
+    pub unsafe fn pair(&self, j: usize) -> (usize, *const T) {
         // SAFETY: the caller's promise.
         unsafe {
-            let row = self.rows.map_or(j, |rows| *rows.get_unchecked(j) as usize);
-            (*self.targets.get_unchecked(j) as usize * self.width, self.x.cast::<T>().add(row * self.width))
+            let (row, Rows { items, width }) = (self.rows.map_or(j, |rows| *rows.get_unchecked(j) as usize), &self.x);
+            (*self.targets.get_unchecked(j) as usize * width, items.as_ptr().add(row * width))
         }
     }
 }
@@ -57,14 +52,15 @@ unsafe fn single<T: Scalar, F: Fold>(out: *mut T, value: T) {
     unsafe { out.write(F::fold_one(out.read(), value)) }
 }
 
-unsafe fn run<T: Scalar, F: Fold>(stream: &Stream) -> bool {
-    let (out, width, lanes) = (stream.out.cast::<T>(), stream.width, T::Vector::LANES);
+#[inline(never)]
+unsafe fn run<T: Scalar, F: Fold>(out: &mut [T], stream: &Stream<T>) -> bool {
+    let (out, width, lanes) = (out.as_mut_ptr(), stream.x.width, T::Vector::LANES);
     let (mut seen, mut seen_alone) = (T::Vector::splat(T::ZERO), T::ZERO);
     // SAFETY: the caller promises each row, and no step passes the end of one.
     unsafe {
         if width == 1 && stream.rows.is_none() {
             let (quads, rest) = stream.targets.as_chunks::<4>();
-            let mut x = stream.x.cast::<T>();
+            let mut x = stream.x.items.as_ptr();
             for quad in quads {
                 unroll!(k < 4 => single::<T, F>(out.wrapping_add(quad[k] as usize), *x.add(k)));
                 unroll!(k < 4 / lanes => seen = F::watch(seen, T::Vector::load(x.add(k * lanes))));
@@ -79,7 +75,7 @@ unsafe fn run<T: Scalar, F: Fold>(stream: &Stream) -> bool {
             let mut fold = |target: u32, row: usize| {
                 step::<T::Vector, F, 1>(
                     out.add(target as usize * lanes),
-                    stream.x.cast::<T>().add(row * lanes),
+                    stream.x.items.as_ptr().add(row * lanes),
                     &mut seen,
                 );
             };
@@ -89,7 +85,7 @@ unsafe fn run<T: Scalar, F: Fold>(stream: &Stream) -> bool {
             }
         } else if width.is_multiple_of(4 * lanes) {
             for j in 0..stream.targets.len() {
-                let (target, mut x) = stream.pair::<T>(j);
+                let (target, mut x) = stream.pair(j);
                 let (mut to, end) = (out.wrapping_add(target), x.add(width));
                 loop {
                     step::<T::Vector, F, 4>(to, x, &mut seen);
@@ -101,7 +97,7 @@ unsafe fn run<T: Scalar, F: Fold>(stream: &Stream) -> bool {
             }
         } else {
             for j in 0..stream.targets.len() {
-                let (target, x) = stream.pair::<T>(j);
+                let (target, x) = stream.pair(j);
                 let (to, mut column) = (out.wrapping_add(target), 0);
                 while column + lanes <= width {
                     step::<T::Vector, F, 1>(to.add(column), x.add(column), &mut seen);
@@ -118,20 +114,25 @@ unsafe fn run<T: Scalar, F: Fold>(stream: &Stream) -> bool {
     seen.is_nan().any() || seen_alone.is_nan()
 }
 
-fn pick<T: Scalar>(folding: Folding) -> Streamer {
-    match folding {
-        Folding::Sum => run::<T, Sum>,
-        Folding::Prod => run::<T, Prod>,
-        Folding::Min => run::<T, Min>,
-        Folding::Max => run::<T, Max>,
+/// Gives whether a min or max may have met a NaN.
+///
+/// # Safety
+/// Every row that the stream names exists, and `rows` is as long as `targets`.
+pub unsafe fn fold_rows<T: Scalar>(folding: Folding, out: &mut [T], stream: &Stream<T>) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match folding {
+            Folding::Sum => run::<T, Sum>(out, stream),
+            Folding::Prod => run::<T, Prod>(out, stream),
+            Folding::Min => run::<T, Min>(out, stream),
+            Folding::Max => run::<T, Max>(out, stream),
+        }
     }
 }
 
-pub fn streamer(lane: Lane, folding: Folding) -> Streamer {
-    match lane {
-        Lane::FLOAT32 => pick::<f32>(folding),
-        Lane::FLOAT64 => pick::<f64>(folding),
-        Lane::Int32 => pick::<i32>(folding),
-        Lane::Int64 => pick::<i64>(folding),
-    }
+/// Folds one row into another of the same length.
+pub fn fold_row<T: Scalar>(folding: Folding, out: &mut [T], row: &[T]) {
+    assert!(out.len() == row.len() && !row.is_empty());
+    // SAFETY: each has the one row that is named.
+    unsafe { fold_rows(folding, out, &Stream { targets: &[0], x: Rows::new(row, row.len()), rows: None }) };
 }

@@ -5,11 +5,14 @@
 //! for the ops that reduce a whole axis, and not where the order picks a winner.
 
 use super::fold::compares;
-use super::pass::Pass;
-use super::stream::{Stream, streamer};
+use super::stream::{Stream, fold_rows};
 use super::winners::NONE;
-use crate::cpu::copy::copy;
-use crate::cpu::memory::Ptr;
+use crate::cpu::messages::BATCH;
+use crate::cpu::view::Rows;
+use crate::reduce::Folding;
+use crate::simd::Scalar;
+use crate::slots;
+use std::mem::MaybeUninit;
 
 const SPREAD: usize = 16;
 /// Rows of fewer bytes than this are narrow.
@@ -19,38 +22,33 @@ pub fn suits(rows: usize, row_bytes: usize) -> bool {
     row_bytes < NARROW && rows >= 4 * SPREAD
 }
 
-impl Pass<'_> {
-    /// Gives whether a min or max must be done again by the exact kernel, or `None` if the batch has not been folded.
-    ///
-    /// Where there are winners, it only finds out whether the batch has any. Few batches do.
-    ///
-    /// # Safety
-    /// As for a `Streamer`. The rows are narrow and lie side by side, and every target is 0.
-    pub(super) unsafe fn fold_wide(&self, stream: &Stream) -> Option<bool> {
-        let (fold, row_bytes, width) = (streamer(self.lane, self.folding), self.row_bytes(), stream.width);
-        let (wide_rows, rest) = (stream.targets.len() / SPREAD, stream.targets.len() % SPREAD);
-        let later = &stream.targets[..wide_rows.checked_sub(1)?];
-        let mut room = std::mem::MaybeUninit::<[u64; (SPREAD + 1) * NARROW / 8]>::uninit();
-        let partials = Ptr::to_mut(std::slice::from_mut(&mut room));
-        let (trial, wide_bytes) = (partials.at(SPREAD * NARROW), SPREAD * row_bytes);
-        // SAFETY: the caller's promise, and there is room for the partial results and one more row.
-        unsafe {
-            let out = if self.winners.is_null() { stream.out } else { trial };
-            copy(partials, stream.x, wide_bytes);
-            copy(trial, stream.out, row_bytes);
-            let rows = |out, x, targets, width| fold(&Stream { out, targets, x, rows: None, width });
-            let met_nan = rows(partials, stream.x.at(wide_bytes), later, SPREAD * width)
-                | rows(out, partials, &stream.targets[..SPREAD], width)
-                | rows(out, stream.x.at(wide_rows * wide_bytes), &stream.targets[..rest], width);
+/// The targets of a batch that all goes to one row.
+pub static FIRST_ROW: [u32; BATCH] = [0; BATCH];
 
-            let words = |at: Ptr, bytes: usize| std::slice::from_raw_parts(at.cast::<u32>(), bytes / 4);
-            if self.winners.is_null() {
-                // -0 equals +0, so which of them wins depends on the order. The upper word tells a -0 of either size.
-                let may_tie = compares(self.folding) && self.lane.is_float();
-                return Some(met_nan || may_tie && words(partials, wide_bytes).contains(&(1 << 31)));
-            }
-            let is_held = !words(self.winners, 4 * width).contains(&(NONE as u32));
-            (is_held && !met_nan && words(trial, row_bytes) == words(stream.out, row_bytes)).then_some(false)
-        }
-    }
+/// Folds a batch of narrow rows into the one row `out`. Gives whether a min or max must be done again by the exact kernel,
+/// or `None` if the batch has not been folded.
+///
+/// Where there are winners, it only finds out whether the batch has any. Few batches do.
+pub fn fold_wide<T: Scalar>(folding: Folding, out: &mut [T], winners: Option<&[i32]>, x: Rows<T>) -> Option<bool> {
+    let (width, wide) = (x.width, SPREAD * x.width);
+    let (first, later) = x.items.split_at_checked(wide)?;
+    let (later, rest) = later.split_at(later.len() / wide * wide);
+    let fold = |out: &mut [T], items: &[T]| {
+        let (targets, x) = (&FIRST_ROW[..items.len() / out.len()], Rows::new(items, out.len()));
+        // SAFETY: there is a row of `x` for each target, and each is the one row of `out`.
+        unsafe { fold_rows(folding, out, &Stream { targets, x, rows: None }) }
+    };
+    let mut room = [const { MaybeUninit::<u64>::uninit() }; (SPREAD + 1) * NARROW / 8];
+    let (partials, trial) = slots::cast::<_, T>(&mut room).split_at_mut(wide);
+    let partials = slots::copy(partials, first);
+    let mut fold_all = |out: &mut [T]| fold(partials, later) | fold(out, partials) | fold(out, rest);
+
+    let Some(winners) = winners else {
+        // -0 equals +0, so which of them wins depends on the order. A -0 of f32 or f64 shows in its high 32 bits.
+        let (met_nan, may_tie) = (fold_all(out), compares(folding) && T::IS_FLOAT);
+        return Some(met_nan || may_tie && bytemuck::cast_slice(partials).contains(&(1u32 << 31)));
+    };
+    let trial = slots::copy(&mut trial[..width], out);
+    let is_unchanged = !fold_all(trial) && bytemuck::cast_slice::<_, u32>(trial) == bytemuck::cast_slice::<_, u32>(out);
+    (is_unchanged && !winners.contains(&NONE)).then_some(false)
 }

@@ -1,26 +1,21 @@
 //! The exact min and max: streams rows as `stream` does, and records which element each slot holds.
 
 use super::stream::Stream;
-use crate::cpu::lane::Lane;
-use crate::cpu::memory::Ptr;
+use crate::cpu::messages::Picks;
+use crate::dtype::DType;
 use crate::simd::{F32x4, I32x4, Lanes, Mask, Scalar};
+use bytemuck::cast_slice_mut;
 
 /// A slot that holds no element yet.
 pub const NONE: i32 = -1;
 
 /// What the kernel needs besides the rows.
 pub struct Contest<'a> {
-    /// int32, in the shape of the output.
-    pub winners: Ptr,
-    /// The number of each streamed row's element. Without it they count up from `first`.
-    pub elements: Option<&'a [u32]>,
-    pub first: usize,
+    /// The number of each streamed row's element.
+    pub elements: Picks<'a>,
     pub largest: bool,
     pub ignore_nan: bool,
 }
-
-/// Unsafe: as a `Streamer`, and `winners` has the same rows as the output.
-pub type Judge = unsafe fn(&Stream, &Contest);
 
 #[inline(always)]
 unsafe fn step<V: Lanes, I: Lanes<Scalar = i32, Mask = V::Mask>>(
@@ -45,32 +40,48 @@ unsafe fn step<V: Lanes, I: Lanes<Scalar = i32, Mask = V::Mask>>(
 }
 
 unsafe fn run<T: Scalar, V: Lanes<Scalar = T>, I: Lanes<Scalar = i32, Mask = V::Mask>>(
-    stream: &Stream,
+    out: &mut [T],
+    winners: &mut [i32],
+    stream: &Stream<T>,
     contest: &Contest,
 ) {
     for j in 0..stream.targets.len() {
-        let element = contest.elements.map_or((contest.first + j) as i32, |elements| elements[j] as i32);
+        let element = match contest.elements {
+            Picks::Run { first, .. } => (first + j) as i32,
+            Picks::At(elements) => elements[j] as i32,
+        };
         // SAFETY: the caller promises each row, and no step passes the end of one.
         unsafe {
-            let (target, x) = stream.pair::<T>(j);
-            let (out, winners) = (stream.out.cast::<T>().add(target), contest.winners.cast::<i32>().add(target));
+            let (target, x) = stream.pair(j);
+            let (out, winners) = (out.as_mut_ptr().add(target), winners.as_mut_ptr().add(target));
             let mut column = 0;
-            while V::LANES > 1 && column + V::LANES <= stream.width {
+            while V::LANES > 1 && column + V::LANES <= stream.x.width {
                 step::<V, I>(out.add(column), winners.add(column), x.add(column), element, contest);
                 column += V::LANES;
             }
-            for column in column..stream.width {
+            for column in column..stream.x.width {
                 step::<T, i32>(out.add(column), winners.add(column), x.add(column), element, contest);
             }
         }
     }
 }
 
-pub fn judge(lane: Lane) -> Judge {
-    match lane {
-        Lane::FLOAT32 => run::<f32, F32x4, I32x4>,
-        Lane::Int32 => run::<i32, I32x4, I32x4>,
-        Lane::FLOAT64 => run::<f64, f64, i32>,
-        Lane::Int64 => run::<i64, i64, i32>,
+/// `winners` has the shape of `out`.
+///
+/// # Safety
+/// As `stream::fold_rows`.
+#[inline(never)]
+pub unsafe fn judge<T: Scalar>(out: &mut [T], winners: &mut [i32], stream: &Stream<T>, contest: &Contest) {
+    assert!(out.len() == winners.len());
+    let Stream { targets, x, rows } = *stream;
+    // SAFETY: the caller's promise. Only values of 32 bits share a vector's mask with their winners.
+    unsafe {
+        if T::DTYPE == DType::Float32 {
+            run::<f32, F32x4, I32x4>(cast_slice_mut(out), winners, &Stream { targets, x: x.cast(), rows }, contest)
+        } else if T::DTYPE == DType::Int32 {
+            run::<i32, I32x4, I32x4>(cast_slice_mut(out), winners, &Stream { targets, x: x.cast(), rows }, contest)
+        } else {
+            run::<T, T, i32>(out, winners, stream, contest)
+        }
     }
 }

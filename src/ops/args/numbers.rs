@@ -47,7 +47,7 @@ impl Numbers {
     pub fn convert(&self, name: &str, dtype: DType, is_default: bool) -> Result<Block> {
         let (count, size) = (self.shape.count(), dtype.size());
         let (mut block, floats) =
-            (Block::new(count, size)?, self.floats.as_ref().map_or(&[][..], |floats| floats.items::<f64>()));
+            (Block::zeroed(count, size)?, self.floats.as_ref().map_or(&[][..], |floats| floats.items::<f64>()));
         let mut at = 0;
         while at < count {
             // The two default dtypes have a quick loop, which stops at a number that needs a closer look.

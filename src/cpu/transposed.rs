@@ -1,21 +1,21 @@
 //! Lets the grouped kernels work on many small outer slices, such as the rows of a table of points.
 //!
-//! Those kernels are quick along wide rows, and pay a little for each slice. So a batch of slices is *turned*: copied
-//! from [slices, rows, width] to [rows, slices, width], which is one slice of wide rows. The kernel's result is turned
-//! back. Each column is folded by itself, so the bits are the same. A batch is small enough to stay in a cache.
+//! Those kernels are quick along wide rows, and pay a little for each slice. So a batch of slices is transposed: copied
+//! from [slices, rows, width] to [rows, slices, width], which is one slice of wide rows. The kernel's result is
+//! transposed back. Each column is folded by itself, so the bits are the same. A batch is small enough to stay in a cache.
 
 use super::Cpu;
-use crate::block::Block;
+use crate::block::Blank;
 use crate::error::Result;
 use crate::kernel::{Buffer, Groups, Piece, Walk};
 
 /// About how many bytes a batch reads and writes.
 const BATCH_BYTES: usize = 256 << 10;
-/// The fewest slices that repay turning.
+/// The fewest slices that repay transposing.
 const FEWEST: usize = 8;
 
-/// Whether to turn `outer` slices whose rows have `row_bytes`, for a job that does or does not find winners.
-pub fn is_worth_turning(groups: &Groups, outer: usize, row_bytes: usize, winners: bool) -> bool {
+/// Whether to transpose `outer` slices whose rows have `row_bytes`, for a job that does or does not find winners.
+pub fn is_worth_transposing(groups: &Groups, outer: usize, row_bytes: usize, winners: bool) -> bool {
     let rows = groups.elements() + groups.count();
     // A long whole axis is folded in vectors as it lies.
     let longest = if groups.is_whole_axis && !winners { 256 } else { 1 << 15 };
@@ -23,50 +23,49 @@ pub fn is_worth_turning(groups: &Groups, outer: usize, row_bytes: usize, winners
     outer >= FEWEST && row_bytes > 0 && groups.elements() > 0 && groups.count() > 0 && is_small
 }
 
-/// Some batches that are turned at once, each to be an outer slice of one job, so that threads can share it.
-pub struct Turn<'a> {
+/// Some batches that are transposed at once, each to be an outer slice of one job, so that threads can share it.
+pub struct Batches<'a> {
     cpu: &'a Cpu,
     /// The job's own, except that a whole axis is added up in order. So equal slices give equal results in any batch.
     pub groups: &'a Groups,
     /// The slices in all, and the first of these.
     total: usize,
     first: usize,
-    pub batches: usize,
+    pub count: usize,
     /// The slices in each batch.
     pub slices: usize,
 }
 
-impl Turn<'_> {
-    /// The walk between slices of `rows` rows and their turned form, in rows.
+impl Batches<'_> {
+    /// The walk between slices of `rows` rows and their transposed form, in rows.
     fn walk(&self, rows: usize, is_back: bool) -> Walk {
         let batch = rows * self.slices;
-        let axes = [[self.batches, batch, batch], [rows, 1, self.slices], [self.slices, rows, 1]];
-        Walk::of_copy(
-            &axes.map(|[size, plain, turned]| if is_back { [size, turned, plain] } else { [size, plain, turned] }),
-        )
+        let axes = [[self.count, batch, batch], [rows, 1, self.slices], [self.slices, rows, 1]];
+        Walk::of_copy(&axes.map(|[size, plain, wide]| if is_back { [size, wide, plain] } else { [size, plain, wide] }))
     }
 
-    /// These slices of an input, each of which has `rows` rows, turned.
+    /// These slices of an input, each of which has `rows` rows, transposed.
     pub fn input(&self, x: &Buffer, rows: usize) -> Result<Buffer> {
         let piece = Piece { x: x.clone(), starts: [self.first * rows, 0], walk: self.walk(rows, false) };
-        self.cpu.arrange_pieces(&[piece], self.batches * self.slices * rows, x.size() / self.total / rows)
+        self.cpu.arrange_pieces(&[piece], self.count * self.slices * rows, x.size() / self.total / rows)
     }
 
-    /// Turns a kernel's result back, into its place in `out`.
-    pub fn output(&self, out: &Block, turned: Buffer, rows: usize) -> Result<()> {
-        let piece = Piece { x: turned, starts: [0, self.first * rows], walk: self.walk(rows, true) };
-        self.cpu.copy_piece(out, &piece, out.size() / self.total / rows)
+    /// Transposes a kernel's result back, into its place in `out`.
+    pub fn output(&self, out: &mut Blank, result: Buffer, rows: usize) -> Result<()> {
+        let piece = Piece { x: result, starts: [0, self.first * rows], walk: self.walk(rows, true) };
+        let row_bytes = out.size() / self.total / rows;
+        self.cpu.copy_piece(out, &piece, row_bytes)
     }
 }
 
 impl Cpu {
-    /// Calls `kernel` for turns that cover `total` slices, each of which reads and writes about `bytes`.
-    pub(super) fn in_turns(
+    /// Calls `kernel` for batches that cover `total` slices, each of which reads and writes about `bytes`.
+    pub(super) fn in_batches(
         &self,
         groups: &Groups,
         total: usize,
         bytes: usize,
-        kernel: &dyn Fn(&Turn) -> Result<()>,
+        kernel: &mut dyn FnMut(&Batches) -> Result<()>,
     ) -> Result<()> {
         // SAFETY: they are the offsets of these elements already.
         let in_order =
@@ -78,7 +77,7 @@ impl Cpu {
         while first < total {
             let slices = most.min(total - first);
             let batches = ((total - first) / slices).min(if team > 1 { 8 * team.min(8) } else { 1 });
-            kernel(&Turn { cpu: self, groups, total, first, batches, slices })?;
+            kernel(&Batches { cpu: self, groups, total, first, count: batches, slices })?;
             first += batches * slices;
         }
         Ok(())

@@ -1,7 +1,6 @@
 //! The pointwise loops that kernels run on pairs of values: those of the tables, and a few that only the CPU needs.
 
 use super::lane::Precision;
-use super::memory::Ptr;
 use crate::dtype::DType;
 use crate::pointwise::{Formula, Kernel, Same, kernel};
 use crate::simd::{Exp, Float, Lanes, Real, functions};
@@ -53,14 +52,4 @@ pub fn logsumexp(precision: Precision) -> Kernel {
 /// The loop of a function that `ops` has checked takes `dtype`.
 pub fn kernel_of(function: impl Into<Formula>, dtype: DType) -> Kernel {
     function.into().kernel(dtype).expect("a dtype that the function takes")
-}
-
-/// `Kernel::run`, on the pointers that tasks share.
-///
-/// # Safety
-/// As `Kernel::run`.
-#[inline(always)]
-pub unsafe fn zip(kernel: &Kernel, out: Ptr, a: Ptr, b: Ptr, count: usize) {
-    // SAFETY: the caller's promise.
-    unsafe { kernel.run(out.cast(), a.cast(), b.cast(), count) }
 }
