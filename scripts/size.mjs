@@ -8,6 +8,7 @@ import { inRoot } from "./lib/paths.mjs";
 const DOWNLOADS = {
   "one thread": [320_000, ["index.js", "strew.wasm"]],
   threaded: [340_000, ["index.js", "threads.js", "worker.js", "strew-threads.wasm"]],
+  WebGPU: [320_000, ["index.js", "webgpu.js", "strew-webgpu.wasm"]],
 };
 
 const gzipped = (file) => gzipSync(readFileSync(inRoot("dist", file)), { level: 9 }).length;

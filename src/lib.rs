@@ -24,9 +24,13 @@
 // The examples in these docs run natively. `wasm-pack test` would start a browser for each.
 #![cfg(not(all(doctest, target_arch = "wasm32")))]
 #![deny(missing_docs)]
-#![cfg_attr(not(feature = "js"), allow(dead_code, reason = "shared modules have parts that only a GPU needs"))]
-// Each module imports only from those listed before it. `docs/architecture.md` is the map.
+#![cfg_attr(
+    not(all(feature = "js", feature = "gpu")),
+    allow(dead_code, reason = "shared modules have parts that only a GPU or JavaScript needs")
+)]
 #![cfg_attr(all(feature = "threads", target_feature = "atomics"), feature(stdarch_wasm_atomic_wait))]
+
+// Each module imports only from those listed before it. `docs/architecture.md` is the map.
 
 #[macro_use]
 mod named;

@@ -106,17 +106,18 @@ export class StandIn {
     device.lost.then(({ message }) => Object.assign(self.deref() ?? {}, { loss: message }));
   }
 
-  /** Gives the stand-in, and what `adopt` resolves to. `adopt` has wgpu ask for a device. Rejects with a string. */
-  static async open<T>(
-    settings: Settings,
-    adopt: (maxBinding: number, maxBuffer: number) => Promise<T>,
-  ): Promise<[StandIn, T]> {
-    const standIn = new StandIn(settings.device ?? (await requestDevice(settings)), settings);
-    const { maxStorageBufferBindingSize, maxBufferSize } = standIn.device.limits;
-    const gpu = { requestAdapter: async () => ({ requestDevice: async () => standIn }) };
+  /** Rejects with the reason as a string. */
+  static async open(settings: Settings): Promise<StandIn> {
+    return new StandIn(settings.device ?? (await requestDevice(settings)), settings);
+  }
+
+  /** Runs `adopt`, which has wgpu ask for a device, and answers with this object. */
+  offerTo<T>(adopt: (maxBinding: number, maxBuffer: number) => Promise<T>): Promise<T> {
+    const { maxStorageBufferBindingSize, maxBufferSize } = this.device.limits;
+    const gpu = { requestAdapter: async () => ({ requestDevice: async () => this }) };
     // wgpu looks for `navigator.gpu`, and only in a page or a worker.
     const globals = { navigator: { gpu }, WorkerGlobalScope: Object };
-    return [standIn, await withGlobals(globals, () => adopt(maxStorageBufferBindingSize, maxBufferSize))];
+    return withGlobals(globals, () => adopt(maxStorageBufferBindingSize, maxBufferSize));
   }
 
   createBuffer(descriptor: GPUBufferDescriptor): GPUBuffer {

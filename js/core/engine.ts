@@ -7,7 +7,7 @@ import { StrewError } from "./error.js";
 import { ENGINE_METHODS } from "./generated/names.js";
 import { isHandle, keeperOf, slotOf } from "./handles.js";
 import { INSIDE } from "./inside.js";
-import { type Core, loadRuntime } from "./load.js";
+import { type GpuCore, loadCpuRuntime, loadGpuRuntime } from "./load.js";
 import { Owner } from "./owner.js";
 import { readSettings, type Settings } from "./settings.js";
 import type { Engine, EngineOptions } from "./types/index.js";
@@ -20,20 +20,33 @@ export interface Opened {
   threadsReason: string | null;
 }
 
+/** The device comes first, so that a page that has none does not download the WebGPU build. */
+async function openOnGpu(settings: Settings): Promise<Owner> {
+  const gpu = await StandIn.open(settings);
+  try {
+    const runtime = await loadGpuRuntime(settings);
+    return new Owner(runtime, await gpu.offerTo<GpuCore>(runtime.Core.on_gpu), gpu);
+  } catch (error) {
+    gpu.close();
+    throw error;
+  }
+}
+
 /** Makes the two sides of an engine, on the back end that the settings lead to. */
 export async function open(settings: Settings): Promise<Opened> {
   const { backend } = settings;
-  const runtime = await loadRuntime(settings);
+  // Goes on with an empty stack: an overflow while loading would be remembered as a fault of the platform.
+  await undefined;
   let fallbackReason: string | null = null;
   if (backend !== "wasm") {
     try {
-      const [gpu, core] = await StandIn.open<Core>(settings, runtime.Core.on_gpu);
-      return { owner: new Owner(runtime, core, gpu), threads: 1, fallbackReason, threadsReason: null };
+      return { owner: await openOnGpu(settings), threads: 1, fallbackReason, threadsReason: null };
     } catch (reason) {
-      fallbackReason = String(reason);
+      fallbackReason = reason instanceof StrewError ? reason.message : String(reason);
       if (backend === "webgpu") throw new StrewError("BACKEND_UNAVAILABLE", `WebGPU is unavailable: ${fallbackReason}`);
     }
   }
+  const runtime = await loadCpuRuntime(settings);
   const threads = 1 + ((await runtime.workers?.atLeast(settings.threads - 1)) ?? 0);
   return {
     owner: new Owner(runtime, runtime.Core.on_wasm(threads, backend === "wasm")),
@@ -56,7 +69,7 @@ export async function createEngine(options?: EngineOptions): Promise<Engine> {
     threadsReason,
     device,
     fromBuffer: (buffer: unknown, description: unknown): unknown =>
-      owner.enter("fromBuffer", (core) => core.copy_from(owner, buffer, description)),
+      owner.enterGpu("fromBuffer", (core) => core.copy_from(owner, buffer, description)),
     scope: <T>(body: () => T): T => owner.scope(body),
     keep(handle: unknown): unknown {
       owner.use("keep");

@@ -1,19 +1,24 @@
-// Finds, compiles and starts the .wasm files. Each is loaded at most once, and the threaded one serves in place of the
-// plain one from then on, so a page downloads one of them.
+// Finds, compiles and starts the .wasm files. Each is loaded when an engine first needs it. One holds the WebGPU back
+// end. Two hold the CPU's, and once the threaded one has loaded it serves in place of the plain one.
 import * as plain from "../../build/plain/strew.js";
+import type * as webgpu from "../../build/webgpu/strew.js";
 import { StrewError } from "./error.js";
 import { builtin, placeOf } from "./host.js";
 import type { Settings } from "./settings.js";
 import { type Guard, guard } from "./stack.js";
 import { dismissFirstWorker, refusalOfWorkers, Workers } from "./workers.js";
 
-export type Core = plain.Core;
+export type CpuCore = plain.Core;
+export type GpuCore = webgpu.Core;
 
-export interface Runtime {
-  Core: typeof plain.Core;
+export interface Runtime<Core = unknown> {
+  Core: Core;
   /** The numbers of the calls, by name. */
   ops: Map<string, number>;
   guard: Guard;
+}
+
+export interface CpuRuntime extends Runtime<typeof plain.Core> {
   /** Present in the threaded build. */
   workers?: Workers;
   /** Why this is the plain build, where the threaded one was tried. */
@@ -42,35 +47,51 @@ async function compile(name: string, beside: () => URL, { locateFile }: Settings
   }
 }
 
-type Bindings = Pick<typeof plain, "Core" | "calls" | "take_panic">;
+type Bindings<Core> = Pick<typeof plain, "calls" | "take_panic"> & { Core: Core };
 
-const runtimeOf = ({ Core, calls, take_panic }: Bindings, instance: object): Runtime => ({
+const runtimeOf = <Core>({ Core, calls, take_panic }: Bindings<Core>, instance: object): Runtime<Core> => ({
   Core,
   guard: guard(instance, take_panic),
   ops: new Map(calls().map(({ name }: { name: string }, number: number) => [name, number])),
 });
 
-async function loadPlain(settings: Settings): Promise<Runtime> {
-  const module = await compile("strew.wasm", () => new URL("./strew.wasm", import.meta.url), settings);
-  const instance = await plain.default({ module_or_path: module }).catch((cause: unknown) => {
-    throw new StrewError("BACKEND_UNAVAILABLE", `strew.wasm did not start (${String(cause)}); check locateFile`, {
+/** The glue of one build may link with the module of another, and fail only later. */
+function expectExport(file: string, module: WebAssembly.Module, wanted: string): void {
+  if (WebAssembly.Module.exports(module).some(({ name }) => name === wanted)) return;
+  throw new StrewError("BACKEND_UNAVAILABLE", `${file} is some other module; check locateFile`);
+}
+
+const notStarted =
+  (name: string) =>
+  (cause: unknown): never => {
+    throw new StrewError("BACKEND_UNAVAILABLE", `${name} did not start (${String(cause)}); check locateFile`, {
       cause,
     });
-  });
-  return runtimeOf(plain, instance);
+  };
+
+async function loadPlain(settings: Settings): Promise<CpuRuntime> {
+  const module = await compile("strew.wasm", () => new URL("./strew.wasm", import.meta.url), settings);
+  return runtimeOf(plain, await plain.default({ module_or_path: module }).catch(notStarted("strew.wasm")));
+}
+
+async function loadWebgpu(settings: Settings): Promise<Runtime<typeof webgpu.Core>> {
+  const [bindings, module] = await Promise.all([
+    import("./webgpu.js"),
+    compile("strew-webgpu.wasm", () => new URL("./strew-webgpu.wasm", import.meta.url), settings),
+  ]);
+  expectExport("strew-webgpu.wasm", module, "core_on_gpu");
+  return runtimeOf(bindings, await bindings.init({ module_or_path: module }).catch(notStarted("strew-webgpu.wasm")));
 }
 
 /** Resolves to the reason if this place can never have threads. Rejects if only the file is at fault. */
-async function loadThreaded(settings: Settings): Promise<Runtime | string> {
+async function loadThreaded(settings: Settings): Promise<CpuRuntime | string> {
   const refusal = await refusalOfWorkers();
   if (refusal) return refusal;
   const [bindings, module] = await Promise.all([
     import("./threads.js"),
     compile("strew-threads.wasm", () => new URL("./strew-threads.wasm", import.meta.url), settings),
   ]);
-  if (!WebAssembly.Module.exports(module).some(({ name }) => name === "strew_work")) {
-    throw new Error("strew-threads.wasm is some other module; check locateFile");
-  }
+  expectExport("strew-threads.wasm", module, "strew_work");
   try {
     const instance = await bindings.init({ module_or_path: module });
     return { ...runtimeOf(bindings, instance), workers: new Workers(module, instance.memory, bindings.enlist_worker) };
@@ -81,14 +102,13 @@ async function loadThreaded(settings: Settings): Promise<Runtime | string> {
   }
 }
 
-let plainRuntime: Promise<Runtime> | undefined;
-let threadedRuntime: Promise<Runtime | string> | undefined;
+// A file that failed to load is tried again by the next caller, whose `locateFile` may be better.
+let plainRuntime: Promise<CpuRuntime> | undefined;
+let threadedRuntime: Promise<CpuRuntime | string> | undefined;
+let gpuRuntime: Promise<Runtime<typeof webgpu.Core>> | undefined;
 
-/** A file that failed to load is tried again by the next caller, whose `locateFile` may be better. */
-export async function loadRuntime(settings: Settings): Promise<Runtime> {
-  // Goes on with an empty stack: an overflow while loading would be remembered as a fault of the platform.
-  await undefined;
-  if (settings.threads > 1 && settings.backend !== "webgpu") {
+export async function loadCpuRuntime(settings: Settings): Promise<CpuRuntime> {
+  if (settings.threads > 1) {
     threadedRuntime = threadedRuntime?.catch(() => loadThreaded(settings)) ?? loadThreaded(settings);
   }
   const threaded = await threadedRuntime?.catch(
@@ -97,4 +117,9 @@ export async function loadRuntime(settings: Settings): Promise<Runtime> {
   if (typeof threaded === "object") return threaded;
   plainRuntime = plainRuntime?.catch(() => loadPlain(settings)) ?? loadPlain(settings);
   return { ...(await plainRuntime), threadsReason: threaded };
+}
+
+export function loadGpuRuntime(settings: Settings): Promise<Runtime<typeof webgpu.Core>> {
+  gpuRuntime = gpuRuntime?.catch(() => loadWebgpu(settings)) ?? loadWebgpu(settings);
+  return gpuRuntime;
 }

@@ -8,10 +8,12 @@ import { DTYPES, Kind } from "./generated/names.js";
 import { Graph, type Handle, isHandle, type Keeper, keeperOf, slotOf, Tensor } from "./handles.js";
 import type { Inside } from "./inside.js";
 import { Lifetimes } from "./lifetimes.js";
-import type { Core, Runtime } from "./load.js";
+import type { CpuCore, GpuCore, Runtime } from "./load.js";
 import { flatten } from "./plain.js";
 import { type Guard, proveRoom } from "./stack.js";
 import type { DType, ErrorCode, TypedArray } from "./types/index.js";
+
+type Core = CpuCore | GpuCore;
 
 /** Their contents are not fields, so reading them as plain objects would find nothing and say nothing. */
 const OPAQUE = /^(Map|Set|Promise|Date|String|Number|Boolean|(Shared)?ArrayBuffer)$/;
@@ -42,7 +44,7 @@ export class Owner implements Keeper, Inside {
     if (this.gpu && !this.#isFlushDue) {
       queueMicrotask(() => {
         this.#isFlushDue = false;
-        this.core.flush();
+        (this.core as GpuCore).flush();
       });
       this.#isFlushDue = true;
     }
@@ -53,6 +55,14 @@ export class Owner implements Keeper, Inside {
   enter<T>(op: string, call: (core: Core) => T): T {
     const core = this.use(op);
     return this.#guard(() => call(core));
+  }
+
+  /** As `enter`, for a call that only a WebGPU engine has. */
+  enterGpu<T>(op: string, call: (core: GpuCore) => T): T {
+    return this.enter(op, (core) => {
+      if (!this.gpu) throw new StrewError("BAD_ARGUMENT", `${op}: this engine runs on wasm, and has no GPU buffers`);
+      return call(core as GpuCore);
+    });
   }
 
   call<T>(op: string, a?: unknown, b?: unknown, c?: unknown, d?: unknown): T {
@@ -93,8 +103,9 @@ export class Owner implements Keeper, Inside {
     return this.lifetimes.collect(run)[0];
   }
 
+  /** Only an engine on wasm has this. */
   cost(op: string, [a, b, c]: unknown[]): { isDense: boolean; work: number; bytes: number } | undefined {
-    return this.enter(op, (core) => core.cost(this, this.#ops.get(op) as number, a, b, c));
+    return this.enter(op, (core) => (core as CpuCore).cost(this, this.#ops.get(op) as number, a, b, c));
   }
 
   read(tensor: Handle, out: unknown): TypedArray | Promise<TypedArray> {
@@ -105,12 +116,12 @@ export class Owner implements Keeper, Inside {
   }
 
   async sync(): Promise<void> {
-    const core = this.use("sync");
-    await this.gpu?.wait(core.sync(this));
+    const synced = this.enter("sync", (core) => core.sync(this));
+    await (this.gpu?.wait(synced) ?? synced);
   }
 
   copyTo(tensor: Handle, buffer: unknown, at: unknown): void {
-    this.enter("copyTo", (core) => core.copy_to(this, tensor, buffer, at));
+    this.enterGpu("copyTo", (core) => core.copy_to(this, tensor, buffer, at));
   }
 
   memory(): unknown {

@@ -9,8 +9,7 @@ const EMITTED = inRoot("build", "types");
 async function rollUp(entry, name) {
   const bundle = await rollup({
     input: `${EMITTED}/${entry}`,
-    external: (id) =>
-      /\.\.\/(core|nn)\/index\.js$/.test(id) || id.includes("/build/plain/") || id.includes("/build/threads/"),
+    external: (id) => /\.\.\/((core|nn)\/index|build\/\w+\/strew)\.js$/.test(id),
     makeAbsoluteExternalsRelative: false,
     treeshake: { moduleSideEffects: false },
     plugins: [dts()],

@@ -6,6 +6,7 @@ import { Failure } from "../lib/process.mjs";
 /** Imports that stay imports, and what each is called in dist/. */
 const SIBLINGS = {
   "./threads.js": "./threads.js",
+  "./webgpu.js": "./webgpu.js",
   "../core/index.js": "./index.js",
   "../../core/index.js": "./index.js",
 };

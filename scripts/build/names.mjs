@@ -3,9 +3,9 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { pathToFileURL } from "node:url";
 import { inRoot } from "../lib/paths.mjs";
 
-/** `wasm` is the single-threaded module, whose bindings are in build/plain/. See src/web/names.rs. */
-export async function generateNames(wasm) {
-  const bindings = await import(pathToFileURL(inRoot("build", "plain", "strew.js")));
+/** `wasm` is the module of any `variant`, whose bindings are in build/. See src/web/names.rs. */
+export async function generateNames(variant, wasm) {
+  const bindings = await import(pathToFileURL(inRoot("build", variant, "strew.js")));
   bindings.initSync({ module: wasm });
   const [calls, { Kind, ...unions }] = [bindings.calls(), Object.fromEntries(bindings.enums())];
   const callsAt = (place) => calls.filter(({ places }) => places.includes(place)).map(({ name }) => name);

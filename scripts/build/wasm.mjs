@@ -1,4 +1,4 @@
-// Compiles the crate to one of its two .wasm files, with wasm-bindgen's glue in build/NAME/.
+// Compiles the crate to one of its .wasm files, with wasm-bindgen's glue in build/NAME/.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
@@ -31,17 +31,19 @@ const shortPaths = () => [
   `--remap-path-prefix=${sysroot()}=rust`,
 ];
 
-export const PLAIN = {
+const PLAIN = {
   name: "plain",
   file: "strew.wasm",
+  scripts: [],
   cargo: ["--features", "js"],
   rustc: [],
   features: WASM_FEATURES,
 };
 
-export const THREADS = {
+const THREADS = {
   name: "threads",
   file: "strew-threads.wasm",
+  scripts: ["threads", "worker"],
   // The standard library ships without atomics, so it is compiled again. RUSTC_BOOTSTRAP lets a stable toolchain do that.
   cargo: ["--features", "js,threads", "-Zbuild-std=std,panic_abort"],
   env: { RUSTC_BOOTSTRAP: "1" },
@@ -52,6 +54,17 @@ export const THREADS = {
   ],
   features: [...WASM_FEATURES, "threads"],
 };
+
+const WEBGPU = {
+  ...PLAIN,
+  name: "webgpu",
+  file: "strew-webgpu.wasm",
+  scripts: ["webgpu"],
+  cargo: ["--features", "js,gpu"],
+};
+
+/** Each holds one back end, so that a page downloads only what it uses. `scripts` are the files of js/core that go with it. */
+export const VARIANTS = [PLAIN, WEBGPU, THREADS];
 
 async function compile({ name, cargo, rustc, env }) {
   const targetDir = inRoot("target", name);

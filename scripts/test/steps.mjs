@@ -49,7 +49,7 @@ function testFiles(ending) {
   return files.filter((file) => file.endsWith(ending) && !file.includes("/node_modules/")).sort();
 }
 
-const clippy = (...args) => ["cargo", ["clippy", "--all-targets", ...args, "--", "-Dwarnings"]];
+const clippy = (...args) => ["cargo", ["clippy", ...args, "--", "-Dwarnings"]];
 
 /** The crate's tests in a browser, on wasm's SIMD and on WebGPU. */
 async function wasmPackTest() {
@@ -68,8 +68,11 @@ const nativeTests = (name, ...args) =>
 
 export const quickSteps = () => [
   check("lint: rustfmt", () => ["cargo", ["fmt", "--check"]]),
-  inCargo(check("lint: clippy, native", () => clippy("--features", "gpu"))),
+  inCargo(check("lint: clippy, native", () => clippy("--all-targets", "--features", "gpu"))),
   inCargo(check("lint: clippy, wasm32", () => clippy("--target", WASM_TARGET, "--features", "threads"))),
+  inCargo(
+    check("lint: clippy, WebGPU", () => clippy("--all-targets", "--target", WASM_TARGET, "--features", "js,gpu")),
+  ),
   check("lint: biome", () => packageBin("@biomejs/biome", "biome", ["ci", "--error-on-warnings"])),
   check("lint: ruff check", async () => [await ensureRuff(), ["check"]]),
   check("lint: ruff format", async () => [await ensureRuff(), ["format", "--check"]]),

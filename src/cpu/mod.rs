@@ -36,7 +36,7 @@ mod transposed;
 mod view;
 
 pub use memory::block_of;
-#[cfg(feature = "js")]
+#[cfg(all(feature = "js", not(feature = "gpu")))]
 pub use nearest::WIDEST_TREE;
 #[cfg(feature = "js")]
 pub use pool::settle;

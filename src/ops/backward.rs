@@ -7,14 +7,16 @@ use super::options::ArgBackwardOptions;
 use super::reduction::Reduction;
 use super::relations::{Relation, RelationOperand, check_relations, distinct};
 use super::scatter;
+use crate::block::Block;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::exec::{Engine, Tensor};
 use crate::ir::Function;
 use crate::number::Element;
-use crate::plan::{Bounds, Layout, Subject};
+use crate::plan::{Bounds, Integers, Layout, Subject};
 use crate::shape::Shape;
 use crate::{ensure, error};
+use std::rc::Rc;
 
 impl Engine {
     /// The gradient of a minimum or maximum: `out[arg[i][k]][k] += grad[i][k]` along axis 0, passing over -1.
@@ -153,45 +155,64 @@ impl<'a> Call<'a> {
     }
 
     /// The winners, with -1 in place of those that are not of a chosen relation.
-    ///
-    /// The winners may be on the GPU, so this is done with two gathers:
-    /// 1. Each relation gets a verdict: keep its winners, drop them, or fail because it ends at another type. The first
-    ///    gather gives each winner the verdict of its relation.
-    /// 2. The verdicts are then used as an index into an array of one element, true. `DROP` picks that element.
-    ///    `KEEP` is skipped, which gives false. `FAIL` is out of range, so the usual check of an index reports it.
     fn mask(&self, engine: &Engine, chosen: &Chosen, upstream: &Upstream) -> Result<IndexOperand<'static>> {
-        const KEEP: i32 = -1;
-        const DROP: i32 = 0;
-        const FAIL: i32 = 1;
-
-        let Upstream { kind, arg, relation, .. } = upstream;
-        // Winners from the host stay there, so that a bad one fails the call.
-        let host = (arg.tensor().is_none() && relation.tensor().is_none()).then(Engine::cpu);
-        let (engine, count) = (host.as_ref().unwrap_or(engine), arg.shape.count());
-
-        let verdict = |(number, relation): (usize, &RelationOperand)| match relation.dst_type == *kind {
+        let verdict = |(number, relation): (usize, &RelationOperand)| match relation.dst_type == upstream.kind {
             true if chosen(number) => KEEP,
             true => DROP,
             false => FAIL,
         };
         let verdicts: Vec<_> = self.relations.iter().enumerate().map(verdict).collect();
-        let verdicts = Operand::new(engine, &verdicts, "")?.upload(engine)?;
-        let numbers = relation.resolve(engine, Layout::plain(count, self.relations.len(), Bounds::SkipMinusOne))?;
-        // Where there is no winner, the relation is -1 and the gather gives its fill of 0, which is `DROP`.
-        let verdicts = gather_rows(&verdicts, &numbers)?;
+        // Winners from the host stay there, so that a bad one fails the call.
+        IndexOperand::of(match (upstream.arg.tensor(), upstream.relation.tensor()) {
+            (None, None) => upstream.masked_on_host(&verdicts)?,
+            _ => upstream.masked_on(engine, &verdicts)?,
+        })
+    }
+}
 
-        let complaint = Some("names a relation that ends at another type");
-        let subject = Subject { name: relation.name.to_string(), complaint };
+// What becomes of the winners of a relation: they are kept, dropped, or refused because it ends at another type.
+const KEEP: i32 = -1;
+const DROP: i32 = 0;
+const FAIL: i32 = 1;
+const WRONG_TYPE: &str = "names a relation that ends at another type";
+
+/// Both methods take a verdict for each relation.
+impl Upstream<'_> {
+    fn masked_on_host(&self, verdicts: &[i32]) -> Result<Operand<'static>> {
+        let Self { arg, relation, .. } = self;
+        let numbers = relation.checked(&Layout::plain(arg.shape.count(), verdicts.len(), Bounds::SkipMinusOne))?;
+        let mut masked = Block::zeroed(arg.shape.count(), size_of::<i64>())?;
+        Integers { block: &*arg.block()?, dtype: arg.dtype() }.read(0, masked.items_mut());
+        for (at, (winner, &number)) in
+            masked.items_mut::<i64>().iter_mut().zip(numbers.block().items::<u32>()).enumerate()
+        {
+            match verdicts.get(number as usize) {
+                Some(&KEEP) => {}
+                Some(&FAIL) => return Err(error!(IndexOutOfRange, "{}[{at}] {WRONG_TYPE}", relation.name)),
+                _ => *winner = -1,
+            }
+        }
+        Ok(Operand::of_block(Rc::new(masked), arg.shape, DType::Int64, arg.name.clone()))
+    }
+
+    /// The winners may be on the GPU, so this is done with two gathers:
+    /// 1. The first gives each winner the verdict of its relation.
+    /// 2. The verdicts are then used as an index into an array of one element, true. `DROP` picks that element.
+    ///    `KEEP` is skipped, which gives false. `FAIL` is out of range, so the usual check of an index reports it.
+    fn masked_on(&self, engine: &Engine, verdicts: &[i32]) -> Result<Operand<'static>> {
+        let Self { arg, relation, .. } = self;
+        let count = arg.shape.count();
+        let numbers = relation.resolve(engine, Layout::plain(count, verdicts.len(), Bounds::SkipMinusOne))?;
+        // Where there is no winner, the relation is -1 and the gather gives its fill of 0, which is `DROP`.
+        let verdicts = gather_rows(&Operand::new(engine, verdicts, "")?.upload(engine)?, &numbers)?;
+
+        let subject = Subject { name: relation.name.to_string(), complaint: Some(WRONG_TYPE) };
         let dropped = verdicts.as_index(Layout::plain(count, 1, Bounds::SkipMinusOne), &subject)?;
         let truth = engine.filled(Shape::new(&[1])?, DType::Bool, Element::of_bits(1))?;
         let is_dropped = gather_rows(&truth, &dropped)?.with_shape(arg.shape);
 
         let dtype = if arg.dtype().is_signed_integer() { arg.dtype() } else { DType::Int64 };
         let choices = [Element::of(-1.0, dtype).into(), arg.load(engine)?.converted(dtype)?.into(), is_dropped.into()];
-        let masked = engine.formula(Function::Choice, dtype, &choices)?;
-        IndexOperand::of(match host {
-            Some(_) => Operand::of_block(masked.block()?.clone(), arg.shape, dtype, arg.name.clone()),
-            None => Operand::of_tensor(masked, arg.name.clone()),
-        })
+        Ok(Operand::of_tensor(engine.formula(Function::Choice, dtype, &choices)?, arg.name.clone()))
     }
 }

@@ -6,14 +6,14 @@
 
 use super::call::Call;
 use super::calls::CALLS;
-use super::cost::cost;
 use super::handles::Handles;
 use super::output::Output;
 use super::owner::{Owner, Thrown, plain_data};
+use super::task;
 use super::value::Reader;
-use crate::cpu::Cpu;
 use crate::error::Result;
 use crate::exec::{Engine, Memory};
+use js_sys::Promise;
 use serde::Serialize;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -28,10 +28,6 @@ pub struct Core {
 
 #[wasm_bindgen]
 impl Core {
-    pub fn on_wasm(threads: usize, computes_float64: bool) -> Core {
-        Self::new(Engine::new(Cpu::new(threads), computes_float64))
-    }
-
     /// Makes the call that has this number in `CALLS`.
     pub fn call(&self, owner: Owner, number: usize, a: JsValue, b: JsValue, c: JsValue, d: JsValue) -> Thrown<JsValue> {
         let (reader, entry, args) = (self.reader(owner), &CALLS[number], [a, b, c, d]);
@@ -41,10 +37,11 @@ impl Core {
         self.deliver(&reader.owner, outcome.unwrap_or_else(|error| Err(error.within(entry.name))))
     }
 
-    /// A `Cost`, or undefined for a call that is wrong or that a GPU cannot speed up.
-    pub fn cost(&self, owner: Owner, number: usize, a: JsValue, b: JsValue, c: JsValue) -> JsValue {
-        let reader = self.reader(owner);
-        plain_data(&cost(&self.engine, &mut Call::new(CALLS[number].name, None, &reader, &[a, b, c])).ok().flatten())
+    pub fn sync(&self, owner: Owner) -> Promise {
+        let synced = self.engine.sync();
+        task::promise(Box::pin(
+            async move { synced.await.map(|()| JsValue::UNDEFINED).map_err(|error| owner.throw(error)) },
+        ))
     }
 
     pub fn memory(&self) -> JsValue {
@@ -66,6 +63,7 @@ impl Core {
     /// Frees everything but this small object, which a call further up the stack may be using.
     pub fn close(&self) {
         self.handles.take();
+        #[cfg(feature = "gpu")]
         self.engine.gpu_backend().iter().for_each(|gpu| gpu.driver().close());
     }
 }

@@ -70,13 +70,6 @@ impl Core {
     pub fn flush(&self) {
         self.engine.flush();
     }
-
-    pub fn sync(&self, owner: Owner) -> Promise {
-        let synced = self.engine.sync();
-        task::promise(Box::pin(
-            async move { synced.await.map(|()| JsValue::UNDEFINED).map_err(|error| owner.throw(error)) },
-        ))
-    }
 }
 
 impl Core {

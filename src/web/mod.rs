@@ -2,12 +2,19 @@
 //!
 //! A call goes from `core` to its entry in `calls`. The entry's readers, in `call`, turn JavaScript's values into the typed
 //! arguments of an `Engine` method, and `handles` wraps the result.
+//!
+//! A .wasm file holds one back end: `device` makes engines on WebGPU, and `cpu` makes the others. Nothing else names a
+//! back end's constructor, so the linker leaves the other one out.
 
 mod arrays;
 mod call;
 mod calls;
 mod core;
+#[cfg(not(feature = "gpu"))]
 mod cost;
+#[cfg(not(feature = "gpu"))]
+mod cpu;
+#[cfg(feature = "gpu")]
 mod device;
 mod expect;
 mod grad;

@@ -39,7 +39,7 @@ impl Core {
                 .copy_of(bytes, dtype as usize)
                 .map_err(|_| error!(OutOfMemory, "JavaScript has no room for the result")),
         };
-        if self.engine.gpu_backend().is_some() {
+        if cfg!(feature = "gpu") {
             return read_from_gpu(&tensor, owner.clone(), deliver).map(Into::into).map_err(failed);
         }
         let block = tensor.block().map_err(failed)?;

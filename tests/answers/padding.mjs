@@ -1,7 +1,12 @@
 // Padding changes no gradient and no batch statistic, whatever a caller's arithmetic makes of it.
 import { assert, gives, values } from "./check.mjs";
 
-const POINTS = [[0, 0], [0.6, 0.8], [1.2, 0.8], [7, 7]];
+const POINTS = [
+  [0, 0],
+  [0.6, 0.8],
+  [1.2, 0.8],
+  [7, 7],
+];
 /** The same edges as `nearest` finds within 1.2, and their lengths. */
 const REAL = { src: [1, 0, 2, 1], dst: [0, 1, 1, 2], numNodes: 4 };
 
@@ -9,25 +14,36 @@ const REAL = { src: [1, 0, 2, 1], dst: [0, 1, 1, 2], numNodes: 4 };
 async function sameWithPadding({ engine, train }, inputs, loss) {
   const neighbors = engine.nearest(POINTS, { k: 3, radius: 1.2 }).index;
   const graphs = [engine.graph(REAL), engine.graph({ neighbors, numNodes: 4 })];
-  const [plain, padded] = graphs.map((graph) => train.grad(engine, (given) => loss(graph, given), { pos: POINTS, ...inputs }).grads);
+  const [plain, padded] = graphs.map(
+    (graph) => train.grad(engine, (given) => loss(graph, given), { pos: POINTS, ...inputs }).grads,
+  );
   for (const name of Object.keys(plain)) await gives(padded[name], await values(plain[name]), 1e-4);
 }
 
-const lengthsOf = (engine, graph, pos) => engine.edgeApply(graph, pos, pos, { op: "sub" }).pow(2).sum({ axis: 1, keepDims: true }).sqrt();
+const lengthsOf = (engine, graph, pos) =>
+  engine.edgeApply(graph, pos, pos, { op: "sub" }).pow(2).sum({ axis: 1, keepDims: true }).sqrt();
 const total = (engine, graph, edge) => engine.aggregate(graph, null, { edge }).pow(2).sum();
 
 export default {
   "an MLP and a norm on the inverse lengths of padding": (given) =>
     sameWithPadding(given, { a: [[0.5], [-1], [2]], b: [0.1, 0.2, 0.3], c: [1, 2, 3] }, (graph, { pos, a, b, c }) => {
       const hidden = lengthsOf(given.engine, graph, pos).pow(-1).linear(a, { bias: b, activation: "tanh" });
-      return total(given.engine, graph, given.engine.layerNorm(hidden.mul(lengthsOf(given.engine, graph, pos).log()), { weight: c }));
+      return total(
+        given.engine,
+        graph,
+        given.engine.layerNorm(hidden.mul(lengthsOf(given.engine, graph, pos).log()), { weight: c }),
+      );
     }),
   "padding that is gathered, joined, turned and scattered by hand": (given) =>
     sameWithPadding(given, { w: [[1], [2], [3]] }, (graph, { pos, w }) => {
       const [{ engine }, { src, dst }] = [given, graph.edges()];
       const line = pos.gather(src, { bounds: "skip" }).sub(pos.gather(dst, { bounds: "skip" }));
       const length = line.mul(line).sum({ axis: 1, keepDims: true }).sqrt();
-      const rows = engine.concat([line.div(length), length.log()], { axis: 1 }).transpose().mul(w).transpose();
+      const rows = engine
+        .concat([line.div(length), length.log()], { axis: 1 })
+        .transpose()
+        .mul(w)
+        .transpose();
       return rows.scatter(dst, { size: 4, bounds: "skip" }).pow(2).sum();
     }),
   "second derivatives through padding": (given) =>
@@ -48,7 +64,10 @@ export default {
   },
   async "a value knows its real rows until its rows are mixed"({ engine }) {
     const graph = engine.graph({ src: [0, -1, 1], dst: [1, 0, 0], numNodes: 2, bounds: "skip" });
-    const rows = engine.edgeApply(graph, [[1], [2]], [[1], [2]], { op: "add" }).linear([[1], [2]]).exp();
+    const rows = engine
+      .edgeApply(graph, [[1], [2]], [[1], [2]], { op: "add" })
+      .linear([[1], [2]])
+      .exp();
     await gives(rows.realRows(), [1, 0, 1], 0);
     assert(engine.aggregate(graph, null, { edge: rows }).realRows() === undefined, "nodes have no padding");
   },

@@ -43,7 +43,7 @@ test("esbuild, once the files that it does not follow are copied", async () => {
   const { build } = await import(join(project, "node_modules/esbuild/lib/main.js"));
   const options = { absWorkingDir: project, entryPoints: ["main.js", "print.js"], outdir: site };
   assert.deepEqual((await build({ ...options, bundle: true, format: "esm" })).warnings, []);
-  for (const name of ["strew.wasm", "strew-threads.wasm", "worker.js"]) {
+  for (const name of ["strew.wasm", "strew-threads.wasm", "strew-webgpu.wasm", "worker.js"]) {
     copyFileSync(join(project, "node_modules/strew/dist", name), join(site, name));
   }
   copyFileSync(join(project, "index.html"), join(site, "index.html"));

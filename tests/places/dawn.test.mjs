@@ -10,8 +10,6 @@ const PROGRAM = `
 
   const globals = () => Object.getOwnPropertyNames(globalThis);
   const [before, gpu] = [globals(), create([])];
-  // An engine with threads comes first, so the GPU's uploads come from shared memory.
-  (await createEngine({ backend: "wasm", threads: 2 })).dispose();
   const engine = await createEngine({ backend: "webgpu", gpu });
   const shared = new Int32Array(new SharedArrayBuffer(12));
   shared.set([1, 2, 3]);

@@ -27,13 +27,47 @@ test("a module script fetches nothing of the threaded build where it cannot be u
   const fetched = (await runScript({}, 1)).filter((path) => path.startsWith(DIST));
   assert.deepEqual(
     fetched.sort(),
-    ["index.js", "nn.js", "strew.wasm"].map((name) => DIST + name),
+    ["index.js", "nn.js", "strew-webgpu.wasm", "strew.wasm", "webgpu.js"].map((name) => DIST + name),
   );
 });
 
+test("a page fetches only the back end that it uses, and falls back to wasm if WebGPU's file is missing", () =>
+  withPage({ root }, async (page, { requests }) => {
+    /** Makes an engine in a fresh page. `missing` is the part of a file's name that makes it one that is not there. */
+    async function open(options, missing = "none") {
+      await page.reload();
+      requests.length = 0;
+      const outcome = await page.evaluate(
+        async ([dist, options, missing]) => {
+          const { createEngine } = await import(`${dist}index.js`);
+          const adapter = await navigator.gpu.requestAdapter();
+          // "auto" takes only an adapter that is not a software one.
+          const { limits } = adapter;
+          const hardware = { limits, requestDevice: (wanted) => adapter.requestDevice(wanted) };
+          const gpu = { requestAdapter: async () => (options.hasAdapter ? hardware : null) };
+          const locateFile = (name) => dist + name.replace(missing, "missing");
+          const engine = await createEngine({ backend: options.backend, gpu, locateFile }).catch((error) => error);
+          return { got: engine.backend ?? engine.code, reason: engine.fallbackReason ?? engine.message };
+        },
+        [DIST, options, missing],
+      );
+      const files = requests.filter((path) => path.endsWith(".wasm")).map((path) => path.slice(DIST.length));
+      return { ...outcome, summary: [outcome.got, ...files] };
+    }
+    assert.deepEqual((await open({ hasAdapter: true })).summary, ["webgpu", "strew-webgpu.wasm"]);
+    assert.deepEqual((await open({ hasAdapter: false })).summary, ["wasm", "strew.wasm"]);
+    const fallen = await open({ hasAdapter: true }, "webgpu");
+    assert.deepEqual(fallen.summary, ["wasm", "strew-missing.wasm", "strew.wasm"]);
+    const refused = await open({ hasAdapter: true, backend: "webgpu" }, "webgpu");
+    assert.deepEqual(refused.summary, ["BACKEND_UNAVAILABLE", "strew-missing.wasm"]);
+    for (const { reason } of [fallen, refused]) assert.match(reason, /strew-missing\.wasm.*locateFile/);
+  }));
+
 test("each of strew's files is named on one line, in the form that bundlers look for", () => {
   const code = readFileSync(join(root, DIST, "index.js"), "utf8");
-  const files = ["strew.wasm", "strew-threads.wasm"].map((name) => `new URL("./${name}",import.meta.url)`);
+  const files = ["strew.wasm", "strew-threads.wasm", "strew-webgpu.wasm"].map(
+    (name) => `new URL("./${name}",import.meta.url)`,
+  );
   for (const text of [...files, 'new Worker(new URL("./worker.js",import.meta.url),{type:"module"}']) {
     assert.ok(code.includes(text), text);
   }

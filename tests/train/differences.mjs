@@ -27,7 +27,10 @@ function wholeCalls(engine, own) {
   const model = own(schNet(engine, own(parameters(engine)), "", sizes));
   return {
     // The last atom is out of reach, so every atom has padding among its neighbours.
-    schNet: () => [{ pos: between(0, 1.5, 5, 3) }, ({ pos }) => model.forward([1, 6, 8, 1, 7], pos.add([[0], [0], [0], [0], [9]]))],
+    schNet: () => [
+      { pos: between(0, 1.5, 5, 3) },
+      ({ pos }) => model.forward([1, 6, 8, 1, 7], pos.add([[0], [0], [0], [0], [9]])),
+    ],
     crossEntropy: () => [{ x: smooth(4, 3) }, ({ x }) => crossEntropy(engine, x, [0, 2, 1, 1], { mask: [1, 1, 0, 1] })],
     binaryCrossEntropy: () => [{ x: between(0.2, 2, 5) }, ({ x }) => binaryCrossEntropy(engine, x, [0, 1, 1, 0, 1])],
   };

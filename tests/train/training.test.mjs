@@ -158,7 +158,10 @@ test("the second derivative of a custom rule is that of its backward function", 
 test("what a custom rule throws reaches the caller as it is", () => {
   const thrown = new RangeError("the rule's own");
   const broken = customGrad(engine, (a) => ({ value: a.add(1), backward: () => assert.fail(thrown) }));
-  assert.throws(() => grad(engine, ({ x }) => broken(x), { x: 1 }), (error) => error === thrown);
+  assert.throws(
+    () => grad(engine, ({ x }) => broken(x), { x: 1 }),
+    (error) => error === thrown,
+  );
 });
 
 test("a handle got before the loss has a gradient while it is the present value, and is refused alone after", async () => {
