@@ -24,11 +24,18 @@ const array = (shape, scale) => ({
   dtype: "float32",
 });
 
-/** The median of three batches, each at least `sampleMs` long. */
-async function throughput(engine, call, sampleMs) {
+const allFinite = (values) => (values.every(Number.isFinite) ? undefined : "the result is not finite");
+
+/** The median of three batches, each at least `sampleMs` long. `faultOf` says what is wrong with a result, if anything. */
+async function throughput(engine, call, sampleMs, faultOf = allFinite) {
+  // A scope computes only what it returns.
+  let result;
   async function batch(count) {
     const start = performance.now();
-    for (let i = 0; i < count; i++) engine.scope(() => void call());
+    for (let i = 0; i < count; i++) {
+      result?.dispose();
+      result = engine.scope(call);
+    }
     const queued = performance.now();
     await engine.sync();
     return { ms: (performance.now() - start) / count, hostMs: (queued - start) / count };
@@ -39,6 +46,8 @@ async function throughput(engine, call, sampleMs) {
   const samples = [await batch(count), await batch(count), await batch(count)];
   const watched = Math.min(count, 50),
     { gpuMs, dispatches } = await watchPasses(engine.device, () => batch(watched));
+  const fault = faultOf((await result.read()).data);
+  if (fault) throw new Error(fault);
   return {
     ...samples.sort((a, b) => a.ms - b.ms)[1],
     gpuMs: gpuMs / watched,
@@ -98,15 +107,11 @@ function model(engine, nn, kind, graphName, [inputs, hidden, outputs]) {
 /** Each job takes a fresh engine and gives a row's figures. cuda.py times the jobs of the same names. */
 function jobs({ nn, train }, sampleMs) {
   const all = {},
-    timed = (engine, call) => throughput(engine, call, sampleMs);
+    timed = (engine, call, faultOf) => throughput(engine, call, sampleMs, faultOf);
   const addKernel = (graph, op, F) => {
-    all[`${op} ${graph} ${F}`] = async (engine) => {
-      const w = makeWorkload({ graph, op, F }),
-        call = kernel(engine, w),
-        figures = await timed(engine, call);
-      const error = check(w, (await call().read()).data);
-      if (error) throw new Error(error);
-      return figures;
+    all[`${op} ${graph} ${F}`] = (engine) => {
+      const w = makeWorkload({ graph, op, F });
+      return timed(engine, kernel(engine, w), (values) => check(w, values));
     };
   };
   for (const F of [1, 16, 64]) {

@@ -37,13 +37,14 @@ for (const kind of ["gcn", "sage", "gat", "gin"]) {
   );
   const activation = kind === "gat" ? "elu" : "relu";
   const run = () => second.forward(engine.activate(first.forward(x, graph), { activation }), graph);
-  let best = Infinity;
+  let [best, logits] = [Infinity];
   for (let round = 0; round < 30; round++) {
+    logits?.dispose();
     const start = performance.now();
-    engine.scope(() => void run());
+    logits = engine.scope(run);
     best = Math.min(best, performance.now() - start);
   }
-  const [got, [want]] = [await engine.scope(run).read(), Object.values(nn.readSafetensors(bytesOf(`${kind}.logits`)))];
+  const [got, [want]] = [await logits.read(), Object.values(nn.readSafetensors(bytesOf(`${kind}.logits`)))];
   const error = want.data.reduce(
     (most, value, i) => Math.max(most, Math.abs(value - got.data[i]) / (1 + Math.abs(value))),
     0,

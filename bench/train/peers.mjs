@@ -9,9 +9,15 @@ import { LEARNING_RATE } from "./workload.mjs";
 async function strew(workload) {
   const [core, nn, train] = await Promise.all(["index", "nn", "train"].map((name) => import(`../../dist/${name}.js`)));
   const engine = await core.createEngine({ backend: "wasm", threads: 1 });
-  const { forward, step } = strewModel(engine, nn, train, workload);
+  const { forward, lossOf, step } = strewModel(engine, nn, train, workload);
+  let logits;
   return {
-    forward: () => engine.scope(() => void forward()),
+    forward() {
+      logits?.dispose();
+      logits = engine.scope(forward);
+    },
+    /** The loss of the latest forward pass, which the next step must also find. */
+    forwardLoss: () => engine.scope(() => [lossOf(logits).item(), logits.dispose()])[0],
     step() {
       const loss = step();
       return loss.item().finally(() => loss.dispose());

@@ -40,7 +40,11 @@ async function open(url, name, model) {
     try {
       const { ms, results } = await page.evaluate(sample, call);
       side.times[call].push(ms);
-      if (call === "step") side.losses.push(...results);
+      if (call === "forward") side.nextLoss = await page.evaluate(() => job.forwardLoss());
+      else side.losses.push(...results);
+      if (call === "step" && side.nextLoss !== undefined && !(Math.abs(results[0] - side.nextLoss) < 1e-3)) {
+        throw new Error(`the forward pass has a loss of ${side.nextLoss}, and the step ${results[0]}`);
+      }
     } catch (error) {
       if (Date.now() - start >= PATIENCE_MS) side.overMs = PATIENCE_MS;
       else side.error = error.message.split("\n")[0];

@@ -9,5 +9,6 @@ export function strewModel(engine, nn, train, { kind, graph: { N, src, dst }, la
   const [graph, x, labels] = [engine.graph({ src, dst, numNodes: N }), engine.tensor(features), engine.index(classes)];
   const optimizer = train.adam(parameters, { lr: LEARNING_RATE });
   const forward = () => second.forward(first.forward(x, graph).relu(), graph);
-  return { forward, step: () => optimizer.minimize(() => train.crossEntropy(engine, forward(), labels)) };
+  const lossOf = (logits) => train.crossEntropy(engine, logits, labels);
+  return { forward, lossOf, step: () => optimizer.minimize(() => lossOf(forward())) };
 }

@@ -55,4 +55,10 @@ export const onSpareEngine = (body, on) => ({
   },
 });
 
+/** Runs `body` as a scope and then disposes of its result. A scope would not compute a result that it dropped itself. */
+export function discard(engine, body) {
+  const disposeAll = (part) => (part.dispose ? part.dispose() : Object.values(part).forEach(disposeAll));
+  disposeAll(engine.scope(body));
+}
+
 export const pause = (ms = 0) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -80,11 +80,17 @@ export async function fuzz(strew, backend, numRuns, seed) {
   await fc.assert(ops, { numRuns, seed, includeErrorInReport: true });
 
   const tensor = engine.tensor([1, 2, 3, 4]);
+  // Without the sync, a result that the scope disposes of would never be computed.
+  const computed = (call) =>
+    engine.scope(() => {
+      call();
+      return [engine.sync()];
+    })[0];
   const others = [
     ...["tensor", "index", "graph", "full", "arange", "random", "fromBuffer", "keep"].map(
-      (name) => (a, b) => engine.scope(() => void engine[name](a, b)),
+      (name) => (a, b) => computed(() => engine[name](a, b)),
     ),
-    ...["reshape", "pow", "leakyRelu", "var", "argmax"].map((name) => (a) => engine.scope(() => void tensor[name](a))),
+    ...["reshape", "pow", "leakyRelu", "var", "argmax"].map((name) => (a) => computed(() => tensor[name](a))),
     (a) => void engine.scope(a),
     (a) => tensor.read(a),
     (a, b) => tensor.copyTo(a, b),

@@ -1,5 +1,5 @@
 // Graphs' methods, and the corners of graph ops that the conformance cases leave out.
-import { equal, holds, ok, throws } from "../expect.mjs";
+import { discard, equal, holds, ok, throws } from "../expect.mjs";
 
 const SPEC = { src: [0, 1, 1, 2, 1], dst: [1, 1, 2, 0, 1], numNodes: 4 };
 const values = async (tensor) => (await tensor.read()).data;
@@ -45,12 +45,11 @@ export default {
         engine.edgeNormalize(graph.withSelfLoops().graph, null, { by: "symmetric" }),
         graph.reverse(),
       ];
-      engine.scope(() => void derive());
+      discard(engine, derive);
       const { bytes } = engine.memory();
-      engine.scope(() => {
-        derive();
-        equal(engine.memory().bytes, bytes, "the bytes held");
-      });
+      const again = engine.scope(derive);
+      equal(engine.memory().bytes, bytes, "the bytes held");
+      for (const handle of again) handle.dispose();
       graph.dispose();
     },
   },

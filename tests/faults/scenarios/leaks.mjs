@@ -1,5 +1,5 @@
 // Memory over a long life, counted from outside.
-import { equal, filled, ok } from "../expect.mjs";
+import { discard, equal, filled, ok } from "../expect.mjs";
 
 const MiB = 2 ** 20;
 
@@ -44,7 +44,7 @@ export default {
           filled(Int32Array, n, () => below(n)),
         ];
         try {
-          engine.scope(() => void calls[below(calls.length)](x, index, n));
+          discard(engine, () => calls[below(calls.length)](x, index, n));
         } catch (error) {
           count(error);
         }
@@ -72,9 +72,10 @@ export default {
       const engine = await open();
       const run = (dtype, reduce, width, axis) => {
         const x = { data: Array(4 * width).fill(1), shape: [2, 2, width], dtype };
-        engine.scope(
-          () => [engine.segmentReduce(x, [0, 2], { reduce, axis }), engine.scatter(x, [0, 0], { reduce, axis })].length,
-        );
+        discard(engine, () => [
+          engine.segmentReduce(x, [0, 2], { reduce, axis }),
+          engine.scatter(x, [0, 0], { reduce, axis }),
+        ]);
       };
       for (const dtype of ["int16", "uint16", "int32", "uint32", "float16", "bfloat16", "float32"]) {
         for (const reduce of ["sum", "mean", "prod", "min", "max"]) {

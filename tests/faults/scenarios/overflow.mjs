@@ -1,5 +1,5 @@
 // Runaway recursion in the caller's code, which fills the stack at any point of a call.
-import { equal, filled, holds, ok, throws } from "../expect.mjs";
+import { discard, equal, filled, holds, ok, throws } from "../expect.mjs";
 
 const ON = ["wasm", "threads", "webgpu"];
 
@@ -42,7 +42,7 @@ export default {
       const [reads, results] = [[], []];
       const acts = [
         () => results.push(engine.scatter(x, index, { size: 16 })),
-        () => engine.scope(() => void engine.aggregateArg(ring, [1, 2, 3], { reduce: "max" })),
+        () => discard(engine, () => engine.aggregateArg(ring, [1, 2, 3], { reduce: "max" })),
         () => engine.graph(ring).dispose(),
         () => void engine.memory(),
         () => void engine.scope(() => reads.push(index.read())),

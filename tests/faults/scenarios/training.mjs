@@ -1,5 +1,5 @@
 // What a training step asks of the engine, watched from outside.
-import { equal, filled, ok } from "../expect.mjs";
+import { discard, equal, filled, ok } from "../expect.mjs";
 
 const load = () => Promise.all(["nn", "train"].map((name) => import(`/dist/${name}.js`)));
 
@@ -17,8 +17,8 @@ export default {
       const inputs = { x: engine.random([nodes, width], { seed: 1 }), edge: engine.random([edges], { seed: 2 }) };
       const before = held();
       for (const reduce of backend === "wasm" ? ["sum", "mean", "max"] : ["mean"]) {
-        engine.scope(
-          () => void grad(engine, ({ x, edge }) => engine.aggregate(graph, x, { edge, reduce }).sum(), inputs),
+        discard(engine, () =>
+          grad(engine, ({ x, edge }) => engine.aggregate(graph, x, { edge, reduce }).sum(), inputs),
         );
       }
       await engine.sync();
