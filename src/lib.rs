@@ -76,6 +76,10 @@ mod web;
 #[cfg(all(feature = "js", not(target_arch = "wasm32")))]
 compile_error!("the feature \"js\" is for the target wasm32-unknown-unknown");
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Guide;
+
 pub use dtype::DType;
 pub use error::{Code as ErrorCode, Error, Result};
 #[cfg(feature = "gpu")]
