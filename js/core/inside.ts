@@ -11,6 +11,7 @@ export interface TapeCore {
   close_tape(): void;
   tape_length(): number;
   compute(inside: Inside, tensors: Tensor[]): void;
+  vet(inside: Inside, tensors: Tensor[], isStep: boolean): [ok: Tensor<"bool">, witness: Tensor, ...Tensor[]];
   gradients(inside: Inside, value: Tensor, sources: Tensor[], start: number): (Tensor<"float32"> | undefined)[];
   outdated(inside: Inside, value: Tensor, sources: Tensor[], start: number): number | undefined;
   with_rule(

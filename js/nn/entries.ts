@@ -1,5 +1,5 @@
 // Where a layer's entries come from: what a layer needs of its source, and the source that plain Weights make.
-import type { Engine, NDArray } from "../core/index.js";
+import type { Engine, NDArray, Tensor } from "../core/index.js";
 import { isRecord } from "../shared/show.js";
 import { type Fail, type Floats, unexpected } from "./check.js";
 import type { Weights } from "./files/index.js";
@@ -42,6 +42,8 @@ export interface LiveEntries extends Entries {
   nextSeed(): number;
   /** If `body` throws, the store is put back as it was. */
   transaction<T>(body: () => T): T;
+  /** Gives the result of `body`, and the first value of each entry that it has replaced. Call it in a transaction. */
+  replacedBy<T>(body: () => T): [T, Map<string, Tensor>];
 }
 
 /** The key of a store's `LiveEntries`. It is registered, because strew/train has its own copy of this file. */

@@ -77,6 +77,8 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
   let entries = new Map<string, Entry | string>();
   /** Each tensor that is an entry's value, or was one when a transaction that is still open began. */
   const held = new Set<Tensor>();
+  /** While `replacedBy` runs: the name and old value of each entry that is set, in order. */
+  let history: [string, Tensor][] | undefined;
   const storeNumber = stores++;
   let [draws, depth, isDisposed, mayCreate] = [0, 0, false, from === undefined];
 
@@ -114,6 +116,7 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
     const label = `${storeNumber} ${firstName(name)}`;
     const [tensor, old] = [engine.keep(engine.scope(() => make().detach({ label }))), find(name)];
     held.add(tensor);
+    if (old) history?.push([firstName(name), old.tensor]);
     const isTrainable = old?.isTrainable ?? tensor.dtype === "float32";
     entries.set(firstName(name), { ...old, tensor, isTrainable, known: known ?? { isLoaded: old?.known.isLoaded } });
     if (old && depth === 0 && held.delete(old.tensor)) old.tensor.dispose();
@@ -181,6 +184,16 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
     },
     nextSeed: () => seedFor(~seed, String(draws++)),
     transaction,
+    replacedBy(body) {
+      const [outer, own] = [history, [] as [string, Tensor][]];
+      history = own;
+      try {
+        return [body(), new Map(own.filter(([name]) => find(name)).reverse())];
+      } finally {
+        history = outer;
+        for (const change of own) outer?.push(change);
+      }
+    },
   };
   const store = {
     engine,

@@ -17,6 +17,7 @@ import type { ParameterStore } from "../nn/index.js";
 import { FLAG, readOptions } from "../nn/options.js";
 import { show } from "../shared/show.js";
 import { differentiate, tapingOf } from "./taping.js";
+import { vet } from "./vet.js";
 
 export interface Gradients<K extends string = string> {
   /** What the function returned. */
@@ -71,8 +72,17 @@ export function grad<K extends string>(
   });
 }
 
-/** As `gradients`. `name` starts its error messages. */
-export function gradientsFor(name: string, parameters: ParameterStore, loss: () => Tensor, training = true): Gradients {
+/**
+ * Gives `finish` the gradients, and the old values of the entries that the loss has replaced, such as running means. If
+ * either function throws, the store is put back as it was. `name` starts the error messages.
+ */
+export function withGradients<T>(
+  name: string,
+  parameters: ParameterStore,
+  loss: () => Tensor,
+  training: boolean,
+  finish: (found: Gradients, replaced: Map<string, Tensor>) => T,
+): T {
   const fail = failing(name);
   const entries = entriesOf(fail, parameters);
   checkFunction(fail, "loss", loss);
@@ -106,7 +116,7 @@ export function gradientsFor(name: string, parameters: ParameterStore, loss: () 
   const wasTraining = parameters.training;
   parameters.training = training;
   try {
-    return entries.transaction(() => engine.scope(body));
+    return entries.transaction(() => engine.scope(() => finish(...entries.replacedBy(() => engine.scope(body)))));
   } finally {
     parameters.training = wasTraining;
   }
@@ -115,11 +125,15 @@ export function gradientsFor(name: string, parameters: ParameterStore, loss: () 
 /**
  * As `grad`, with respect to the trainable parameters that `loss` uses, through layers or through handles from `get`.
  * The store's `training` is on while `loss` runs, as in `minimize`, unless the option is false.
- * A loss that depends on no trainable parameter is BAD_ARGUMENT.
+ * A loss that depends on no trainable parameter is BAD_ARGUMENT. A batch that `step` would refuse, since it meets a bad
+ * index or is not finite, leaves the running statistics as they were.
  */
 export function gradients(parameters: ParameterStore, loss: () => Tensor, options?: { training?: boolean }): Gradients {
-  const { training } = readOptions(failing("gradients"), options, { training: FLAG });
-  return gradientsFor("gradients", parameters, loss, training);
+  const { training = true } = readOptions(failing("gradients"), options, { training: FLAG });
+  return withGradients("gradients", parameters, loss, training, (found, replaced) => {
+    if (replaced.size > 0) vet(parameters, [found.value, ...Object.values(found.grads)], replaced, false);
+    return found;
+  });
 }
 
 /** The same values, through which no gradient passes. */

@@ -2,29 +2,22 @@
 
 import type { Tensor } from "../core/index.js";
 import { insideOf } from "../core/inside.js";
-import {
-  another,
-  type Fail,
-  type Floats,
-  failing,
-  floats,
-  isPlain,
-  isTensor,
-  reading,
-  unexpected,
-} from "../nn/check.js";
+import { type Fail, type Floats, failing, floats, isPlain, isTensor, reading, unexpected } from "../nn/check.js";
 import type { ParameterStore } from "../nn/index.js";
 import { listOf, NOT_NEGATIVE, numberThat, readOptions } from "../nn/options.js";
 import { DISPOSE } from "../shared/dispose.js";
 import type { Usable } from "../shared/platform.js";
 import { show } from "../shared/show.js";
-import { checkOutsideLoss, entriesOf, gradientsFor } from "./grad.js";
+import { checkOutsideLoss, entriesOf, type Gradients, withGradients } from "./grad.js";
+import { vet } from "./vet.js";
 
 /** It owns its state and outlives any scope. */
 export interface Optimizer extends Usable {
   lr: number;
   /**
    * One step, with `training` on while `loss` runs; gives the loss before it. If it throws, nothing has changed.
+   * A step that is not finite is ARITHMETIC. On WebGPU that, or a bad index, rejects the read of the loss instead of
+   * throwing, and changes nothing either. Until it has been reported once, it also rejects `sync` and reads of the store.
    * A parameter that `loss` does not use is left alone, weight decay included; each counts its own steps.
    */
   minimize(loss: () => Tensor): Tensor<"float32">;
@@ -53,72 +46,91 @@ export interface AdamOptions {
 
 /** What an optimizer remembers of one parameter. */
 interface State {
-  steps: number;
+  /**
+   * How many steps it has taken. It is a tensor, since on WebGPU the host does not know which were skipped.
+   * Parameters that have always moved together share one.
+   */
+  steps: Floats;
   averages: Floats[];
 }
 
-/** Gives a parameter's next value, and then its next averages. `state` has no averages at the first step. */
-type Update = (value: Floats, grad: Floats, state: State, lr: number) => [Floats, ...Floats[]];
+/** Gives a parameter's next value, and then its next averages. It is given no averages at the first step. */
+type Update = (value: Floats, grad: Floats, averages: Floats[]) => [Floats, ...Floats[]];
+/** The update for a learning rate, at the step of this number, which counts from 1. */
+type Rule = (rate: number, step: Floats) => Update;
 
-function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, update: Update): Optimizer {
+const handlesOf = (states: Map<string, State>): Set<Floats> =>
+  new Set([...states.values()].flatMap(({ steps, averages }) => [steps, ...averages]));
+
+function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, rule: Rule): Optimizer {
   const [entries, { engine }] = [entriesOf(fail, parameters), parameters];
   let states: Map<string, State> | undefined = new Map();
   const open = (): Map<string, State> => states ?? fail("DISPOSED", "the optimizer has been disposed");
-  const release = (state: State | undefined): void => {
-    for (const average of state?.averages ?? []) average.dispose();
-  };
 
-  /** `loss` is computed along with the step. */
-  function move(grads: Record<string, Tensor>, loss?: Floats): void {
-    checkOutsideLoss(fail, engine);
-    const [known, trainable] = [open(), new Set(parameters.names({ trainable: true }))];
-    const rate = NOT_NEGATIVE[1](optimizer.lr, fail) ?? unexpected(fail, "lr", optimizer.lr, NOT_NEGATIVE[0]);
+  function replaceStates(next: Map<string, State> | undefined): void {
+    const kept = handlesOf(next ?? new Map());
+    for (const handle of kept) engine.keep(handle);
+    for (const handle of handlesOf(states ?? new Map())) if (!kept.has(handle)) handle.dispose();
+    states = next;
+  }
+
+  function checkedGradients(grads: Record<string, Tensor>): Map<string, Floats> {
     if (!isPlain(grads) || isTensor(grads)) unexpected(fail, "grads", grads, "an object of gradients by name");
-    const given = reading(fail, () => Object.entries(grads)).filter(([, grad]) => grad != null);
-    engine.scope(() => {
-      // The states change only once every parameter has.
-      const next = entries.transaction(() => {
-        const moved = given.map(([name, grad]): [string, State] => {
-          if (!trainable.has(name)) fail("BAD_ARGUMENT", `grads has ${show(name)}, which is no trainable parameter`);
-          const { steps = 0, averages = [] } = known.get(name) ?? {};
-          return engine.scope(() => {
-            const value = parameters.get(name);
-            const checked = floats({ engine, fail }, `grads[${show(name)}]`, grad, value.shape);
-            const [moved, ...kept] = update(value, checked, { steps: steps + 1, averages }, rate);
-            parameters.set(name, moved);
-            return [name, { steps: steps + 1, averages: kept.map(another) }];
-          });
-        });
-        const values = [...entries.names().map(parameters.get), ...moved.flatMap(([, { averages }]) => averages)];
-        const inside = insideOf(engine);
-        inside.enter("step", (core) => core.compute(inside, loss ? [loss, ...values] : values));
-        return moved;
+    const [trainable, checked] = [new Set(parameters.names({ trainable: true })), new Map<string, Floats>()];
+    for (const [name, grad] of reading(fail, () => Object.entries(grads)).filter(([, grad]) => grad != null)) {
+      if (!trainable.has(name)) fail("BAD_ARGUMENT", `grads has ${show(name)}, which is no trainable parameter`);
+      checked.set(name, floats({ engine, fail }, `grads[${show(name)}]`, grad, entries.describe(name)?.shape));
+    }
+    return checked;
+  }
+
+  /** Takes a step, and gives a handle on `loss` that tells if it has failed. Call it in a scope and a transaction. */
+  function move(grads: Record<string, Tensor>, loss: Floats[] = [], replaced = new Map<string, Tensor>()): Floats[] {
+    const next = new Map(open());
+    const rate = NOT_NEGATIVE[1](optimizer.lr, fail) ?? unexpected(fail, "lr", optimizer.lr, NOT_NEGATIVE[0]);
+    const given = checkedGradients(grads);
+    if (given.size === 0) return loss;
+    const { values, witness, pick } = vet(parameters, [...loss, ...given.values()], replaced, true);
+
+    const updates = new Map<Floats | undefined, [Update, steps: Floats]>();
+    function updateAfter(steps: Floats | undefined): [Update, Floats] {
+      const step = steps?.add(1) ?? engine.full([], 1);
+      return [rule(rate, step), pick(step, steps ?? 0)];
+    }
+    for (const [i, name] of [...given.keys()].entries()) {
+      const { steps: before, averages: old = [] } = next.get(name) ?? {};
+      const [update, steps] = updates.get(before) ?? updateAfter(before);
+      updates.set(before, [update, steps]);
+      const averages = engine.scope(() => {
+        const value = parameters.get(name);
+        const [moved, ...kept] = update(value, values[loss.length + i] as Floats, old);
+        parameters.set(name, pick(moved, value));
+        return kept.map((average, k) => pick(average, old[k] ?? 0));
       });
-      for (const [name, state] of next) {
-        release(known.get(name));
-        for (const average of state.averages) engine.keep(average);
-        known.set(name, state);
-      }
-    });
+      next.set(name, { steps, averages });
+    }
+
+    // The states change only once every parameter has.
+    const [inside, results] = [insideOf(engine), [witness, ...entries.names().map(parameters.get), ...handlesOf(next)]];
+    inside.enter("step", (core) => core.compute(inside, results));
+    replaceStates(next);
+    return loss.map(() => witness);
+  }
+
+  function step(grads: Record<string, Tensor>): void {
+    checkOutsideLoss(fail, engine);
+    engine.scope(() => void entries.transaction(() => move(grads)));
   }
 
   function minimize(loss: () => Tensor): Floats {
     checkOutsideLoss(fail, engine);
     open();
-    function attempt(): Floats {
-      const { value, grads } = gradientsFor("minimize", parameters, loss);
-      move(grads, value);
-      return value;
-    }
-    return engine.scope(() => entries.transaction(attempt));
+    const finish = ({ value, grads }: Gradients, replaced: Map<string, Tensor>) => move(grads, [value], replaced);
+    return engine.scope(() => withGradients("minimize", parameters, loss, true, finish)[0] as Floats);
   }
 
-  function dispose(): void {
-    for (const state of states?.values() ?? []) release(state);
-    states = undefined;
-  }
-
-  const optimizer = { lr, minimize, step: (grads: Record<string, Tensor>) => move(grads), dispose, [DISPOSE]: dispose };
+  const dispose = (): void => replaceStates(undefined);
+  const optimizer = { lr, minimize, step, dispose, [DISPOSE]: dispose };
   return optimizer as unknown as Optimizer;
 }
 
@@ -128,7 +140,7 @@ export function sgd(parameters: ParameterStore, options?: SgdOptions): Optimizer
   const fail = failing("sgd");
   const given = readOptions(fail, options, { lr: NOT_NEGATIVE, momentum: NOT_NEGATIVE, weightDecay: NOT_NEGATIVE });
   const { lr = 1e-3, momentum = 0, weightDecay = 0 } = given;
-  return makeOptimizer(fail, parameters, lr, (value, grad, { averages: [before] }, rate) => {
+  return makeOptimizer(fail, parameters, lr, (rate) => (value, grad, [before]) => {
     const g = decayed(grad, value, weightDecay);
     const velocity = before ? before.mul(momentum).add(g) : g;
     return [value.sub(velocity.mul(rate)), ...(momentum ? [velocity] : [])];
@@ -154,15 +166,25 @@ function makeAdam(name: "adam" | "adamW", parameters: ParameterStore, options?: 
   const average = (before: Floats | undefined, now: Floats, beta: number): Floats =>
     before ? before.mul(beta).add(now.mul(1 - beta)) : now.mul(1 - beta);
 
-  return makeOptimizer(fail, parameters, lr, (value, grad, { steps, averages }, rate) => {
+  /** 1 - beta ** step. `elu` is exp(x) - 1 below 0, and keeps its digits where beta is near 1. */
+  const shareOf = (beta: number, step: Floats): Floats =>
+    step
+      .mul(Math.max(Math.log(beta), -100))
+      .elu()
+      .neg();
+
+  return makeOptimizer(fail, parameters, lr, (rate, step) => {
     const { engine } = parameters;
-    const g = shrinks ? grad : engine.scope(() => decayed(grad, value, weightDecay));
-    const mean = engine.scope(() => average(averages[0], g, beta1));
-    const square = engine.scope(() => average(averages[1], g.mul(g), beta2));
-    // The averages start at 0, which these make up for.
-    const [meanShare, rootShare] = [1 - beta1 ** steps, Math.sqrt(1 - beta2 ** steps)];
-    const move = engine.scope(() => mean.div(square.sqrt().add(eps * rootShare)).mul((rate * rootShare) / meanShare));
-    return [(shrinks ? value.mul(1 - rate * weightDecay) : value).sub(move), mean, square];
+    // The averages start at 0, which these shares make up for.
+    const rootShare = shareOf(beta2, step).sqrt();
+    const [floor, scale] = [rootShare.mul(eps), rootShare.mul(rate).div(shareOf(beta1, step))];
+    return (value, grad, averages) => {
+      const g = shrinks ? grad : engine.scope(() => decayed(grad, value, weightDecay));
+      const mean = engine.scope(() => average(averages[0], g, beta1));
+      const square = engine.scope(() => average(averages[1], g.mul(g), beta2));
+      const move = engine.scope(() => mean.div(square.sqrt().add(floor)).mul(scale));
+      return [(shrinks ? value.mul(1 - rate * weightDecay) : value).sub(move), mean, square];
+    };
   });
 }
 

@@ -56,7 +56,9 @@ unsafe fn move_rows<M: Mover>(out: Slots<u8>, x: Rows<u8>, positions: &[u32], sk
     }
 }
 
-fn mover(bytes: usize) -> unsafe fn(Slots<u8>, Rows<u8>, &[u32], Option<Skipped>) {
+type MoveRows = unsafe fn(Slots<u8>, Rows<u8>, &[u32], Option<Skipped>);
+
+fn mover(bytes: usize) -> MoveRows {
     match bytes {
         0 | LONG_ROW.. => move_rows::<Bulk>,
         1 => move_rows::<Exact<u8, 1>>,

@@ -33,6 +33,7 @@ mod tasks;
 mod team;
 mod touch;
 mod transposed;
+mod vet;
 mod view;
 
 pub use memory::block_of;
@@ -116,6 +117,10 @@ impl Backend for Cpu {
 
     fn guard(&self, value: &Buffer, flags: &Buffer, error: Error) -> Result<Buffer> {
         if block_of(flags).items::<u8>().contains(&1) { Err(error) } else { Ok(value.clone()) }
+    }
+
+    fn vet(&self, job: &Vet) -> Result<Vetted> {
+        self.vet_values(job)
     }
 
     fn keys(&self, groups: &Groups) -> Result<Positions> {

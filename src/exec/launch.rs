@@ -38,6 +38,13 @@ impl<'a> Launch<'a> {
             Primitive::Formula { function, dtype } => self.formula(function.lowered(), dtype),
             Primitive::Cast(to) => self.cast(to),
             Primitive::Guard(ref error) => backend.guard(self.buffer(0)?, self.buffer(1)?, error.clone()),
+            Primitive::Vet(ref error) => {
+                let given =
+                    (0..self.args.len()).map(|at| Ok((self.buffer(at)?, self.array(at).dtype == DType::Float32)));
+                let job = Vet { values: &given.collect::<Result<Vec<_>>>()?, error: error.as_ref() };
+                let Vetted { ok, values, witness } = backend.vet(&job)?;
+                return Ok([ok, witness].into_iter().chain(values).collect());
+            }
 
             Primitive::Slice { start, step, count } => {
                 let [outer, length, inner] = self.dims(0);

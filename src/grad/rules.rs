@@ -51,6 +51,7 @@ pub fn gradient<'a>(primitive: &Primitive, step: &Step<'a>, at: usize) -> Term<'
         Primitive::Quantile { q, ignore_nan, .. } => order::quantile(step, q.0, ignore_nan),
         Primitive::Nearest { .. } => order::nearest(step, at),
 
+        Primitive::Vet(_) => unreachable!("its operands are detached"),
         Primitive::Generate { .. }
         | Primitive::Members { .. }
         | Primitive::Tally

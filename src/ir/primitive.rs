@@ -23,6 +23,8 @@ pub enum Primitive {
     Cast(DType),
     /// `x, flags`: `x` itself, unless one of the bool flags is true.
     Guard(Error),
+    /// One array or more, as [`kernel::Vet`] says. It gives `ok`, the witness, and then each array.
+    Vet(Option<Error>),
 
     /// `x [outer, length, inner]`
     Slice { start: usize, step: usize, count: usize },

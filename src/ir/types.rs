@@ -56,6 +56,7 @@ impl Primitive {
             }
             Self::Cast(dtype) => one(x, *dtype),
             Self::Guard(_) | Self::Softmax { .. } | Self::LayerNorm { .. } | Self::Scan { .. } => Ok(vec![*first]),
+            Self::Vet(_) => Ok([&[array(&[], Bool)?, *first], operands].concat()),
 
             Self::Slice { count, .. } => one(&[x[0], *count, x[2]], dtype),
             Self::Concat => {

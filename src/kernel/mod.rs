@@ -7,6 +7,7 @@ mod dense;
 mod groups;
 mod jobs;
 mod order;
+mod vet;
 mod walk;
 
 pub(crate) use buffer::Buffer;
@@ -15,6 +16,7 @@ pub use dense::*;
 pub use groups::{Column, Groups, Origin, Sources};
 pub use jobs::*;
 pub use order::*;
+pub use vet::{Vet, Vetted};
 pub use walk::{Axis, Walk};
 
 use crate::block::Block;
@@ -59,6 +61,7 @@ pub trait Backend: std::any::Any + Ordering {
     /// Gives `value` back, but fails with `error` if any of the bool `flags` is true. A back end may report that later,
     /// from whatever depends on the result. What else depends on `value` is not affected.
     fn guard(&self, value: &Buffer, flags: &Buffer, error: Error) -> Result<Buffer>;
+    fn vet(&self, job: &Vet) -> Result<Vetted>;
     /// Shows a back end the keys of `groups` while the host has them, for it to note what it cannot find out later.
     fn study(&self, _groups: &Groups, _keys: &[u32]) {}
     /// Each element's group.

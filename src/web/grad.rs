@@ -6,8 +6,9 @@ use super::owner::{Owner, Thrown};
 use super::value::Value;
 use crate::error;
 use crate::error::Result;
-use crate::exec::{Custom, Entry, Tensor};
+use crate::exec::{Arg, Custom, Entry, Tensor};
 use crate::grad::{gradients, outdated};
+use crate::ir::Primitive;
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 
@@ -30,6 +31,18 @@ impl Core {
         let reader = self.reader(owner);
         let computed = tensors(reader.read(&list)).and_then(|tensors| self.engine.compute(&tensors));
         computed.map_err(|error| reader.owner.throw(error))
+    }
+
+    /// Applies `Primitive::Vet` to a list of tensors. Only for a step is it an error that one is not finite.
+    pub fn vet(&self, owner: Owner, list: JsValue, is_step: bool) -> Thrown<JsValue> {
+        let reader = self.reader(owner);
+        let error =
+            error!(Arithmetic, "the loss, a gradient or a running statistic is not finite, so no step was taken");
+        let vetted = self.engine.op("step", || {
+            let args: Vec<Arg> = tensors(reader.read(&list))?.iter().map(|tensor| tensor.detach().into()).collect();
+            self.engine.apply_all(Primitive::Vet(is_step.then_some(error)), &args)
+        });
+        self.deliver(&reader.owner, vetted.map(Output::from))
     }
 
     /// Gives the place on the tape at which this gradient's work starts.

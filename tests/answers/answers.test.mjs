@@ -8,9 +8,7 @@ import * as train from "strew/train";
 import { create } from "webgpu";
 import { softwareDriver } from "../support/dawn.mjs";
 
-const FILES = ["answers.mjs", "errors.mjs", "gradients.mjs", "layers.mjs", "padding.mjs"];
-/** Cases whose faults are not mended yet. They run, and are reported apart. */
-const TO_DO = /bad step/;
+const FILES = ["answers.mjs", "errors.mjs", "gradients.mjs", "layers.mjs", "padding.mjs", "steps.mjs"];
 
 Object.assign(process.env, await softwareDriver());
 const checkpoint = async (name) =>
@@ -26,7 +24,7 @@ after(() => {
 
 for (const [name, run] of files.flatMap((file) => Object.entries(file.default))) {
   for (const backend of ["wasm", "webgpu"]) {
-    test(`${name}, on ${backend}`, { todo: TO_DO.test(name) }, async (context) => {
+    test(`${name}, on ${backend}`, async (context) => {
       const engine = await strew.createEngine({ backend, ...(backend === "wasm" ? { threads: 1 } : { gpu }) });
       context.after(() => engine.dispose());
       assert.equal(engine.backend, backend);

@@ -1,3 +1,3 @@
 import { testScenarios } from "./suite.mjs";
 
-await testScenarios("arguments", "lifetimes", "graphs", "devices", "interop", "dropped", "counts");
+await testScenarios("arguments", "lifetimes", "graphs", "devices", "interop", "dropped", "skipped-steps", "counts");

@@ -15,6 +15,7 @@ mod resolve;
 mod running;
 mod sort;
 mod strided;
+mod vet;
 
 pub use foreign::Placement;
 
@@ -98,6 +99,10 @@ impl Backend for Gpu {
 
     fn guard(&self, value: &Buffer, flags: &Buffer, error: Error) -> Result<Buffer> {
         self.copy_unless_flagged(value, flags, DType::Bool, error)
+    }
+
+    fn vet(&self, job: &Vet) -> Result<Vetted> {
+        Ok(self.driver.vet(job, &|inspection| self.inspect(inspection)))
     }
 
     /// The size of the largest group tells how many dispatches a reduction needs.

@@ -4,15 +4,16 @@
 //! a renderer that shares the device, and its scopes never catch strew's.
 
 use super::faults::{Describe, Event};
-use super::ledger::{AUDIT_BYTES, Audit, Page, RECORDS, SEAL, Staged, is_audit_due, page_at, record_at};
+use super::ledger::{AUDIT_BYTES, Audit, Page, RECORDS, Record, SEAL, Staged, is_audit_due, page_at};
 use super::pipelines::Pipeline;
 use super::platform::Scopes;
 use super::pool::{Kind, Lease, Slot};
 use super::shader::{Launch, PARAMETER_WORDS};
-use super::status::{Status, pass_on};
+use super::status::{Doubt, Status, pass_on};
 use super::{Driver, Fixture};
 use crate::error::Code;
 use crate::kernel::Buffer;
+use std::cell::Cell;
 use std::rc::Rc;
 
 /// The most dispatches in a submit. The last one *seals* it: it proves that the others ran, as `ledger` explains.
@@ -66,7 +67,7 @@ impl Batch {
     /// Copies `bytes`, padded to a whole word. The batch must be submitted next.
     pub fn copy(&mut self, from: &Lease, to: &Lease, bytes: usize) {
         self.copy = Some(([from.slot.clone(), to.slot.clone()], bytes.next_multiple_of(4)));
-        let causes = vec![to.slot.made.clone(), from.status.clone(), self.ran.clone()];
+        let causes = [to.slot.made.clone(), from.status.clone(), self.ran.clone()].into();
         self.after.push(Event::Flow { causes, effects: vec![to.status.clone()] });
     }
 }
@@ -94,6 +95,10 @@ impl Driver {
         }
         let mut batch = self.batch.borrow_mut();
         causes.push(batch.ran.clone());
+        let causes = Rc::<[Status]>::from(causes);
+        if causes.iter().any(Status::is_in_doubt) {
+            effects.iter().for_each(|effect| effect.doubt(Doubt::Flow(Rc::downgrade(&causes))));
+        }
         batch.after.push(Event::Flow { causes, effects });
         if launch.workgroups > 0 {
             batch.dispatches.push(self.dispatch(launch, slots));
@@ -108,6 +113,21 @@ impl Driver {
         Dispatch { pipeline, slots, workgroups: launch.workgroups, parameters }
     }
 
+    /// The number of the next submit.
+    pub(super) fn serial(&self) -> u64 {
+        self.batch.borrow().serial
+    }
+
+    /// A new record, in a submit that has room for so many more dispatches.
+    pub(super) fn take_record(&self, dispatches: usize) -> Record {
+        if self.batch.borrow().records == RECORDS || self.batch.borrow().lacks_room_for(dispatches) {
+            self.flush();
+        }
+        let mut batch = self.batch.borrow_mut();
+        batch.records += 1;
+        Record { serial: batch.serial, number: batch.records - 1 }
+    }
+
     /// Has `result` fail if an index turns out to have a bad entry.
     ///
     /// `find` and `report` fill in a record. Each launches one dispatch and allocates nothing. They are given the ledger
@@ -119,14 +139,11 @@ impl Driver {
         find: &dyn Fn(&Buffer, usize),
         report: &dyn Fn(&Buffer, usize, usize),
     ) {
-        if self.batch.borrow().records == RECORDS || self.batch.borrow().lacks_room_for(2) {
-            self.flush();
-        }
-        let (serial, record) = (self.batch.borrow().serial, self.batch.borrow().records);
+        let record = self.take_record(2);
         let ledger = Buffer::new(Lease::of(self.fixture(Fixture::Ledger)));
-        find(&ledger, record_at(serial, record));
+        find(&ledger, record.word());
         let before = self.batch.borrow().dispatches.len();
-        report(&ledger, record_at(serial, record), page_at(serial) as usize / 4);
+        report(&ledger, record.word(), page_at(record.serial) as usize / 4);
         let (mut batch, status) = (self.batch.borrow_mut(), result.memory::<Lease>().status.clone());
         if batch.dispatches.len() > before
             && let Some(report) = batch.dispatches.pop()
@@ -134,8 +151,9 @@ impl Driver {
             report.slots.iter().for_each(|slot| slot.is_reserved.set(true));
             batch.reports.push(report);
         }
-        batch.records += 1;
-        batch.after.push(Event::Check { record, describe, op: self.op.get(), status });
+        let place = Rc::new(Cell::new(record));
+        status.doubt(Doubt::Check(Rc::downgrade(&place)));
+        batch.after.push(Event::Check { record, _place: place, describe, op: self.op.get(), status });
     }
 
     /// Submits what has been recorded.

@@ -4,10 +4,11 @@
 //! events, in the order of its work. They are settled in that order as the device answers, which carries a failure from
 //! each buffer to those made from it. A read waits until the events before it are settled.
 
-use super::ledger::{AUDIT_BYTES, Audit, Page, Staged, lost};
+use super::ledger::{AUDIT_BYTES, Audit, Page, Record, Staged, lost};
 use super::platform::{self, Caught};
 use super::pool::Kind;
-use super::status::{Status, pass_on};
+use super::status::{Failure, MOST_UNREPORTED, Status, pass_on};
+use super::vetting::Verdict;
 use super::{Driver, Fixture};
 use crate::error;
 use crate::error::{Code, Error};
@@ -40,10 +41,13 @@ pub enum Event {
     Scope { caught: Caught, code: Code, op: &'static str, causes: Vec<Status>, status: Status },
     /// Each status fails unless the submit's page proves it. There is no `ran` if the submit had no commands.
     Proof { serial: u64, op: &'static str, uploads: usize, uploaded: Status, ran: Option<Status> },
-    /// `status` fails if this record, in the page of the latest proof, has a bad entry.
-    Check { record: usize, describe: Describe, op: &'static str, status: Status },
+    /// `status` fails if this record, in the page of the latest proof, has a bad entry. Until then, `_place` tells a
+    /// training step where the ledger has the record's latest copy.
+    Check { record: Record, _place: Rc<Cell<Record>>, describe: Describe, op: &'static str, status: Status },
     /// `effects` fail if any of `causes` has.
-    Flow { causes: Vec<Status>, effects: Vec<Status> },
+    Flow { causes: Rc<[Status]>, effects: Vec<Status> },
+    /// A training step, which the GPU may have skipped.
+    Verdict(Box<Verdict>),
     /// A sync, which fails with the first fault since the one before.
     Sync(Status),
 }
@@ -67,7 +71,8 @@ pub struct Faults {
     settled: Cell<u64>,
     pub audits: RefCell<VecDeque<Audit>>,
     page: Cell<Page>,
-    unreported: RefCell<Option<Error>>,
+    /// Failures since the last sync.
+    pub unsynced: RefCell<Vec<Rc<Failure>>>,
     /// Whether an audit could not be mapped at the second try. Natively, that is the only sign of a lost device.
     pub maps_nothing: Cell<bool>,
     waiters: Arc<Waiters>,
@@ -113,12 +118,23 @@ impl Faults {
         self.audits.take();
     }
 
-    /// Fails `status` unless it has failed already, and keeps the error for `sync` unless an earlier one is waiting.
+    /// Fails `status` unless it has failed already, and keeps the error for `sync`.
     pub fn report(&self, error: Error, status: &Status) {
         if status.error().is_none() {
-            status.fail(&error);
-            self.unreported.borrow_mut().get_or_insert(error);
+            let failure = Failure::new(error, false);
+            status.fail_with(&failure);
+            self.keep_for_sync(failure);
         }
+    }
+
+    pub fn keep_for_sync(&self, failure: Rc<Failure>) {
+        let mut unsynced = self.unsynced.borrow_mut();
+        unsynced.retain(|known| !known.is_spent());
+        if unsynced.len() == MOST_UNREPORTED {
+            let oldest_skip = unsynced.iter().position(|known| known.is_skip);
+            unsynced.remove(oldest_skip.unwrap_or(MOST_UNREPORTED - 1));
+        }
+        unsynced.push(failure);
     }
 }
 
@@ -162,7 +178,14 @@ impl Driver {
                 Some(error) => error.iter().for_each(|error| faults.report(error.clone(), &Status::default())),
             },
             Event::Flow { causes, effects } => _ = pass_on(causes, effects),
-            Event::Sync(status) => faults.unreported.take().iter().for_each(|error| status.fail(error)),
+            Event::Verdict(verdict) => verdict.settle(faults, faults.page.get().fault(verdict.record).is_some()),
+            Event::Sync(status) => {
+                let unsynced = faults.unsynced.take();
+                unsynced
+                    .iter()
+                    .filter(|failure| !failure.is_spent())
+                    .for_each(|failure| status.fail(&failure.report()));
+            }
             Event::Scope { caught, code, op, causes, status } => {
                 if let Some((message, is_memory)) = ready!(caught.as_mut().poll(context)) {
                     let code = if is_memory { Code::OutOfMemory } else { *code };
@@ -188,7 +211,7 @@ impl Driver {
                 faults.maps_nothing.set(page.is_none());
                 faults.page.set(page.unwrap_or_default());
             }
-            Event::Check { record, describe, op, status } => {
+            Event::Check { record, describe, op, status, .. } => {
                 if let Some(fault) = faults.page.get().fault(*record) {
                     faults.report(describe(fault).within(op), status);
                 }

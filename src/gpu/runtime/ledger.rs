@@ -9,6 +9,7 @@
 //! | 0 | The submit's stamp, written with its parameters |
 //! | 1 | A copy of word 0, made by its last dispatch |
 //! | 2 | A copy of word 1, made by its last commands |
+//! | 3 | Nothing |
 //! | 4 to 63 | A record for each index that it checks: the place of the first bad entry or all ones, then that entry |
 //! | 64 and on | The stamp again for each upload, written straight after it |
 //!
@@ -16,7 +17,7 @@
 //! and an upload goes with the queue's next submit, which may be a renderer's.
 //!
 //! An *audit* copies the pages since the one before into a mappable buffer. It rides at the end of a read's own buffer.
-//! The ledger is a ring of two halves, and the last page of a half is audited even with no read, so no page is lost.
+//! The ledger is a ring of several runs of pages. The last of a run is audited even with no read, so no page is lost.
 
 use super::platform;
 use super::pool::Lease;
@@ -35,9 +36,13 @@ const HEAD_WORDS: usize = 64;
 pub const UPLOADS: usize = 64;
 const PAGE_WORDS: usize = HEAD_WORDS + UPLOADS;
 const PAGE_BYTES: usize = 4 * PAGE_WORDS;
-const HALF: u64 = 128;
-pub const AUDIT_BYTES: usize = HALF as usize * PAGE_BYTES;
-pub const LEDGER_BYTES: usize = 2 * AUDIT_BYTES;
+/// The pages in a run, and in the ring.
+const RUN: u64 = 128;
+const RING: u64 = 8 * RUN;
+pub const AUDIT_BYTES: usize = RUN as usize * PAGE_BYTES;
+pub const LEDGER_BYTES: usize = RING as usize * PAGE_BYTES;
+/// A word for a shader to write when nobody needs to know.
+pub const UNREAD_WORD: usize = 3;
 /// The most index checks in a submit.
 pub const RECORDS: usize = HEAD_WORDS / 4 - 1;
 
@@ -54,16 +59,35 @@ pub static SEAL: Shader = Shader {
 
 /// Where the page of submit number `serial` starts, in bytes.
 pub fn page_at(serial: u64) -> u64 {
-    serial % (2 * HALF) * PAGE_BYTES as u64
+    serial % RING * PAGE_BYTES as u64
 }
 
 pub fn is_audit_due(serial: u64) -> bool {
-    serial % HALF == HALF - 1
+    serial % RUN == RUN - 1
 }
 
-/// The first word of a record, counted from the start of the ledger.
-pub fn record_at(serial: u64, record: usize) -> usize {
-    page_at(serial) as usize / 4 + 4 * (record + 1)
+/// One of the records in the page of a submit.
+#[derive(Clone, Copy)]
+pub struct Record {
+    pub serial: u64,
+    pub number: usize,
+}
+
+impl Record {
+    /// Its first word, counted from the start of the ledger.
+    pub fn word(self) -> usize {
+        page_at(self.serial) as usize / 4 + 4 * (self.number + 1)
+    }
+
+    /// Whether it will still be there for a run of submits after number `now`.
+    pub fn is_kept(self, now: u64) -> bool {
+        now - self.serial < RING - RUN
+    }
+
+    /// Whether it should be copied to a new page, if it is to be used for much longer.
+    pub fn is_aging(self, now: u64) -> bool {
+        now - self.serial >= RUN
+    }
 }
 
 /// Where the stamp of an upload goes, in bytes.
@@ -101,8 +125,8 @@ impl Page {
         self.0[..3] == [stamp(serial); 3]
     }
 
-    pub fn fault(&self, record: usize) -> Option<Fault> {
-        let [position, low, high, _] = self.0.as_chunks().0[record + 1];
+    pub fn fault(&self, record: Record) -> Option<Fault> {
+        let [position, low, high, _] = self.0.as_chunks().0[record.number + 1];
         (position != u32::MAX).then(|| Fault { position: position as usize, value: bytemuck::cast([low, high]) })
     }
 }

@@ -7,6 +7,7 @@
 //! | `batch` | Records dispatches, and submits many at once |
 //! | `ledger` | The proof that each submit ran |
 //! | `faults` | Carries failures that show late to the buffers that they spoil |
+//! | `vetting` | Keeps them from the weights of a training step |
 //! | `transfer` | Uploads and reads |
 //! | `foreign` | The caller's own buffers |
 //! | `platform` | The few things that the npm package does differently |
@@ -21,11 +22,13 @@ mod pool;
 mod shader;
 mod status;
 mod transfer;
+mod vetting;
 
 pub use faults::Describe;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 pub use pipelines::SOURCES;
 pub use shader::{Binding, Grid, Launch, Shader, Step};
+pub use vetting::{ARRAYS, Inspection, LOOKUPS};
 
 use crate::block::MAX_BYTES;
 use crate::error::Code;

@@ -1,7 +1,7 @@
 //! GPU buffers, and a pool of those that are free.
 
 use super::status::Status;
-use crate::kernel::Memory;
+use crate::kernel::{Buffer, Memory};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -56,12 +56,26 @@ pub struct Lease {
     /// Whether the work that fills it has failed.
     pub status: Status,
     pool: Option<Rc<Pool>>,
+    /// For a stand-in, the buffer that keeps the slot from its pool.
+    _original: Option<Buffer>,
 }
 
 impl Lease {
     /// The whole of a slot that belongs to no pool.
     pub fn of(slot: Rc<Slot>) -> Self {
-        Self { size: slot.capacity, slot, status: Status::default(), pool: None }
+        Self { size: slot.capacity, slot, status: Status::default(), pool: None, _original: None }
+    }
+
+    /// The same bytes as `original`, with a status of their own.
+    pub fn stand_in(original: &Buffer) -> Self {
+        let Self { slot, size, .. } = original.memory();
+        Self {
+            slot: slot.clone(),
+            size: *size,
+            status: Status::default(),
+            pool: None,
+            _original: Some(original.clone()),
+        }
     }
 
     fn counted_bytes(&self) -> u64 {
@@ -120,7 +134,7 @@ impl Pool {
     }
 
     pub fn lease(self: &Rc<Self>, slot: Rc<Slot>, size: usize) -> Lease {
-        let lease = Lease { slot, size, status: Status::default(), pool: Some(self.clone()) };
+        let lease = Lease { slot, size, status: Status::default(), pool: Some(self.clone()), _original: None };
         self.live.set(self.live.get() + lease.counted_bytes());
         lease
     }

@@ -54,14 +54,14 @@ impl Driver {
         batch.uploads += 1;
         let causes = vec![lease.slot.made.clone(), ledger.made.clone()];
         batch.before.push(self.caught(scopes, Code::OutOfMemory, causes, &lease.status));
-        let causes = vec![batch.uploaded.clone()];
+        let causes = [batch.uploaded.clone()].into();
         batch.after.push(Event::Flow { causes, effects: vec![lease.status.clone()] });
         Buffer::new(lease)
     }
 
     /// Why `buffer` is known to be of no use, if it is.
     pub(super) fn known_failure(&self, buffer: &Lease) -> Option<Error> {
-        if self.is_lost() { Some(self.loss()) } else { buffer.status.error().cloned() }
+        if self.is_lost() { Some(self.loss()) } else { buffer.status.error().and_then(|_| buffer.status.report()) }
     }
 
     /// Submits a copy of `buffer` now, and shows `take` its bytes when they come.
@@ -101,7 +101,8 @@ impl Driver {
             let is_ready =
                 |(staged, _): &mut (Rc<Staged>, Take)| driver.faults.settled() >= events && staged.is_answered();
             let Some((staged, take)) = wanted.take_if(is_ready) else { return Poll::Pending };
-            Poll::Ready(match (driver.known_failure(&staged.lease), staged.view(0, bytes.max(1).next_multiple_of(4))) {
+            let failure = driver.known_failure(&staged.lease).or_else(|| staged.lease.status.report());
+            Poll::Ready(match (failure, staged.view(0, bytes.max(1).next_multiple_of(4))) {
                 (Some(error), _) => Err(error),
                 (None, None) => Err(driver.loss()),
                 (None, Some(view)) => platform::show(&view, bytes, take),
