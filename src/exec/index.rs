@@ -125,7 +125,7 @@ impl Tensor {
             Some(ends) => ends.clone(),
             None => self.learn(Use::Index(layout), subject)?,
         };
-        let padding = self.padding.clone().filter(|padding| grouping.groups.elements().is_multiple_of(padding.rows));
+        let padding = self.padding.clone().filter(|padding| padding.dims(grouping.groups.elements()).is_some());
         Ok(Index { grouping, padding })
     }
 

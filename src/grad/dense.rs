@@ -41,9 +41,14 @@ impl<'a> Factor<'a> {
 
 pub fn product<'a>(step: &Step<'a>, turned: [bool; 2], at: usize) -> Term<'a> {
     let (g, mut other) = (Factor::new(step.g, false), Factor::new(step.operands[1 - at], turned[1 - at]));
-    if at == 1 && !turned[0] && other.shape[..other.shape.len() - 1] == g.shape[..g.shape.len() - 1] {
-        // Its rows are about to be summed over, and those of padding may not be finite.
-        other.matrices = other.matrices.padded(step.g.padding());
+    if let Some(padding) = step.g.padding() {
+        // The lines that the other factor shares with `g` are about to be summed over, and padding may not be finite.
+        let (batch, others) = (g.shape.len() - 2, other.shape.len() - 2);
+        let place = |axis: usize| match axis {
+            _ if axis == batch + 1 - at => Some(others + ((1 - at) ^ usize::from(other.is_turned))),
+            _ => (axis + others).checked_sub(batch).filter(|_| axis < batch),
+        };
+        other.matrices = other.matrices.padded(padding.moved(&g.shape, &other.shape, &place));
     }
     let [mut left, mut right] = if at == 0 { [g, other.turned()] } else { [other.turned(), g] };
     if turned[at] {

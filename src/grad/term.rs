@@ -133,7 +133,7 @@ impl Sheet {
 pub fn cleared(x: &Tensor) -> Result<Tensor> {
     let Some(padding) = x.padding.as_ref().filter(|_| x.dtype == Float32) else { return Ok(x.clone()) };
     let (rows, is_real) =
-        (x.view(&[padding.rows, x.shape.count() / padding.rows]), padding.real_rows()?.converted(Float32)?);
+        (x.view(&padding.dims(x.shape.count()).expect("its own padding")), padding.real_rows()?.converted(Float32)?);
     let mut cleared = x.engine().formula(Helper::FiniteUnless, Float32, &[rows.into(), is_real.into()])?;
     cleared.padding = None;
     Ok(cleared.with_shape(x.shape))
@@ -231,7 +231,7 @@ impl<'a> Term<'a> {
     /// The same values, whose padding is `padding`.
     pub fn padded(self, padding: Option<Rc<Padding>>) -> Self {
         self.then(|mut x| {
-            x.padding = padding.clone().filter(|padding| x.shape.count().is_multiple_of(padding.rows));
+            x.padding = padding.clone();
             Ok(x)
         })
     }

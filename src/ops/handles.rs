@@ -65,8 +65,7 @@ impl Tensor {
     ///
     /// A tensor knows this if it was computed row by row from the graph's edges or from the neighbours.
     pub fn real_rows(&self) -> Result<Option<Tensor>> {
-        let padding =
-            self.padding.as_ref().filter(|padding| padding.is_per_edge && self.shape.first() == Some(&padding.rows));
+        let padding = self.padding.as_ref().filter(|padding| padding.is_per_edge && padding.leads(&self.shape));
         self.engine()
             .op("realRows", || padding.map(|padding| Ok(padding.real_rows()?.view(&[padding.rows]))).transpose())
     }

@@ -46,6 +46,34 @@ export default {
         .transpose();
       return rows.scatter(dst, { size: 4, bounds: "skip" }).pow(2).sum();
     }),
+  "padding along the columns, in products and sums": (given) =>
+    sameWithPadding(
+      given,
+      {
+        a: [[0.5], [-1]],
+        b: [
+          [1, 2],
+          [0.5, -1],
+        ],
+        c: [[1, -0.5]],
+        d: [[0.3], [2]],
+      },
+      (graph, inputs) => {
+        const [{ engine }, { pos, a, b, c, d }] = [given, inputs];
+        const inverse = lengthsOf(engine, graph, pos).pow(-1);
+        const columns = b.matmul(a.mul(inverse.reshape([-1]))).softmax({ axis: 0 });
+        const joined = engine.concat([columns, c.matmul(columns), c.matmul(inverse.mul(c), { transposeB: true })]);
+        const rows = columns.matmul(d, { transposeA: true });
+        return total(
+          engine,
+          graph,
+          joined
+            .pow(2)
+            .sum({ axis: 0 })
+            .mul(rows.reshape([-1])),
+        );
+      },
+    ),
   "second derivatives through padding": (given) =>
     sameWithPadding(given, { w: [1.5] }, (graph, { pos, w }) => {
       const energy = ({ pos }) => total(given.engine, graph, lengthsOf(given.engine, graph, pos).pow(-1).mul(w));
