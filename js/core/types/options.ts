@@ -47,8 +47,9 @@ export interface FillOptions {
  *
  * Copies, integers, min, max and every arg are exact on both back ends. Other float results are the same bits on
  * every run of one back end on one device, at any thread count; between back ends they differ by rounding.
- * On wasm a group of up to 65,536 is summed in input order, as PyTorch's CPU scatter does, and a longer one in blocks
- * of that size. On WebGPU, subnormals may flush, and arithmetic that meets NaN or overflows is the device's.
+ * On wasm a group of up to 256 is summed in input order, as PyTorch's CPU scatter does, and a longer one in blocks
+ * of that size. A float32 sum of any length is within 2e-5 of the sum of its terms' magnitudes, on both back ends.
+ * On WebGPU, subnormals may flush, and arithmetic that meets NaN or overflows is the device's.
  */
 export type Reduce = ReduceName;
 
