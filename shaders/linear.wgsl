@@ -20,9 +20,11 @@
 // The tiles of one result, and the pairs of matrices. `places_of` leads to each pair.
 #parameter tiles: u32
 #parameter pairs: u32
-// The inputs in a stretch, a multiple of DEPTH, and the number of stretches.
+// The inputs in a stretch, a multiple of DEPTH.
 #parameter stretch: u32
-#parameter stretches: u32
+// The tiles that this dispatch makes, counted through all the results. A large product takes several dispatches.
+#parameter first_tile: u32
+#parameter end_tile: u32
 
 @group(0) @binding(1) var<storage> x: array<x_Unit>;
 @group(0) @binding(2) var<storage> weight: array<weight_Unit>;
@@ -82,10 +84,11 @@ fn store(sums: mat4x4f, start: u32, row: u32, column: u32) {
 }
 
 fn run(workgroup: u32, own: u32) {
-  let result = workgroup / p.tiles;
+  let place = p.first_tile + workgroup;
+  if place >= p.end_tile { return; }
+  let result = place / p.tiles;
   let stretch = result / p.pairs;
-  if stretch >= p.stretches { return; }
-  let number = workgroup % p.tiles;
+  let number = place % p.tiles;
   // The tile's first row and first column, and where its two matrices begin.
   let quads = vec2u(number / p.tiles_across * X_QUADS, number % p.tiles_across * (QUADS - X_QUADS));
   let corner = vec4u(quads * 4u, places_of(result % p.pairs).xy);

@@ -8,6 +8,7 @@
 #import best
 #import search
 #parameter width: u32
+#parameter query_count: u32
 #parameter shares: u32
 #parameter steps: u32
 // The steps that earlier dispatches took.
@@ -41,8 +42,8 @@ fn squares_of(query: u32, rows: vec4u, scales: vec4f) -> vec4f {
 }
 
 fn visit(i: u32) {
-  let query = i % (p.visits / p.shares);
-  let share = i / (p.visits / p.shares);
+  let query = (p.start + i) % p.query_count;
+  let share = (p.start + i) / p.query_count;
   let list = query * p.shares + share;
   let range = range_of(query);
   var first = range.x + 4u * (p.done * p.shares + share);

@@ -50,7 +50,8 @@ fn entry_at(node: u32) -> vec2u {
   return entry_of(boxes[node][0], boxes[node][1]);
 }
 
-fn visit(place: u32) {
+fn visit(i: u32) {
+  let place = p.start + i;
   query = queries[place];
   range = range_of(place);
   begin(vec2u(p.limit, 0u));

@@ -4,6 +4,8 @@
 // The number of points, and 1 if query i must not find point i.
 #parameter count: u32
 #parameter skips_self: u32
+// The invocations of earlier dispatches. A large search takes several.
+#parameter start: u32
 // The word of `ledger` that is lowered if the search is cut short.
 #parameter record: u32
 

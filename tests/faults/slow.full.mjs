@@ -1,3 +1,14 @@
 import { testScenarios } from "./suite.mjs";
 
-await testScenarios("padding", "training", "limits", "choice", "means", "overflow", "fused", "large", "leaks");
+await testScenarios(
+  "padding",
+  "training",
+  "limits",
+  "choice",
+  "means",
+  "overflow",
+  "fused",
+  "large",
+  "pieces",
+  "leaks",
+);

@@ -58,6 +58,7 @@ impl Gpu {
             }
             .launch(&self.driver, grid.unwrap_or(out.grid));
         });
+        self.driver.charge_rows(groups.elements(), width);
         Ok(out.buffer)
     }
 }

@@ -4,7 +4,7 @@ use super::Gpu;
 use super::launch::{LONGEST_SUM, WORKGROUP, activating, lanes_for, walking};
 use crate::dtype::DType::Float32;
 use crate::error::Result;
-use crate::gpu::runtime::Grid;
+use crate::gpu::runtime::{Grid, MOST_COST};
 use crate::gpu::shaders;
 use crate::kernel::{Backend, Buffer, Lines, Product};
 
@@ -59,8 +59,11 @@ impl Gpu {
         let Product { a, b, depth: inputs, batches, epilogue } = *job;
         let (x, weight, rows, outputs, bias) = (a.values, b.values, a.count, b.count, epilogue.bias);
         let (count, pairs, activation) = (job.count(), batches.count(), activating(epilogue.activation));
+        let cost = count as u64 * inputs as u64;
         let is_small = inputs <= FEW_INPUTS && count.saturating_mul(inputs) <= FEW_PRODUCTS
-            || rows * outputs <= FEW_RESULTS && inputs <= FEW_INPUTS.max(count.min(LONGEST_SUM) / 4);
+            || rows * outputs <= FEW_RESULTS
+                && inputs <= FEW_INPUTS.max(count.min(LONGEST_SUM) / 4)
+                && cost <= MOST_COST;
         let lanes = if is_small { 1 } else { lanes_for(Float32, outputs) };
         let out = self.output(Float32, count, lanes)?.spread(WORKGROUP, 1);
         let ([x_line, x_step], [weight_line, weight_step]) = (a.strides(inputs), b.strides(inputs));
@@ -87,6 +90,7 @@ impl Gpu {
         };
         if is_small {
             sum(x, Some(weight), inputs);
+            self.driver.charge(cost);
             return Ok(out.buffer);
         }
 
@@ -108,29 +112,33 @@ impl Gpu {
             turned: is_turned,
             in_fours: if is_turned { count } else { inputs }.is_multiple_of(4),
         };
-        shaders::Linear {
-            lanes,
-            activation: if parts.is_some() { activating(None) } else { activation },
-            across: tile.across,
-            tall: tile.is_tall,
-            wide: tile.is_wide,
-            four_rows_x: reading(a),
-            four_rows_weight: reading(b),
-            axes: walking(batches, 1, [1; 3]),
-            pairs,
-            rows,
-            inputs,
-            outputs,
-            tiles_across: outputs.div_ceil(tile.columns()),
-            tiles,
-            stretch,
-            stretches,
-            x,
-            weight,
-            bias: bias.filter(|_| parts.is_none()),
-            out: parts.as_ref().unwrap_or(&out.buffer),
-        }
-        .launch(&self.driver, Grid { size: tile.invocations, count: tiles * pairs * stretches });
+        let tile_cost = (tile.rows() * tile.columns()) as u64 * stretch as u64;
+        self.driver.in_runs(tiles * pairs * stretches, tile_cost, &|run| {
+            shaders::Linear {
+                lanes,
+                activation: if parts.is_some() { activating(None) } else { activation },
+                across: tile.across,
+                tall: tile.is_tall,
+                wide: tile.is_wide,
+                four_rows_x: reading(a),
+                four_rows_weight: reading(b),
+                axes: walking(batches, 1, [1; 3]),
+                pairs,
+                rows,
+                inputs,
+                outputs,
+                tiles_across: outputs.div_ceil(tile.columns()),
+                tiles,
+                stretch,
+                first_tile: run.start,
+                end_tile: run.end,
+                x,
+                weight,
+                bias: bias.filter(|_| parts.is_none()),
+                out: parts.as_ref().unwrap_or(&out.buffer),
+            }
+            .launch(&self.driver, Grid { size: tile.invocations, count: run.len() });
+        });
         if let Some(parts) = &parts {
             sum(parts, None, stretches);
         }

@@ -20,6 +20,8 @@ const FAN: usize = 16;
 const SHORT_RUN: usize = 256;
 /// This many invocations fill a large GPU.
 const BUSY: usize = 1 << 15;
+/// What looking at a point or a box costs, besides its coordinates, in multiply-adds.
+const LOOK_COST: usize = 16;
 
 impl Gpu {
     pub(super) fn find_clouds(&self, batch: Batch, asking: Batch) -> Result<Buffer> {
@@ -67,7 +69,9 @@ impl Gpu {
             known = first;
         }
         let [keys, numbers] = self.pair_of_lists(visits * job.k)?;
-        self.search(job, &numbers, &|search, ledger| {
+        // A query goes down the tree about once for each neighbour, and looks at two boxes on each level.
+        let looks = (job.k + LEAF) * (2 * leaves.ilog2() as usize + LEAF);
+        self.search(job, &numbers, [visits, looks], &|search, visits, ledger| {
             shaders::SearchTree {
                 lanes: 4,
                 visits,
@@ -114,13 +118,15 @@ impl Gpu {
         // A step goes along its points twice at most, and may sink four entries.
         let (steps, mut done) = ((2 * LONGEST_SUM / (2 * width + 40)).max(1), 0);
         loop {
-            self.search(job, &numbers, &|search, ledger| {
+            let looks = (4 * steps).min(points.count.div_ceil(shares));
+            self.search(job, &numbers, [if k > 0 { visits } else { 0 }, looks], &|search, visits, ledger| {
                 shaders::SearchAll {
                     lanes,
                     visits,
                     best: keeping(k),
                     search,
                     width,
+                    query_count: queries,
                     shares,
                     steps,
                     done,
@@ -131,7 +137,7 @@ impl Gpu {
                     best_numbers: &numbers,
                     ledger,
                 }
-                .launch(&self.driver, searching(if k > 0 { visits } else { 0 }));
+                .launch(&self.driver, searching(visits));
             });
             done += steps;
             if done >= points.count.div_ceil(4 * shares) {
@@ -141,13 +147,23 @@ impl Gpu {
         if shares == 1 { Ok([keys, numbers]) } else { self.shortlist(keys, Some(numbers), [queries, shares * k], k) }
     }
 
-    /// Has `launch` make one dispatch of a search, and `result` fail if the device cuts it short.
+    /// Runs `visits` invocations of a search, which each look at about `looks` points or boxes. `launch` makes a dispatch
+    /// of some of them. `result` fails if the device cuts one short.
     #[inline(never)]
-    fn search(&self, job: &Nearest, result: &Buffer, launch: &dyn Fn(shaders::Search, &Buffer)) {
-        let describe = Box::new(|_| error!(TooLarge, "this device ends long loops early, and a search was too long"));
-        self.check(job.points.values, DType::Int32, result, describe, &|ledger, record| {
-            let (limit, count, skips_self) = (job.limit as usize, job.points.count, job.skips_self.into());
-            launch(shaders::Search { limit, count, skips_self, record }, ledger);
+    fn search(
+        &self,
+        job: &Nearest,
+        result: &Buffer,
+        [visits, looks]: [usize; 2],
+        launch: &dyn Fn(shaders::Search, usize, &Buffer),
+    ) {
+        let (limit, count, skips_self) = (job.limit as usize, job.points.count, job.skips_self.into());
+        self.driver.in_runs(visits, looks as u64 * (job.width + LOOK_COST) as u64, &|run| {
+            let describe =
+                Box::new(|_| error!(TooLarge, "this device ends long loops early, and a search was too long"));
+            self.check(job.points.values, DType::Int32, result, describe, &|ledger, record| {
+                launch(shaders::Search { limit, count, skips_self, start: run.start, record }, run.len(), ledger);
+            });
         });
     }
 }

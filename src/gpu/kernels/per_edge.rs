@@ -79,6 +79,7 @@ impl Gpu {
                         out: &out,
                     }
                     .launch(&self.driver, grid);
+                    self.driver.charge_rows(results, 2 * lanes * (end - begin));
                 }
                 Ok(out)
             }

@@ -98,6 +98,7 @@ impl Gpu {
             }
             .launch(&self.driver, grid.unwrap_or(out.grid));
         });
+        self.driver.charge_rows(groups.elements(), outer * width);
         if let Some((exact, flags)) = may_overflow.zip(second.as_ref()) {
             let values = self.copy_unless_flagged(&out.buffer, flags, Uint32, exact.overflow())?;
             return Ok(Reduced { values, winners: None });

@@ -3,6 +3,7 @@
 //! Nothing is encoded until the submit, so error scopes open and close within one call. They never catch the errors of
 //! a renderer that shares the device, and its scopes never catch strew's.
 
+use super::cost::{BYTE_COST, FULL_SUBMIT};
 use super::faults::{Describe, Event};
 use super::ledger::{AUDIT_BYTES, Audit, Page, RECORDS, Record, SEAL, Staged, is_audit_due, page_at};
 use super::pipelines::Pipeline;
@@ -43,6 +44,7 @@ pub struct Batch {
     /// A copy of so many bytes from one slot to another, after the dispatches.
     copy: Option<([Rc<Slot>; 2], usize)>,
     records: usize,
+    pub cost: u64,
     /// Events of the making and filling of buffers, which come before the submit, and then those of its work.
     pub before: Vec<Event>,
     pub after: Vec<Event>,
@@ -61,7 +63,7 @@ impl Batch {
     }
 
     fn lacks_room_for(&self, dispatches: usize) -> bool {
-        self.dispatches.len() + self.reports.len() + dispatches >= DISPATCHES
+        self.dispatches.len() + self.reports.len() + dispatches >= DISPATCHES || self.cost >= FULL_SUBMIT
     }
 
     /// Copies `bytes`, padded to a whole word. The batch must be submitted next.
@@ -101,6 +103,7 @@ impl Driver {
         }
         batch.after.push(Event::Flow { causes, effects });
         if launch.workgroups > 0 {
+            batch.cost += BYTE_COST * launch.bound().map(|(_, buffer)| buffer.size() as u64).sum::<u64>();
             batch.dispatches.push(self.dispatch(launch, slots));
         }
     }
@@ -142,9 +145,12 @@ impl Driver {
         let record = self.take_record(2);
         let ledger = Buffer::new(Lease::of(self.fixture(Fixture::Ledger)));
         find(&ledger, record.word());
+        // The report belongs to this submit, whatever that has come to cost.
+        let cost = std::mem::take(&mut self.batch.borrow_mut().cost);
         let before = self.batch.borrow().dispatches.len();
         report(&ledger, record.word(), page_at(record.serial) as usize / 4);
         let (mut batch, status) = (self.batch.borrow_mut(), result.memory::<Lease>().status.clone());
+        batch.cost = cost;
         if batch.dispatches.len() > before
             && let Some(report) = batch.dispatches.pop()
         {

@@ -5,6 +5,7 @@
 //! | `pool` | Buffers, and their reuse |
 //! | `pipelines` | Compiled shaders and bind groups |
 //! | `batch` | Records dispatches, and submits many at once |
+//! | `cost` | Keeps each submit short |
 //! | `ledger` | The proof that each submit ran |
 //! | `faults` | Carries failures that show late to the buffers that they spoil |
 //! | `vetting` | Keeps them from the weights of a training step |
@@ -13,6 +14,7 @@
 //! | `platform` | The few things that the npm package does differently |
 
 mod batch;
+mod cost;
 mod faults;
 mod foreign;
 mod ledger;
@@ -24,6 +26,7 @@ mod status;
 mod transfer;
 mod vetting;
 
+pub use cost::MOST_COST;
 pub use faults::Describe;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 pub use pipelines::SOURCES;

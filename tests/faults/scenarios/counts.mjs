@@ -1,5 +1,5 @@
 // What the GPU is asked to do, counted from outside.
-import { equal, filled, holds, ok, pause } from "../expect.mjs";
+import { equal, filled, holds, ok, onSpareEngine, pause } from "../expect.mjs";
 
 const on = ["webgpu"];
 
@@ -32,6 +32,30 @@ export default {
       for (const tensor of [x, index]) tensor.dispose();
     },
   },
+
+  "long work is submitted about every 10^10 multiply-adds": onSpareEngine(async (engine, { patch, seen }) => {
+    // A software GPU would take hours, so the dispatches are left out.
+    let isDone = false;
+    patch(GPUComputePassEncoder.prototype, "dispatchWorkgroups", (original, ...args) => isDone && original(...args));
+    const [square, small] = [engine.full([4096, 4096], 1), engine.full([1024, 1024], 1)];
+    const [wide, narrow] = [engine.full([1e5, 64], 1), engine.full([2e6, 3], 1)];
+    // Each has the least that it can cost.
+    const jobs = [
+      ["one product", 4096 ** 3, () => square.matmul(square)],
+      ["many products", 100 * 1024 ** 3, () => Array.from({ length: 100 }, () => small.matmul(small).dispose())],
+      ["a search of all points", 1e5 * 1e5 * 64, () => engine.nearest(wide, { k: 1 })],
+      ["a search of a tree", 2e6 * 16 * 1000, () => engine.nearest(narrow, { k: 16 })],
+    ];
+    for (const [name, cost, run] of jobs) {
+      await pause();
+      const before = seen.submits;
+      run();
+      await pause();
+      const [submits, fewest] = [seen.submits - before, cost / 1e10];
+      ok(submits >= fewest && submits <= 5 * fewest, `${name} to take ${fewest} submits or a few more, not ${submits}`);
+    }
+    isDone = true;
+  }, on),
 
   "20 ops with plain numbers and a read are one submit": {
     on,
