@@ -5,6 +5,7 @@ use crate::slots::{self, Slots};
 use crate::{ensure, error};
 use bytemuck::Pod;
 use std::alloc::{Layout, alloc, dealloc};
+use std::cell::Cell;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -16,6 +17,22 @@ const HEADROOM: usize = 1 << 20;
 
 /// Only blocks that were made in the current era are freed.
 static ERA: AtomicU32 = AtomicU32::new(0);
+
+thread_local! {
+    /// The bytes that this thread has allocated less those that it has freed, and the most that they have been, both
+    /// since `take_growth`.
+    static GROWTH: Cell<[i64; 2]> = const { Cell::new([0; 2]) };
+}
+
+fn note_growth(bytes: i64) {
+    let [now, most] = GROWTH.get();
+    GROWTH.set([now + bytes, most.max(now + bytes)]);
+}
+
+/// The most that this thread's blocks have grown by since the last call.
+pub fn take_growth() -> u64 {
+    GROWTH.take()[1] as u64
+}
 
 /// Leaks every block that exists now. It is for when a thread that cannot be stopped may still write to any of them.
 pub fn never_free_existing() {
@@ -36,6 +53,7 @@ impl Blank {
         // SAFETY: the layout's size is not zero.
         let start = NonNull::new(unsafe { alloc(layout(len)) }).ok_or_else(|| out_of_memory(len))?;
         let blank = Self { start, len, era: ERA.load(Ordering::Relaxed) };
+        note_growth(len as i64);
         keep_headroom(len)?;
         Ok(blank)
     }
@@ -60,6 +78,7 @@ impl Blank {
 impl Drop for Blank {
     #[inline(never)]
     fn drop(&mut self) {
+        note_growth(-(self.len as i64));
         if self.era == ERA.load(Ordering::Relaxed) {
             // SAFETY: `new` allocated this pointer with this layout.
             unsafe { dealloc(self.start.as_ptr(), layout(self.len)) }

@@ -84,7 +84,7 @@ pub use dtype::DType;
 pub use error::{Code as ErrorCode, Error, Result};
 #[cfg(feature = "gpu")]
 pub use exec::Layout;
-pub use exec::{Engine, Graph, Memory, Normalize, Primitive, Tensor};
+pub use exec::{Engine, Graph, Memory, Normalize, Primitive, Step, Tensor};
 pub use number::Number;
 pub use ops::args::{GraphInput, Input, Nodes};
 pub use ops::by_type::ByType;

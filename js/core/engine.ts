@@ -71,6 +71,7 @@ export async function createEngine(options?: EngineOptions): Promise<Engine> {
     fromBuffer: (buffer: unknown, description: unknown): unknown =>
       owner.enterGpu("fromBuffer", (core) => core.copy_from(owner, buffer, description)),
     scope: <T>(body: () => T): T => owner.scope(body),
+    explain: <T>(body: () => T): unknown => owner.explain(body),
     keep(handle: unknown): unknown {
       owner.use("keep");
       if (typeof handle !== "object" || handle === null || !isHandle(handle) || keeperOf(handle) !== owner) {

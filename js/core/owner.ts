@@ -103,6 +103,20 @@ export class Owner implements Keeper, Inside {
     return this.lifetimes.collect(run)[0];
   }
 
+  explain<T>(body: () => T): { result: T; steps: unknown } {
+    if (typeof body !== "function") throw new StrewError("BAD_ARGUMENT", "explain: body must be a function");
+    const start = this.enter("explain", (core) => core.open_log());
+    const told = { steps: undefined } as { result: T; steps: unknown };
+    try {
+      told.result = this.scope(body);
+    } finally {
+      this.leave((core) => {
+        told.steps = core.close_log(start);
+      });
+    }
+    return told;
+  }
+
   /** Only an engine on wasm has this. */
   cost(op: string, [a, b, c]: unknown[]): { isDense: boolean; work: number; bytes: number } | undefined {
     return this.enter(op, (core) => (core as CpuCore).cost(this, this.#ops.get(op) as number, a, b, c));

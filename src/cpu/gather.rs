@@ -87,6 +87,16 @@ pub unsafe fn gather_rows<'a, T: Pod>(out: Slots<'a, T>, x: Rows<T>, positions: 
     }
 }
 
+/// As `gather_rows` for bytes, but a position just past the last row of `x` gives the row `fill`.
+///
+/// # Safety
+/// No position is greater than that.
+pub unsafe fn gather_rows_or(out: Slots<u8>, x: Rows<u8>, positions: &[u32], fill: &[u8]) {
+    let skipped = Skipped { position: (x.items.len() / x.width) as u32, rows: &fill[..x.width], stride: 0 };
+    // SAFETY: the caller's promise.
+    unsafe { mover(x.width)(out, x, positions, Some(skipped)) }
+}
+
 /// A gather, as its tasks see it.
 struct Gatherer {
     /// `limit` rows for each outer slice.

@@ -7,6 +7,7 @@ mod attention;
 mod cast;
 mod epilogue;
 mod formulas;
+mod fused;
 mod gather;
 mod generate;
 mod grouping;
@@ -44,7 +45,7 @@ pub use pool::settle;
 #[cfg(all(target_arch = "wasm32", feature = "threads"))]
 pub use pool::{Worker, host::new_worker};
 
-use crate::block::{Block, MAX_BYTES};
+use crate::block::{Block, MAX_BYTES, take_growth};
 use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::kernel::*;
@@ -58,18 +59,25 @@ use team::Team;
 pub struct Cpu {
     threads: usize,
     live: Rc<Cell<u64>>,
+    /// The live bytes when the growth of blocks was last taken, and the most bytes since `take_peak`.
+    baseline: Cell<u64>,
+    peak: Cell<u64>,
 }
 
 impl Cpu {
     /// `threads` counts the caller. Natively the others are started here; on wasm JavaScript has started them.
     pub fn new(threads: usize) -> Self {
         pool::host::ensure_workers(threads.saturating_sub(1));
-        Self { threads: threads.max(1), live: Rc::default() }
+        Self { threads: threads.max(1), live: Rc::default(), baseline: Cell::default(), peak: Cell::default() }
     }
 
     #[inline(never)]
     fn hold(&self, block: Block) -> Buffer {
-        Buffer::new(Held::new(Rc::new(block), &self.live))
+        let buffer = Buffer::new(Held::new(Rc::new(block), &self.live));
+        // Every kernel ends here, so this sees its working arrays.
+        let (most, live) = (self.baseline.replace(self.live.get()) + take_growth(), self.live.get());
+        self.peak.update(|peak| peak.max(most).max(live));
+        buffer
     }
 
     fn team(&self, count: usize, bytes: usize) -> Team {
@@ -84,6 +92,15 @@ impl Backend for Cpu {
 
     fn usage(&self) -> Usage {
         Usage { live: self.live.get(), pooled: 0 }
+    }
+
+    fn take_peak(&self) -> u64 {
+        self.peak.replace(self.live.get()).max(self.live.get())
+    }
+
+    fn begin(&self, _op: &'static str) {
+        take_growth();
+        self.baseline.set(self.live.get());
     }
 
     fn upload(&self, source: Source) -> Result<Buffer> {
@@ -178,5 +195,13 @@ impl Backend for Cpu {
 
     fn multiply(&self, job: &Product) -> Result<Buffer> {
         retried(|| self.multiply_lines(job))
+    }
+
+    fn fuses(&self) -> bool {
+        true
+    }
+
+    fn fused(&self, job: &Fused) -> Result<Vec<Buffer>> {
+        retried(|| self.run_region(job))
     }
 }

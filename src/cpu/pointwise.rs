@@ -106,7 +106,7 @@ impl Tiles {
 
 /// `out[i] = if mask[i] { a[i] } else { b[i] }` for elements of 1 to 16 bytes. It takes 16 bools at a time, and spreads
 /// each over the bytes of its element.
-fn choose(out: Slots<u8>, [a, b]: [&[u8]; 2], mask: &[u8]) {
+pub fn choose(out: Slots<u8>, [a, b]: [&[u8]; 2], mask: &[u8]) {
     let (count, size) = (mask.len(), out.len() / mask.len());
     assert!([a.len(), b.len(), out.len()] == [count * size; 3] && size.is_power_of_two());
     let (out, [a, b, mask]) = (out.as_mut_ptr().cast::<u8>(), [a.as_ptr(), b.as_ptr(), mask.as_ptr()]);

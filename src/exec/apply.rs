@@ -108,7 +108,7 @@ impl Engine {
         }
         let mut results = match self.is_recording() {
             true => types.iter().map(|&kind| self.blank(kind)).collect(),
-            false => self.launch(&primitive, args, &types)?,
+            false => self.launch(&primitive, args, &types, &[self.0.op.get()])?,
         };
         results[0].padding = Padding::of_result(&primitive, args, &types[0].shape);
         if is_kept {

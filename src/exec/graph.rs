@@ -154,6 +154,7 @@ impl Graph {
         is_bipartite: bool,
         original: Weak<Structure>,
     ) -> Result<Self> {
+        src.grouping.skips_like.set(dst.grouping.skips_like.get());
         if dst.skips() && dst.padding.is_none() {
             dst.padding = Padding::new(&dst.list(engine)?, dst.count() as i32, true);
             src.padding = dst.padding.clone();

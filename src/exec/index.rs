@@ -26,6 +26,8 @@ pub(super) struct Grouping {
     groups: Groups,
     sources: OnceCell<Sources>,
     sizes: Lazy<Buffer>,
+    /// The id of groups that skip the same elements: its own, or those of the other end of its graph.
+    pub(super) skips_like: Cell<usize>,
     /// The host's copy of the keys, until the back end has been shown it.
     unseen: Cell<Option<Checked>>,
 }
@@ -33,7 +35,11 @@ pub(super) struct Grouping {
 impl Index {
     pub(super) fn new(groups: Groups, on_host: Option<Checked>) -> Self {
         let (sources, sizes) = Default::default();
-        Self { grouping: Rc::new(Grouping { groups, sources, sizes, unseen: Cell::new(on_host) }), padding: None }
+        let skips_like = Cell::new(groups.id());
+        Self {
+            grouping: Rc::new(Grouping { groups, sources, sizes, skips_like, unseen: Cell::new(on_host) }),
+            padding: None,
+        }
     }
 
     /// The number of groups.
@@ -53,7 +59,9 @@ impl Index {
 
     pub fn kind(&self) -> Type {
         let shape = Shape::new(&[self.elements()]).expect("the length of an array");
-        Type { shape, dtype: DType::Uint32, groups: Some(self.count()) }
+        let is_keys = matches!(self.grouping.groups.origin(), Origin::Keys(_));
+        let skips = self.skips().then(|| self.grouping.skips_like.get());
+        Type { shape, dtype: DType::Uint32, groups: Some(self.count()), is_keys, skips }
     }
 
     /// The int32 list that it was made of: the offsets of segments, or else each element's group. A skipped element has

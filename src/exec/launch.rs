@@ -3,7 +3,7 @@
 use super::{Arg, Engine, Index, Tensor};
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::ir::{Pairing, Primitive, Reducing, Type};
+use crate::ir::{Pairing, Primitive, Reducing, SharedRegion, Type};
 use crate::kernel::*;
 use crate::number::Element;
 use crate::plan::{Bounds, Layout};
@@ -12,12 +12,19 @@ use crate::reduce::Reduce;
 use crate::shape::Shape;
 
 impl Engine {
-    /// `types` are those of the results.
-    pub(super) fn launch(&self, primitive: &Primitive, args: &[Arg], types: &[Type]) -> Result<Vec<Tensor>> {
+    /// `types` are those of the results, and `ops` are the caller's ops that it does the work of.
+    pub(super) fn launch(
+        &self,
+        primitive: &Primitive,
+        args: &[Arg],
+        types: &[Type],
+        ops: &[&'static str],
+    ) -> Result<Vec<Tensor>> {
         for kind in types {
             self.check_fits(&kind.shape, kind.dtype)?;
         }
         let buffers = Launch { engine: self, backend: self.backend(), args, result: &types[0] }.run(primitive)?;
+        self.0.log.note(primitive, ops, types);
         Ok(buffers.into_iter().zip(types).map(|(buffer, kind)| self.hold(buffer, kind.shape, kind.dtype)).collect())
     }
 }
@@ -152,6 +159,17 @@ impl<'a> Launch<'a> {
                 return backend
                     .nearest(&Nearest { points, queries, ranges, width, k, skips_self, limit })
                     .map(Vec::from);
+            }
+            Primitive::Fused(SharedRegion(ref region)) => {
+                let input = |(at, arg): (usize, &'a Arg)| match arg {
+                    Arg::Index(index) => {
+                        Ok(FusedInput::Index(index.groups(engine), index.kind().is_keys.then(|| index.sources())))
+                    }
+                    Arg::Number(number) => Ok(FusedInput::Number(*number)),
+                    Arg::Array(_) | Arg::Absent => self.buffer(at).map(FusedInput::Array),
+                };
+                let inputs = &self.args.iter().enumerate().map(input).collect::<Result<Vec<_>>>()?;
+                return backend.fused(&Fused { region, inputs });
             }
         };
         Ok(vec![buffer?])

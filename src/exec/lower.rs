@@ -3,7 +3,7 @@
 use super::Arg;
 use super::apply::Call;
 use super::tensor::Storage;
-use crate::ir::{Operand, Program, Step, Value};
+use crate::ir::{Operand, Program, Step, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::{Rc, Weak};
 
@@ -18,6 +18,8 @@ pub(super) struct Lowered {
     pub outputs: Vec<Rc<Storage>>,
     /// The value of each storage and index, by address.
     values: FxHashMap<*const (), Value>,
+    /// The program's number for each set of skipped elements.
+    skips: FxHashMap<usize, usize>,
 }
 
 impl Lowered {
@@ -84,7 +86,11 @@ impl Lowered {
         let mut value_at = |address| {
             *self.values.entry(address).or_insert_with(|| {
                 self.inputs.push(Some(arg.clone()));
-                self.program.new_value(arg.kind())
+                // They are numbered in order of use, so that a program does not change with its graph.
+                let kind = arg.kind();
+                let skips = kind.skips.map(|id| self.skips.get(&id).copied().unwrap_or(self.skips.len()));
+                self.skips.extend(kind.skips.zip(skips));
+                self.program.new_value(Type { skips, ..kind })
             })
         };
         match arg {

@@ -1,6 +1,7 @@
 //! Engines, tensors and graphs, and the running of primitives. Nothing outside this module calls a back end.
 
 mod apply;
+mod explain;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod graph;
@@ -10,6 +11,7 @@ mod loops;
 mod lower;
 mod merged;
 mod padding;
+mod plans;
 mod run;
 mod scope;
 mod tape;
@@ -17,6 +19,7 @@ mod tensor;
 mod transfer;
 
 pub(crate) use apply::{Arg, Call};
+pub use explain::Step;
 #[cfg(feature = "gpu")]
 pub use gpu::Layout;
 pub use graph::{Graph, Normalize};
@@ -64,6 +67,8 @@ struct Shared {
     op: Cell<&'static str>,
     ids: Cell<Id>,
     recording: scope::Recording,
+    plans: plans::Plans,
+    log: explain::Log,
     tape: tape::Tape,
 }
 
@@ -105,9 +110,24 @@ impl Engine {
         Memory { bytes: usage.live, pooled_bytes: usage.pooled }
     }
 
+    /// The most bytes that tensors and working arrays have come to since the last call of this method.
+    pub fn take_peak_bytes(&self) -> u64 {
+        self.backend().take_peak()
+    }
+
     pub(crate) fn new(backend: impl Backend + 'static, computes_float64: bool) -> Self {
-        let (called, op, ids, recording, tape) = Default::default();
-        Self(Rc::new(Shared { backend: Box::new(backend), computes_float64, called, op, ids, recording, tape }))
+        let (called, op, ids, recording, plans, log, tape) = Default::default();
+        Self(Rc::new(Shared {
+            backend: Box::new(backend),
+            computes_float64,
+            called,
+            op,
+            ids,
+            recording,
+            plans,
+            log,
+            tape,
+        }))
     }
 
     pub(crate) fn next_id(&self) -> Id {

@@ -6,7 +6,7 @@ use super::{Arg, Engine};
 use crate::error::Result;
 use crate::ir::{Operand, Program, Step, Value};
 use crate::kernel::Column;
-use crate::passes;
+use crate::number::Element;
 use std::rc::Rc;
 
 /// By value: each array and index that exists and is still needed, or the failure that took its place.
@@ -15,7 +15,8 @@ type Table = Vec<Option<Result<Arg>>>;
 impl Engine {
     /// A step that fails spoils only what depends on it. The first such failure is returned.
     pub(super) fn run(&self, Lowered { mut program, inputs, waiting, outputs, .. }: Lowered) -> Result<()> {
-        passes::plan(&mut program);
+        let numbers = program.take_numbers();
+        let program = self.0.plans.of(program, self.backend().fuses());
         let mut owners: Vec<_> = program.outputs.iter().copied().zip(outputs).collect();
         owners.iter().for_each(|(_, storage)| drop(storage.source.take()));
 
@@ -30,7 +31,7 @@ impl Engine {
 
         let mut table: Table = inputs.into_iter().map(|input| input.map(Ok)).collect();
         table.resize(program.types.len(), None);
-        let outcome = self.run_steps(&program, &owners, &mut table);
+        let outcome = self.run_steps(&program, &numbers, &owners, &mut table);
         for (value, storage) in owners {
             let result = table[value].clone().expect("an output");
             storage.values.get_or_init(|| Ok(Column::new(result?.array().expect("an array").buffer()?.clone())));
@@ -39,7 +40,13 @@ impl Engine {
         outcome
     }
 
-    fn run_steps(&self, program: &Program, owners: &[(Value, Rc<Storage>)], table: &mut Table) -> Result<()> {
+    fn run_steps(
+        &self,
+        program: &Program,
+        numbers: &[Element],
+        owners: &[(Value, Rc<Storage>)],
+        table: &mut Table,
+    ) -> Result<()> {
         let mut reads = vec![0usize; table.len()];
         let kept = owners.iter().map(|(value, _)| *value);
         program.steps.iter().flat_map(Step::values).chain(kept).for_each(|value| reads[value] += 1);
@@ -47,7 +54,7 @@ impl Engine {
 
         let mut first_failure = Ok(());
         for step in &program.steps {
-            let results = self.run_step(program, step, table);
+            let results = self.run_step(program, numbers, step, table);
             for (at, &value) in step.results.iter().enumerate().filter(|(_, value)| reads[**value] > 0) {
                 table[value] = Some(results.as_ref().map(|results| results[at].clone()).map_err(Clone::clone));
             }
@@ -62,7 +69,7 @@ impl Engine {
         first_failure
     }
 
-    fn run_step(&self, program: &Program, step: &Step, table: &Table) -> Result<Vec<Arg>> {
+    fn run_step(&self, program: &Program, numbers: &[Element], step: &Step, table: &Table) -> Result<Vec<Arg>> {
         let held = |value: Value| table[value].clone().expect("a value that is still needed");
         let mut args = Vec::with_capacity(step.operands.len());
         for operand in &step.operands {
@@ -75,12 +82,13 @@ impl Engine {
                 }
                 Operand::Index(value) => held(value)?,
                 Operand::Number(number) => Arg::Number(number),
+                Operand::Parameter(place) => Arg::Number(numbers[place]),
                 Operand::Absent => Arg::Absent,
             });
         }
         let (op, types) = (step.ops[0], Vec::from_iter(step.results.iter().map(|&value| program.types[value])));
         self.backend().begin(op);
-        let results = self.launch(&step.primitive, &args, &types).map_err(|error| error.within(op))?;
+        let results = self.launch(&step.primitive, &args, &types, &step.ops).map_err(|error| error.within(op))?;
         Ok(results.into_iter().map(Arg::Array).collect())
     }
 }

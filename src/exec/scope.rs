@@ -4,6 +4,7 @@ use super::apply::Call;
 use super::lower::Lowered;
 use super::{Engine, Tensor};
 use crate::error::Result;
+use crate::ir::Program;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
@@ -139,6 +140,10 @@ impl Tensor {
     /// # strew::Result::Ok(())
     /// ```
     pub fn program(&self) -> String {
-        Lowered::for_these(vec![self.storage.clone()]).program.to_string()
+        self.recorded().to_string()
+    }
+
+    pub(crate) fn recorded(&self) -> Program {
+        Lowered::for_these(vec![self.storage.clone()]).program
     }
 }

@@ -44,15 +44,23 @@ pub fn aggregate<'a>(step: &Step<'a>, reduce: Reduce, combine: Binary, of_edge: 
 
 /// The gradient of a minimum or a maximum goes to the winning edge and its source. -1 is no winner.
 fn through_winners<'a>(step: &Step<'a>, combine: Binary, of_edge: bool) -> Term<'a> {
-    let (sheet, [x, _, src, edge], [nodes, width]) = (step.sheet, step.given(), step.g.shape().dims());
+    let (sheet, [x, dst, src, edge], [nodes, width]) = (step.sheet, step.given(), step.g.shape().dims());
     let (flat, rows) = ([1, nodes * width, 1], [1, nodes, width]);
     let (winners, sources) = (step.results[1], x.shape()[0]);
     let senders = src.list().view(&[1, src.shape()[0], 1]).pick(winners.view(&flat), -1.0).view(&rows);
     if edge.is_absent() {
         return step.g.view(&rows).place(senders, sources);
     }
+    let [edges, values] = edge.shape().dims();
+    if values == width && width > 1 {
+        // Edge by edge, so that a region can work the edges' rows out again.
+        let ends = [x.view(&[1, sources, width]).spread(src, 0.0), edge.view(&[1, edges, width])];
+        let message = sheet.formula(combine.into(), &ends.map(Into::into));
+        let g = partial(combine.into(), &ends, of_edge.into(), step.g.view(&rows).spread(dst, 0.0), message);
+        let g = winners.view(&rows).spread(dst, -1.0).eq(sheet.positions(edges)).choose(g, 0.0);
+        return if of_edge { g } else { g.sum(src) };
+    }
     // Where each winner's value lies among all the edges' values. It is negative where there is none.
-    let values = edge.shape()[1];
     let by_value = winners.view(&[nodes, values, width.checked_div(values).unwrap_or(0)]);
     let places = (by_value * values as f64 + sheet.positions(values)).view(&flat);
     let sent = x.view(&[1, sources, width]).pick(senders, 0.0).view(&flat);

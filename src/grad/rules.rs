@@ -52,6 +52,7 @@ pub fn gradient<'a>(primitive: &Primitive, step: &Step<'a>, at: usize) -> Term<'
         Primitive::Nearest { .. } => order::nearest(step, at),
 
         Primitive::Vet(_) => unreachable!("its operands are detached"),
+        Primitive::Fused(_) => unreachable!("it is never on the tape"),
         Primitive::Generate { .. }
         | Primitive::Members { .. }
         | Primitive::Tally

@@ -7,6 +7,6 @@ mod print;
 mod program;
 mod types;
 
-pub use primitive::{Function, Pairing, Primitive, Real, Reducing};
+pub use primitive::{Function, Pairing, Primitive, Real, Reducing, SharedRegion};
 pub use program::{Operand, Program, Step, Value};
 pub use types::Type;

@@ -5,12 +5,13 @@
 
 use crate::dtype::DType;
 use crate::error::Error;
-use crate::kernel::{self, Exact, Sequence};
+use crate::kernel::{self, Exact, Region, Sequence};
 use crate::number::Element;
 use crate::pointwise::{Activation, Binary, Helper, Unary};
 use crate::reduce::{Reduce, Reducer};
 use crate::shape::Shape;
 use std::hash::{Hash, Hasher};
+use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "camelCase")]
@@ -78,6 +79,31 @@ pub enum Primitive {
     Nonzero,
     /// `points [n, d], batch?, queries?, query batch?`: the neighbours and their distances. See [`kernel::Nearest`].
     Nearest { k: usize, skips_self: bool, limit: u32 },
+
+    /// The region's inputs. Only a pass makes one, from other primitives.
+    Fused(SharedRegion),
+}
+
+/// Two are equal only if they are the same one.
+#[derive(Clone)]
+pub struct SharedRegion(pub Rc<Region>);
+
+impl PartialEq for SharedRegion {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for SharedRegion {}
+
+impl Hash for SharedRegion {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl std::fmt::Debug for SharedRegion {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a region")
+    }
 }
 
 impl Primitive {

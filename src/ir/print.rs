@@ -18,16 +18,20 @@ impl Display for Program {
 }
 
 impl Program {
-    fn call(&self, Step { primitive, operands, .. }: &Step) -> String {
+    fn call(&self, Step { primitive, operands, ops, .. }: &Step) -> String {
         let operand = |operand: &Operand| match (operand, primitive) {
             (Operand::Array(value, shape), _) if *shape != self.types[*value].shape => format!("%{value} as {shape}"),
             (Operand::Array(value, _), _) => format!("%{value}"),
             (Operand::Index(value), _) => format!("by %{value}"),
             (Operand::Number(number), Primitive::Formula { dtype, .. }) => spell(number, *dtype),
-            _ => "_".into(),
+            (Operand::Number(_) | Operand::Parameter(_), _) => "#".into(),
+            (Operand::Absent, _) => "_".into(),
         };
         let given = operands.iter().rposition(|operand| *operand != Operand::Absent).map_or(0, |last| last + 1);
         let operands: Vec<_> = operands[..given].iter().map(operand).collect();
+        if let Primitive::Fused(_) = primitive {
+            return format!("fused({}) {}", ops.join(" "), operands.join(", "));
+        }
         format!("{primitive} {}", operands.join(", ")).trim_end().into()
     }
 }

@@ -12,14 +12,18 @@ pub struct Type {
     pub dtype: DType,
     /// For an index, the number of groups.
     pub groups: Option<usize>,
+    /// For an index, whether it lists each element's group, and is not the offsets of segments.
+    pub is_keys: bool,
+    /// For an index that may skip elements. Those that skip the same ones, as a graph's two ends do, have the same.
+    pub skips: Option<usize>,
 }
 
 impl Type {
     /// What stands for a plain number, or for an operand that is absent.
-    pub const NOTHING: Self = Self { shape: Shape::SCALAR, dtype: Bool, groups: None };
+    pub const NOTHING: Self = Self::array(Shape::SCALAR, Bool);
 
-    pub fn array(shape: Shape, dtype: DType) -> Self {
-        Self { shape, dtype, groups: None }
+    pub const fn array(shape: Shape, dtype: DType) -> Self {
+        Self { shape, dtype, groups: None, is_keys: false, skips: None }
     }
 
     pub fn bytes(&self) -> usize {
@@ -94,6 +98,7 @@ impl Primitive {
                 let dims = [*operands[2].shape.first().unwrap_or(&x[0]), *k];
                 Ok(vec![array(&dims, Int32)?, array(&dims, Float32)?])
             }
+            Self::Fused(_) => unreachable!("its results keep the types that they had"),
         }
     }
 }

@@ -4,6 +4,7 @@
 
 mod buffer;
 mod dense;
+mod fused;
 mod groups;
 mod jobs;
 mod order;
@@ -13,6 +14,7 @@ mod walk;
 pub(crate) use buffer::Buffer;
 pub use buffer::{Lazy, MayFail, Memory, Positions, Source};
 pub use dense::*;
+pub use fused::*;
 pub use groups::{Column, Groups, Origin, Sources};
 pub use jobs::*;
 pub use order::*;
@@ -42,6 +44,8 @@ pub trait Backend: std::any::Any + Ordering {
     /// The size of the largest buffer.
     fn max_bytes(&self) -> usize;
     fn usage(&self) -> Usage;
+    /// The most bytes that live buffers and working arrays have come to since the last call.
+    fn take_peak(&self) -> u64;
     /// Kernels from here on belong to the op of this name.
     fn begin(&self, _op: &'static str) {}
 
@@ -87,4 +91,11 @@ pub trait Backend: std::any::Any + Ordering {
     fn generate(&self, sequence: Sequence, count: usize, size: usize) -> Result<Buffer>;
     fn layer_norm(&self, job: &LayerNorm) -> Result<Buffer>;
     fn multiply(&self, job: &Product) -> Result<Buffer>;
+    /// Whether it has the kernel `fused`.
+    fn fuses(&self) -> bool {
+        false
+    }
+    fn fused(&self, _job: &Fused) -> Result<Vec<Buffer>> {
+        unreachable!()
+    }
 }

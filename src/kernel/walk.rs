@@ -57,6 +57,14 @@ impl Walk {
         }
     }
 
+    /// This walk, `size` times over. The new axis is the first, and is there even if its size is 1.
+    pub fn under(&self, size: usize, strides: [usize; 3]) -> Self {
+        let mut walk = Self { rank: 1, ..Self::default() };
+        walk.axes[0] = Axis { size, strides };
+        self.iter().for_each(|axis| walk.push(axis.size, axis.strides));
+        walk
+    }
+
     /// Takes off the innermost axis of a copy if it has these two strides, and gives its size.
     pub fn pop(&mut self, from: usize, to: usize) -> Option<usize> {
         let size = self.last().filter(|last| last.strides[0] == from && last.strides[1] == to)?.size;

@@ -1,22 +1,31 @@
-//! Drops the work that nothing uses, and shares what would be done twice.
+//! Drops the work that nothing uses, and the arrays that only repeat a number.
 
-use crate::ir::{Operand, Primitive, Program, Reducing, Step, Value};
-use rustc_hash::FxHashMap;
+use super::rewrite::Rewriter;
+use crate::ir::{Operand, Primitive, Program, Reducing, Step};
+use crate::kernel::Sequence;
+use crate::number::Element;
 
-/// Has each reader of a step that repeats an earlier one read the earlier one's results.
-pub fn share(program: &mut Program) {
-    let mut first = Vec::from_iter(0..program.types.len());
-    let mut seen = FxHashMap::<(&Primitive, &[Operand]), &[Value]>::default();
-    for Step { primitive, operands, results, .. } in &mut program.steps {
-        for operand in operands.iter_mut() {
-            if let Operand::Array(value, _) = operand {
-                *value = first[*value];
-            }
+/// An array of one repeated value becomes a number in a formula, and stays such an array when it is broadcast.
+pub fn constants(to: &mut Rewriter, step: &Step) -> Option<Operand> {
+    let repeated = |operand: &Operand| match to.maker(operand)?.primitive {
+        Primitive::Generate { sequence: Sequence::Repeated(words), .. } => Some(words),
+        _ => None,
+    };
+    let result = to.program.types[step.results[0]];
+    match step.primitive {
+        Primitive::Broadcast(shape) => {
+            let sequence = Sequence::Repeated(repeated(&step.operands[0])?);
+            Some(to.add(Primitive::Generate { sequence, shape, dtype: result.dtype }, &[]))
         }
-        let earlier = *seen.entry((primitive, operands)).or_insert(results);
-        results.iter().zip(earlier).for_each(|(&own, &earlier)| first[own] = earlier);
+        Primitive::Formula { dtype, .. } if dtype.size() == 4 => {
+            let (at, words) = step.operands.iter().take(2).enumerate().find_map(|(at, x)| Some((at, repeated(x)?)))?;
+            let mut operands = step.operands.clone();
+            operands[at] = Operand::Number(Element::of_bits(words[0].into()));
+            let keeps_shape = operands.iter().any(|x| x.value().is_some() && to.kind(x).shape == result.shape);
+            keeps_shape.then(|| to.add(step.primitive.clone(), &operands))
+        }
+        _ => None,
     }
-    program.outputs.iter_mut().for_each(|output| *output = first[*output]);
 }
 
 /// Drops each step that no output depends on, and the winners of a reduction if only its values are used.

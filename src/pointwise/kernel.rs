@@ -164,14 +164,25 @@ macro_rules! kernel {
 
         unsafe fn vectors(out: *mut u8, a: *const u8, _b: *const u8, _slope: f32, count: usize) {
             $(let $setting = _slope;)?
-            for number in 0..count {
-                // SAFETY: `Kernel::run` passes arrays of `count` vectors.
-                let ($a, $($b)?) = unsafe {
-                    (<$type>::vector(a, number), $({ let $b = <$type>::vector(_b, number); $b })?)
-                };
-                let result = $body;
-                // SAFETY: as above.
-                unsafe { $result::store::<V>(result, out, number) };
+            // Functions of two float32 are short, and what regions mostly run, so the loop's own steps would show.
+            const IS_SHORT: bool =
+                matches!(<$type as Input>::DTYPE, $crate::dtype::DType::Float32) && !stringify!($($b)?).is_empty();
+            const UNROLLED: usize = if IS_SHORT { 4 } else { 1 };
+            let (mut number, mut left) = (0, count);
+            loop {
+                unroll!(k < UNROLLED => {
+                    if left == k {
+                        return;
+                    }
+                    // SAFETY: `Kernel::run` passes arrays of `count` vectors.
+                    let ($a, $($b)?) = unsafe {
+                        (<$type>::vector(a, number + k), $({ let $b = <$type>::vector(_b, number + k); $b })?)
+                    };
+                    let result = $body;
+                    // SAFETY: as above.
+                    unsafe { $result::store::<V>(result, out, number + k) };
+                });
+                (number, left) = (number + UNROLLED, left - UNROLLED);
             }
         }
 

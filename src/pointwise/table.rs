@@ -10,7 +10,7 @@
 //!   may. WGSL may assume that there is no NaN or infinity, so those, signs and zeros are told from the bits.
 
 use super::kernel::{Same, Truth, kernel};
-use crate::simd::{Float, Lanes, Mask, Real, Vector, Whole, exp, exp_minus_one, functions};
+use crate::simd::{Float, Lanes, Mask, Real, Vector, Whole, exp_minus_one, functions, sigmoid};
 
 functions! {
     /// The function that a layer applies to each of its results. Each takes float32, and NaN stays NaN.
@@ -174,10 +174,5 @@ inline! {
     /// Exponentials are taken of this, so that none overflows.
     fn minus_abs<V: Real>(x: V) -> V {
         x.abs().neg()
-    }
-
-    fn sigmoid(x: crate::simd::F32x4) -> crate::simd::F32x4 {
-        let (small, one) = (exp(minus_abs(x)), Float::of(1.0));
-        Lanes::select(is_negative(x), small, one).div(small.add(one))
     }
 }

@@ -20,13 +20,14 @@ macro_rules! constant {
 #[repr(align(16))]
 struct Aligned([f32; 4]);
 
+/// ln 2, with the first part short enough that its multiples are exact.
+const LN_2: (f64, f64) = (0.693_359_375, std::f64::consts::LN_2 - 0.693_359_375);
+
 /// Gives `(s, p)` with `exp(x) = s · (1 + p)` within an ULP or so, for `x` ≤ 0 or NaN.
 #[inline(always)]
 fn parts<V: Single>(x: V) -> (V, V) {
     /// Adding it rounds to an integer and leaves that, plus a bias for 2^(n + 64), in the low bits.
     const ROUNDER: f64 = (3 << 22) as f64 + 127.0 + 64.0;
-    /// ln 2, with the first part short enough that its multiples are exact.
-    const LN_2: (f64, f64) = (0.693_359_375, std::f64::consts::LN_2 - 0.693_359_375);
 
     let vanishes = x.less(constant!(-104.0));
     let x = V::select(vanishes, V::of(0.0), x);
@@ -55,6 +56,25 @@ pub fn exp_minus_one<V: Single>(x: V) -> V {
 pub fn exp<V: Single>(x: V) -> V {
     let (scale, p) = parts(x);
     scale.mul(p.add(constant!(1.0)))
+}
+
+/// `1 / (1 + exp(-x))`, as PyTorch has it, within 3 ULP. Gated layers spend most of their time here, so it has an
+/// exponential of its own, which needs no subnormal results and may overflow to infinity.
+#[inline(always)]
+pub fn sigmoid<V: Single>(x: V) -> V {
+    /// Adding it rounds to an integer and leaves that, plus the exponent's bias, in the low bits.
+    const ROUNDER: f64 = (3 << 22) as f64 + 127.0;
+
+    let x = x.greater_of(constant!(-88.5)).lesser_of(constant!(30.0));
+    let shifted = x.mul(constant!(-std::f64::consts::LOG2_E)).add(constant!(ROUNDER));
+    let n = shifted.sub(constant!(ROUNDER));
+    let r = n.mul(constant!(-LN_2.0)).sub(x).sub(n.mul(constant!(LN_2.1)));
+    // The polynomial with the least relative error for |r| ≤ ln 2 / 2, which is 1.05e-7.
+    let (square, one) = (r.mul(r), constant!(1.0));
+    let low = r.mul(constant!(0.166_671_14)).add(constant!(0.499_992_3));
+    let high = r.mul(constant!(0.008_312_525)).add(constant!(0.041_890_113));
+    let power = square.mul(high).add(low).mul(square).add(r).add(one);
+    one.div(power.mul(shifted.low_bits_as_exponent()).add(one))
 }
 
 impl Exp for F32x4 {

@@ -14,7 +14,7 @@ mod vector;
 #[cfg(target_feature = "simd128")]
 mod wasm;
 
-pub use math::{Exp, exp, exp_minus_one};
+pub use math::{Exp, exp, exp_minus_one, sigmoid};
 #[cfg(not(target_feature = "simd128"))]
 pub use portable::*;
 pub use vector::{Real, Vector, Whole};

@@ -51,9 +51,10 @@ impl Core {
             tensors: usize,
             bytes: u64,
             pooled_bytes: u64,
+            peak_bytes: u64,
         }
         let (Memory { bytes, pooled_bytes }, tensors) = (self.engine.memory(), self.handles.borrow().tensors);
-        plain_data(&Usage { tensors, bytes, pooled_bytes })
+        plain_data(&Usage { tensors, bytes, pooled_bytes, peak_bytes: self.engine.take_peak_bytes() })
     }
 
     pub fn release(&self, slot: usize) {

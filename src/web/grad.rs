@@ -2,7 +2,7 @@
 
 use super::core::Core;
 use super::output::Output;
-use super::owner::{Owner, Thrown};
+use super::owner::{Owner, Thrown, plain_data};
 use super::value::Value;
 use crate::error;
 use crate::error::Result;
@@ -24,6 +24,15 @@ impl Core {
 
     pub fn close_scope(&self, owner: Owner) -> Thrown<()> {
         self.engine.close_scope().map_err(|error| owner.throw(error))
+    }
+
+    pub fn open_log(&self) -> usize {
+        self.engine.open_log()
+    }
+
+    /// The steps since `open_log` gave `start`.
+    pub fn close_log(&self, start: usize) -> JsValue {
+        plain_data(&self.engine.close_log(start))
     }
 
     /// Computes a list of tensors now.

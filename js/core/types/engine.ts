@@ -66,13 +66,29 @@ export interface Engine extends Ops, Usable {
    * arrays, Maps and plain objects). A throw disposes all but the kept. A body that returns a promise is BAD_ARGUMENT.
    */
   scope<T>(body: () => T): T;
+  /** Runs `body` as a scope, and tells what ran: a step for each kernel, in order. `console.table(steps)` reads well. */
+  explain<T>(body: () => T): { result: T; steps: Step[] };
   /** Lets a handle outlive the scopes around it. */
   keep<T extends Tensor | Graph>(handle: T): T;
   /** Resolves once all work so far is done. Rejects, once, with a fault that the GPU met; always, after device loss. */
   sync(): Promise<void>;
-  /** `tensors` counts live Tensor handles. `bytes` is held by live tensors and graphs; `pooledBytes` is free for reuse. */
-  memory(): { tensors: number; bytes: number; pooledBytes: number };
+  /**
+   * `tensors` counts live Tensor handles. `bytes` is held by live tensors and graphs; `pooledBytes` is free for reuse.
+   * `peakBytes` is the most that `bytes` and working arrays have come to since the last call of `memory`.
+   */
+  memory(): { tensors: number; bytes: number; pooledBytes: number; peakBytes: number };
   dispose(): void;
+}
+
+/** One kernel that has run. */
+export interface Step {
+  /** Its name, which is "fused" for several ops that ran as one. */
+  kernel: string;
+  /** The caller's ops that it does the work of. */
+  ops: string[];
+  /** The shapes of the arrays that it writes, and their size together. */
+  shapes: number[][];
+  bytes: number;
 }
 
 /** The `code` of a StrewError. */

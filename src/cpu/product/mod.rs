@@ -6,8 +6,8 @@
 //! depend on the shapes alone, so the bits do not depend on the number of threads.
 
 mod dots;
-mod sums;
-mod tiles;
+pub(super) mod sums;
+pub(super) mod tiles;
 
 use super::Cpu;
 use super::epilogue::Finisher;

@@ -5,10 +5,12 @@
 //! Large weights are taken a slab at a time, so the copy stays small. Rows of `a` are copied only if `a` is transposed.
 
 use super::sums::{Side, Sums};
+use crate::block::Block;
 use crate::cpu::strided::copy_strided;
+use crate::error::Result;
 use crate::kernel::Walk;
 use crate::simd::{F32x4, Lanes};
-use crate::slots::Slots;
+use crate::slots::{self, Slots, assume_filled};
 use std::mem::MaybeUninit;
 
 const ROWS: usize = 4;
@@ -98,6 +100,45 @@ pub unsafe fn multiply(sums: &Sums, [panels, copied]: [Slots<f32>; 2]) {
                             multiply_tile(out, x, panel, band.count - row, lines.count - first, &slab);
                         }
                     }
+                }
+            }
+        }
+    }
+}
+
+/// A small matrix and its bias, in panels, for multiplying by it many times.
+pub struct Packed {
+    panels: Block,
+    depth: usize,
+    columns: usize,
+}
+
+impl Packed {
+    pub fn new(lines: &Side, depth: usize, bias: Option<&[f32]>) -> Result<Self> {
+        let panels = Block::build(lines.count.next_multiple_of(PANEL) * (depth + 1), |panels| {
+            slots::fill(panels, 0.0);
+            if let Some(values) = bias {
+                pack(panels, &Side { values, across: 1, ..*lines }, [0, 1, depth + 1]);
+            }
+            pack(panels, lines, [1, depth, depth + 1]);
+            // SAFETY: every slot was filled above.
+            unsafe { assume_filled(panels) }
+        })?;
+        Ok(Self { panels, depth, columns: lines.count })
+    }
+
+    /// Writes the product of each row of `x`.
+    pub fn multiply(&self, out: Slots<f32>, x: &[f32]) {
+        let (&Self { depth, columns, .. }, rows) = (self, x.len() / self.depth);
+        assert!(out.len() == rows * columns);
+        let (slab, out) =
+            (Slab { depth, is_first: true, inputs: depth, outputs: columns }, out.as_mut_ptr().cast::<f32>());
+        for (first, panel) in (0..).step_by(PANEL).zip(self.panels.items::<f32>().chunks(PANEL * (depth + 1))) {
+            for row in (0..rows).step_by(ROWS) {
+                // SAFETY: the tile starts within both arrays, and is told how many rows and columns are left.
+                unsafe {
+                    let (out, x) = (out.add(row * columns + first), x.as_ptr().add(row * depth));
+                    multiply_tile(out, x, panel.as_ptr(), rows - row, columns - first, &slab);
                 }
             }
         }

@@ -25,9 +25,9 @@ mod run;
 mod sorted;
 mod statistics;
 mod strategy;
-mod stream;
+pub(super) mod stream;
 mod whole;
-mod winners;
+pub(super) mod winners;
 
 pub(super) use fold::identity;
 pub(super) use run::Step;

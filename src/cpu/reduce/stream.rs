@@ -83,6 +83,14 @@ unsafe fn run<T: Scalar, F: Fold>(out: &mut [T], stream: &Stream<T>) -> bool {
                 Some(rows) => stream.targets.iter().zip(rows).for_each(|(&target, &row)| fold(target, row as usize)),
                 None => stream.targets.iter().enumerate().for_each(|(row, &target)| fold(target, row)),
             }
+        } else if width == 3 && T::DTYPE == DType::Float32 {
+            // Points in space are common enough for a loop of their own.
+            for j in 0..stream.targets.len() {
+                let (target, x) = stream.pair(j);
+                let row = x.cast::<[T; 3]>().read();
+                unroll!(k < 3 => single::<T, F>(out.add(target + k), row[k]));
+                unroll!(k < 3 => seen_alone = F::watch(seen_alone, row[k]));
+            }
         } else if width.is_multiple_of(4 * lanes) {
             for j in 0..stream.targets.len() {
                 let (target, mut x) = stream.pair(j);

@@ -68,6 +68,10 @@ impl Backend for Gpu {
         self.driver.usage()
     }
 
+    fn take_peak(&self) -> u64 {
+        self.driver.take_peak()
+    }
+
     fn begin(&self, op: &'static str) {
         self.driver.begin(op);
     }

@@ -107,6 +107,10 @@ impl Driver {
         self.max_bytes
     }
 
+    pub fn take_peak(&self) -> u64 {
+        self.pool.peak.replace(self.pool.live.get())
+    }
+
     pub fn usage(&self) -> Usage {
         Usage { live: self.pool.live.get(), pooled: self.pool.pooled.get() }
     }

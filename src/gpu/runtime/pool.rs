@@ -108,6 +108,8 @@ pub struct Pool {
     free: RefCell<Vec<(Rc<Slot>, u64)>>,
     clock: Cell<u64>,
     pub live: Cell<u64>,
+    /// The most that `live` has been since it was last taken.
+    pub peak: Cell<u64>,
     pub pooled: Cell<u64>,
     is_closed: Cell<bool>,
 }
@@ -136,6 +138,7 @@ impl Pool {
     pub fn lease(self: &Rc<Self>, slot: Rc<Slot>, size: usize) -> Lease {
         let lease = Lease { slot, size, status: Status::default(), pool: Some(self.clone()), _original: None };
         self.live.set(self.live.get() + lease.counted_bytes());
+        self.peak.update(|peak| peak.max(self.live.get()));
         lease
     }
 

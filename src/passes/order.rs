@@ -1,0 +1,19 @@
+//! Puts each step after those that it needs, and otherwise keeps the order of the calls, which the caller chose.
+
+use crate::ir::{Program, Step};
+
+pub fn by_need(program: &mut Program) {
+    let makers = program.makers();
+    let mut left = Vec::from_iter(program.steps.drain(..).map(Some));
+    let mut waiting = Vec::from_iter((0..left.len()).rev());
+    while let Some(&at) = waiting.last() {
+        let needed = left[at].iter().flat_map(Step::values).filter_map(|value| makers[value]);
+        match needed.filter(|&maker| left[maker].is_some()).min() {
+            Some(maker) => waiting.push(maker),
+            None => {
+                program.steps.extend(left[at].take());
+                waiting.pop();
+            }
+        }
+    }
+}
