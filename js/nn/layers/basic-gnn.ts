@@ -127,9 +127,8 @@ function basicGnnDesign(m: Module<OwnOptions>): Design<[x: Input, graph: Graph, 
       const usesBatch = given.batch !== undefined && (norm === "layerNorm" || norm === "graphNorm");
       const batch: Batch = usesBatch ? batchOf(m, x.shape[0] as number, given.batch, given.size) : [];
       const layer = (h: Floats, i: number): Floats => {
-        const convolve = (): Floats => engine.scope(() => (convs[i] as Conv).forward(h, graph, edge));
-        const activated = betweens[i]?.((act) => (act ? engine.activate(convolve(), act) : convolve()), batch);
-        return activated ?? convolve();
+        const out = (convs[i] as Conv).forward(h, graph, edge);
+        return betweens[i]?.(out, batch) ?? out;
       };
       if (jk === "last") {
         const last = repeat(engine, x, count, layer);

@@ -105,7 +105,7 @@ export function batchNormDesign(outer: Module<BatchNormOptions>, isWrapped = fal
       const groups = groupsOf(engine, x);
       const mean = groups.mean(x);
       const centred = x.sub(mean);
-      const variance = engine.scope(() => groups.mean(centred.mul(centred)));
+      const variance = groups.mean(centred.mul(centred));
       if (tracks) track(mean, variance, groups.count());
       const scaled = centred.mul(scaleFor(variance));
       return bias ? scaled.add(bias()) : scaled;

@@ -6,8 +6,8 @@ import type { Floats } from "../check.js";
 import type { Batch, Design } from "../layer.js";
 import type { Module } from "../module.js";
 import { FLAG, nameAmong, type Read, type Rule } from "../options.js";
-import { type Act, type Activating, activating, activationNamed } from "../parts/activations.js";
-import { chain, dropout } from "../parts/steps.js";
+import { type Act, activating, activationNamed } from "../parts/activations.js";
+import { dropout } from "../parts/steps.js";
 import { type BatchNormOptions, batchNormDesign } from "./batch-norm.js";
 import { graphNormDesign } from "./graph-norm.js";
 import { type LayerNormOptions, layerNormLayerDesign } from "./layer-norm.js";
@@ -56,8 +56,7 @@ export function normOf(m: Module, given: NormName | null | undefined): NormName 
   return m.fail("BAD_ARGUMENT", `the entries under ${show(m.nameOf("norms.0"))} fit several norms. Give ${choices}`);
 }
 
-/** `before` is the layer before. It is given the activation, if that comes straight after it. */
-export type Between = (before: (activation?: Activating) => Floats, batch: Batch) => Floats;
+export type Between = (h: Floats, batch: Batch) => Floats;
 
 /** What follows layer `number`, whose result is `width` wide. `options.norm` is the norm to use. */
 export function between(m: Module, options: BetweenRead, number: number, width: number, chance?: number): Between {
@@ -75,14 +74,7 @@ export function between(m: Module, options: BetweenRead, number: number, width: 
     graphNorm: () => graphNormDesign(part()),
   };
   const norm: Design<[x: Input, ...Batch]> | undefined = kind ? designs[kind]() : undefined;
-  const [early, late] = actFirst || !norm ? [activation, null] : [null, activation];
-
-  return (before, batch) =>
-    chain(
-      m.engine,
-      () => before(early ?? undefined),
-      (h) => norm?.forward(h, ...batch) ?? h,
-      (h) => (late ? m.engine.activate(h, late) : h),
-      (h) => dropout(m, h, chance),
-    );
+  const activate = (h: Floats): Floats => (activation ? m.engine.activate(h, activation) : h);
+  const normalize = (h: Floats, batch: Batch): Floats => norm?.forward(h, ...batch) ?? h;
+  return (h, batch) => dropout(m, actFirst ? normalize(activate(h), batch) : activate(normalize(h, batch)), chance);
 }

@@ -2,6 +2,7 @@ import type { Engine, Graph } from "../../core/index.js";
 import { type Design, type Layer, type LayerOptions, makeLayer, type Nodes, type Source } from "../layer.js";
 import type { Module } from "../module.js";
 import { AGGR, type Aggr } from "../options.js";
+import { atSource, atTarget } from "../parts/edges.js";
 import { NETWORK, type Network, network } from "../parts/network.js";
 import { alikeSides } from "../parts/nodes.js";
 
@@ -18,17 +19,9 @@ export function edgeConvDesign(m: Module<EdgeConvOptions>): Design<[x: Nodes, gr
   return {
     forward(nodes, graph) {
       const [x, own] = alikeSides(m, nodes, graph);
-      // [own, x - own] is [0, x] + [own, -own], which one pass over the edges makes.
-      const beside = { axis: 1 };
-      const pairs = engine.scope(() =>
-        engine.edgeApply(
-          graph,
-          engine.concat([engine.full(x.shape, 0), x], beside),
-          engine.concat([own, own.neg()], beside),
-          { op: "add" },
-        ),
-      );
-      return engine.aggregate(graph, null, { edge: nn(pairs), reduce: options.aggr ?? "max" });
+      const [centre, neighbour] = [atTarget(engine, graph, own), atSource(engine, graph, x)];
+      const messages = nn(engine.concat([centre, neighbour.sub(centre)], { axis: 1 }));
+      return engine.aggregate(graph, null, { edge: messages, reduce: options.aggr ?? "max" });
     },
   };
 }

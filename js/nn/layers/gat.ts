@@ -40,19 +40,16 @@ export function gatConvDesign(m: Module<GatOptions>): ReturnType<typeof attendin
     const h = lin(x);
     const terms = {
       source: engine.linear(h, source()),
-      target: engine.scope(() => engine.linear(own === x && linOwn === lin ? h : linOwn(own), target())),
+      target: engine.linear(linOwn(own), target()),
       edge,
     };
     const values = h.reshape([graph.numSrc, heads, channels]);
     if (!wantsAlpha && !drops(m, options.dropout)) {
-      const bias = frame.isBiasByHead ? frame.bias?.().reshape([heads, channels]) : undefined;
-      return { out: frame.finish(engine.attend(graph, values, { ...terms, negativeSlope, bias }), own, !!bias), graph };
+      return { out: frame.finish(engine.attend(graph, values, { ...terms, negativeSlope }), own), graph };
     }
-    const alpha = engine.scope(() => {
-      const ends = engine.edgeApply(graph, terms.source, terms.target, { op: "add" });
-      const scores = (terms.edge ? ends.add(terms.edge) : ends).leakyRelu({ slope: negativeSlope });
-      return dropout(m, engine.edgeSoftmax(graph, scores), options.dropout);
-    });
+    const ends = engine.edgeApply(graph, terms.source, terms.target, { op: "add" });
+    const scores = (terms.edge ? ends.add(terms.edge) : ends).leakyRelu({ slope: negativeSlope });
+    const alpha = dropout(m, engine.edgeSoftmax(graph, scores), options.dropout);
     return { out: frame.finish(weighted(engine, graph, values, alpha), own), graph, alpha };
   });
 }

@@ -23,11 +23,11 @@ export const ginRules = () => ({ nn: NETWORK, aggr: AGGR, eps: NUMBER, trainEps:
 export function ginUpdate(
   m: Module,
   options: Read<ReturnType<typeof ginRules>>,
-): (own: Floats, receive: () => Floats) => Floats {
+): (own: Floats, received: Floats) => Floats {
   const nn = network(m, options.nn);
   const eps = m.take("eps", [1], constant(options.eps ?? 0), !options.trainEps);
   const ownWeight = m.fold(() => eps().add(1));
-  return (own, receive) => nn(m.engine.scope(() => m.engine.scope(receive).add(own.mul(ownWeight()))));
+  return (own, received) => nn(received.add(own.mul(ownWeight())));
 }
 
 export function ginConvDesign(m: Module<GinOptions>): Design<[x: Nodes, graph: Graph]> {
@@ -36,7 +36,7 @@ export function ginConvDesign(m: Module<GinOptions>): Design<[x: Nodes, graph: G
   return {
     forward(nodes, graph) {
       const [x, own] = alikeSides(m, nodes, graph);
-      return update(own, () => m.engine.aggregate(graph, x, { reduce: options.aggr }));
+      return update(own, m.engine.aggregate(graph, x, { reduce: options.aggr }));
     },
   };
 }

@@ -5,7 +5,6 @@ import { WIDTH } from "../options.js";
 import { dense } from "../parts/dense.js";
 import { atSource, edgeDimOf, edgeFeatures } from "../parts/edges.js";
 import { alikeSides } from "../parts/nodes.js";
-import { chain } from "../parts/steps.js";
 import { type GinOptions, ginRules, ginUpdate } from "./gin.js";
 
 export interface GineOptions extends GinOptions {
@@ -23,15 +22,11 @@ function gineConvDesign(m: Module<GineOptions>): Design<[x: Nodes, graph: Graph,
   return {
     forward(nodes, graph, edgeAttr) {
       const [x, own] = alikeSides(m, nodes, graph, inputs);
-      return update(own, () =>
-        chain(
-          engine,
-          () => edgeFeatures(m, graph, edgeAttr, edgeDim ?? x.shape[1]),
-          (features) => lin?.(features) ?? features,
-          (rows) => rows.add(atSource(engine, graph, x)),
-          (rows) => engine.aggregate(graph, null, { edge: rows.relu(), reduce: options.aggr }),
-        ),
-      );
+      const features = edgeFeatures(m, graph, edgeAttr, edgeDim ?? x.shape[1]);
+      const messages = atSource(engine, graph, x)
+        .add(lin?.(features) ?? features)
+        .relu();
+      return update(own, engine.aggregate(graph, null, { edge: messages, reduce: options.aggr }));
     },
   };
 }

@@ -31,9 +31,7 @@ function graphConvDesign(m: Module<GraphConvOptions>): Design<[x: Nodes, graph: 
   return {
     forward(nodes, graph, edgeWeight) {
       const [x, own] = sides(m, nodes, graph, { inputs, ownInputs, usesOwn: true, takesPair: true });
-      return m.engine
-        .scope(() => aggregateThrough(m, lin, graph, x, aggr, edgeWeights(m, graph, edgeWeight)))
-        .add(root(own));
+      return aggregateThrough(m, lin, graph, x, aggr, edgeWeights(m, graph, edgeWeight)).add(root(own));
     },
   };
 }

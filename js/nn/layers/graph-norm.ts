@@ -23,9 +23,9 @@ export function graphNormDesign(m: Module<GraphNormOptions>): Design<[x: Input, 
       const [{ engine }, x] = [m, floats(m, "x", given, ["nodes", inputs])];
       const rows = x.shape[0] as number;
       const groups = groupsOf(engine, x, ...batchOf(m, rows, batch, size));
-      const centred = engine.scope(() => x.sub(groups.spread(groups.mean(x).mul(meanScale()))));
-      const scale = engine.scope(() => groups.mean(centred.mul(centred)).add(eps).rsqrt().mul(weight()));
-      return engine.scope(() => centred.mul(groups.spread(scale))).add(bias());
+      const centred = x.sub(groups.spread(groups.mean(x).mul(meanScale())));
+      const scale = groups.mean(centred.mul(centred)).add(eps).rsqrt().mul(weight());
+      return centred.mul(groups.spread(scale)).add(bias());
     },
   };
 }

@@ -49,7 +49,7 @@ export function layerNormLayerDesign(m: Module<LayerNormOptions>): Design<[x: In
     const groups = groupsOf(engine, x, ...batchOf(m, rows, batch, size));
     const mean = (values: Floats): Floats => groups.mean(values.mean({ axis: 1, keepDims: true, fill: 0 }));
     const centred = x.sub(groups.spread(mean(x)));
-    const variance = engine.scope(() => mean(centred.mul(centred)));
+    const variance = mean(centred.mul(centred));
     // Without a batch PyG adds eps to the root. The gradient of that root is 0 where the variance is.
     const spread = batch == null ? variance.maximum(1e-37).sqrt().add(eps) : variance.add(eps).sqrt();
     return centred.div(groups.spread(spread));
@@ -60,7 +60,7 @@ export function layerNormLayerDesign(m: Module<LayerNormOptions>): Design<[x: In
       const x = floats(m, "x", given);
       checkShape(m.fail, "x", x.shape, [...(mode === "node" ? x.shape.slice(0, -1) : ["nodes"]), inputs ?? "inputs"]);
       if (mode === "node") return engine.layerNorm(x, { weight: weight?.(), bias: bias?.(), eps });
-      const plain = engine.scope(() => overGraphs(x, batch, size));
+      const plain = overGraphs(x, batch, size);
       const scaled = weight ? plain.mul(weight()) : plain;
       return bias ? scaled.add(bias()) : scaled;
     },

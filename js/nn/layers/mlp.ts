@@ -3,7 +3,7 @@ import { checkShape, floats } from "../check.js";
 import { type Batch, type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import { countParts, type Module } from "../module.js";
 import { FLAG, FRACTION, listOf, type Rule, SIZE, WIDTH } from "../options.js";
-import { dense } from "../parts/dense.js";
+import { type Dense, dense } from "../parts/dense.js";
 import { dropout, repeat } from "../parts/steps.js";
 import { type BetweenOptions, between, betweenRules, normOf } from "./between.js";
 
@@ -83,8 +83,8 @@ export function mlpDesign(m: Module<MlpOptions>): Design<[x: Input, ...Batch]> {
       const x = floats(m, "x", given);
       checkShape(m.fail, "x", x.shape, [...(norm ? ["rows"] : x.shape.slice(0, -1)), widths[0] as number]);
       return repeat(m.engine, x, count, (h, i) => {
-        const lin = lins[i] as (typeof lins)[0];
-        return betweens[i]?.((activation) => lin(h, activation), [batch, size]) ?? dropout(m, lin(h), lastChance);
+        const out = (lins[i] as Dense)(h);
+        return betweens[i]?.(out, [batch, size]) ?? dropout(m, out, lastChance);
       });
     },
   };

@@ -51,14 +51,12 @@ function nnConvDesign(m: Module<NnConvOptions>): Design<[x: Nodes, graph: Graph,
         takesPair: true,
       });
       const [edges, rows] = [graph.numEdges, x.shape[1] as number];
-      const received = engine.scope(() => {
-        const matrices = nn(edgeFeatures(m, graph, edgeAttr));
-        const columns = outputs ?? Math.ceil((matrices.shape[1] ?? 0) / rows);
-        checkShape(m.fail, "the result of nn", matrices.shape, [edges, rows * columns]);
-        const sent = atSource(engine, graph, x).reshape([edges, 1, rows]);
-        const edge = sent.matmul(matrices.reshape([edges, rows, columns])).reshape([edges, columns]);
-        return engine.aggregate(graph, null, { edge, reduce: options.aggr, bias: bias?.() });
-      });
+      const matrices = nn(edgeFeatures(m, graph, edgeAttr));
+      const columns = outputs ?? Math.ceil((matrices.shape[1] ?? 0) / rows);
+      checkShape(m.fail, "the result of nn", matrices.shape, [edges, rows * columns]);
+      const sent = atSource(engine, graph, x).reshape([edges, 1, rows]);
+      const edge = sent.matmul(matrices.reshape([edges, rows, columns])).reshape([edges, columns]);
+      const received = engine.aggregate(graph, null, { edge, reduce: options.aggr, bias: bias?.() });
       return root ? received.add(root(own)) : received;
     },
   };

@@ -39,9 +39,8 @@ export function sageConvDesign(m: Module<SageOptions>): Design<[x: Nodes, graph:
     outputs,
     forward(nodes, graph) {
       const [x, own] = sides(m, nodes, graph, { inputs, ownInputs, usesOwn, takesPair: true });
-      const neighbours = m.engine.scope(() =>
-        aggregateThrough(m, lin, graph, project ? project(x, { activation: "relu" }) : x, options.aggr ?? "mean"),
-      );
+      const sent = project ? project(x).relu() : x;
+      const neighbours = aggregateThrough(m, lin, graph, sent, options.aggr ?? "mean");
       const out = root ? neighbours.add(root(own)) : neighbours;
       // torch divides by at least 1e-12.
       return options.normalize ? out.mul(out.mul(out).sum({ axis: 1, keepDims: true }).maximum(1e-24).rsqrt()) : out;

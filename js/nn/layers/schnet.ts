@@ -37,7 +37,7 @@ const glorotDense = (m: Module, path: string, sizes: [number, number], hasBias =
   dense(m, path, sizes, hasBias, glorot, zeros);
 
 /** A linear map, and then a softplus that is shifted to pass through 0. */
-const softened = (lin: Dense, x: Floats): Floats => lin(x, { activation: "softplus" }).sub(Math.LN2);
+const softened = (lin: Dense, x: Floats): Floats => lin(x).softplus().sub(Math.LN2);
 
 /** One interaction. Each edge's filter is made from its `gaussians`, and fades by its `envelope`. */
 function interaction(m: Module, hidden: number, filters: number, width: number) {
@@ -49,7 +49,7 @@ function interaction(m: Module, hidden: number, filters: number, width: number) 
   for (const step of [0, 2]) tie(m, `conv.nn.${step}`, `mlp.${step}`);
   const last = glorotDense(m, "lin", [hidden, hidden]);
   return (h: Floats, graph: Graph, gaussians: Floats, envelope: Floats): Floats => {
-    const edge = m.engine.scope(() => second(m.engine.scope(() => softened(first, gaussians))).mul(envelope));
+    const edge = second(softened(first, gaussians)).mul(envelope);
     return h.add(last(softened(after, m.engine.aggregate(graph, before(h), { edge }))));
   };
 }
@@ -128,20 +128,16 @@ function schNetDesign(m: Module<SchNetOptions>): Design<[z: Input, pos: Input, .
       const { index: neighbors, distance } = engine.nearest(pos, { k, radius: cutoff, batch });
       const graph = engine.graph({ neighbors, numNodes: atoms });
       const lengths = engine.where(neighbors.ge(0), distance, 0).reshape([graph.numEdges, 1]);
-      const gaussians = engine.scope(() => {
-        const gaps = lengths.sub(centres());
-        return gaps
-          .mul(gaps)
-          .mul(-0.5 / step ** 2)
-          .exp();
-      });
-      const envelope = engine.scope(() =>
-        lengths
-          .mul(Math.PI / cutoff)
-          .cos()
-          .add(1)
-          .mul(0.5),
-      );
+      const gaps = lengths.sub(centres());
+      const gaussians = gaps
+        .mul(gaps)
+        .mul(-0.5 / step ** 2)
+        .exp();
+      const envelope = lengths
+        .mul(Math.PI / cutoff)
+        .cos()
+        .add(1)
+        .mul(0.5);
       const h = repeat(
         engine,
         embed.forward(z),

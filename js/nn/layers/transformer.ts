@@ -10,10 +10,9 @@ import {
   attentionRules,
   concatOf,
   joinHeads,
-  weighted,
 } from "../parts/attention.js";
-import { dense } from "../parts/dense.js";
-import { atTarget, edgeDimOf, optionalFeatures } from "../parts/edges.js";
+import { type Dense, dense } from "../parts/dense.js";
+import { atSource, atTarget, edgeDimOf, optionalFeatures } from "../parts/edges.js";
 import { sideOf, sides } from "../parts/nodes.js";
 import { dropout } from "../parts/steps.js";
 
@@ -50,44 +49,28 @@ function transformerConvDesign(m: Module<TransformerOptions>): ReturnType<typeof
   const linBeta = hasGate ? dense(m, "lin_beta", [3 * outputs, 1], false) : undefined;
 
   const byHead = (rows: Floats): Floats => rows.reshape([rows.shape[0] as number, heads, channels]);
-  // Edge features and nodes meet in whichever of their two widths is narrower: either the features go through
-  // `lin_edge`, or the queries go back through it and the summed features forward.
-  const staysNarrow = (edgeDim ?? 0) <= channels;
-  function throughEdgeWeight(rows: Floats, transposeB: boolean): Floats {
-    if (!linEdge || !staysNarrow) return rows;
-    const [swap, weight] = [{ axes: [1, 0, 2] }, linEdge.weight().reshape([heads, channels, -1])];
-    return engine.matmul(rows.transpose(swap), weight, { transposeB }).transpose(swap);
-  }
 
   return attending(engine, { inputs, outputs }, ([nodes, graph, edgeAttr]) => {
     const [x, own] = sides(m, nodes, graph, { inputs, ownInputs, usesOwn: true, takesPair: true });
-    const features = engine.scope(() => {
-      const rows = optionalFeatures(m, graph, edgeAttr, edgeDim);
-      return (
-        rows && linEdge && (staysNarrow ? rows.reshape([graph.numEdges, 1, edgeDim as number]) : byHead(linEdge(rows)))
-      );
-    });
-    const alpha = engine.scope(() => {
-      const query = byHead(linQuery(own).mul(channels ** -0.5));
-      const scores = engine.edgeApply(graph, byHead(linKey(x)), query, { op: "dot" });
-      if (!features) return engine.edgeSoftmax(graph, scores);
-      const asked = atTarget(engine, graph, throughEdgeWeight(query, false));
-      return engine.edgeSoftmax(graph, scores.add(asked.mul(features).sum({ axis: 2 })));
-    });
-    const received = engine.scope(() => {
-      const kept = dropout(m, alpha, options.dropout);
-      const sums = weighted(engine, graph, byHead(linValue(x)), kept);
-      const edge = features?.mul(kept.reshape([...kept.shape, 1]));
-      return joinHeads(
-        edge ? sums.add(throughEdgeWeight(engine.aggregate(graph, null, { edge }), true)) : sums,
-        concat,
-      );
-    });
+    const features = optionalFeatures(m, graph, edgeAttr, edgeDim);
+    const edge = features && linEdge?.(features);
+    const sent = (lin: Dense): Floats => {
+      const rows = atSource(engine, graph, lin(x));
+      return byHead(edge ? rows.add(edge) : rows);
+    };
+    const query = byHead(atTarget(engine, graph, linQuery(own)));
+    const scores = sent(linKey)
+      .mul(query)
+      .sum({ axis: 2 })
+      .mul(channels ** -0.5);
+    const alpha = engine.edgeSoftmax(graph, scores);
+    const messages = sent(linValue).mul(dropout(m, alpha, options.dropout).reshape([graph.numEdges, heads, 1]));
+    const received = joinHeads(engine.aggregate(graph, null, { edge: messages }), concat);
     if (!rootWeight) return { out: received, graph, alpha };
     const skip = linSkip(own);
     if (!linBeta) return { out: received.add(skip), graph, alpha };
     const gap = received.sub(skip);
-    const gate = linBeta(engine.concat([received, skip, gap], { axis: 1 }), { activation: "sigmoid" });
+    const gate = linBeta(engine.concat([received, skip, gap], { axis: 1 })).sigmoid();
     return { out: received.sub(gap.mul(gate)), graph, alpha };
   });
 }

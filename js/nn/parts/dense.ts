@@ -1,5 +1,5 @@
 // A linear map, which most layers have several of.
-import type { ActivationOptions, Graph } from "../../core/index.js";
+import type { Graph } from "../../core/index.js";
 import type { Floats } from "../check.js";
 import type { Parameter, Start } from "../entries.js";
 import type { Module } from "../module.js";
@@ -7,7 +7,7 @@ import type { Reduction } from "../options.js";
 import { uniform } from "../starts.js";
 
 export interface Dense {
-  (x: Floats, activation?: ActivationOptions): Floats;
+  (x: Floats): Floats;
   /** [outputs, inputs] */
   weight: Parameter;
   bias: Parameter | undefined;
@@ -25,8 +25,7 @@ export function dense(
   const [part, usual] = [m.at(path), uniform(inputs ** -0.5)];
   const weight = part.take("weight", [outputs, inputs], start ?? usual);
   const bias = hasBias ? part.take("bias", [outputs], biasStart ?? usual) : undefined;
-  const apply = (x: Floats, activation?: ActivationOptions): Floats =>
-    m.engine.linear(x, weight(), { bias: bias?.(), ...activation });
+  const apply = (x: Floats): Floats => m.engine.linear(x, weight(), { bias: bias?.() });
   return Object.assign(apply, { weight, bias });
 }
 

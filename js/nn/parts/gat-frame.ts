@@ -70,9 +70,7 @@ export function gatFrame(m: Module, options: GatRead, [heads, channels, ownInput
   const residual = hasResidual ? dense(m, "res", [ownInputs, outputs], false, glorot) : undefined;
   return {
     outputs,
-    bias,
-    /** Whether the bias may be added to each head's sum. */
-    isBiasByHead: outputs === heads * channels,
+    hasBias: !!bias,
     linEdge: edgeDim === undefined ? undefined : dense(m, "lin_edge", [edgeDim, heads * channels], false, glorot),
     /** The graph to attend over, and its edges' features. `narrow` is a linear map that those are to go through. */
     edges(given: Graph, edgeAttr: Input | undefined, narrow = (rows: Floats) => rows): [Graph, Floats | undefined] {
@@ -81,20 +79,15 @@ export function gatFrame(m: Module, options: GatRead, [heads, channels, ownInput
       const { graph = given, edgeMap = undefined } = addSelfLoops ? given.withSelfLoops() : {};
       const addLoops = (rows: Floats): Floats =>
         edgeMap ? withLoopFeatures(m.engine, graph, edgeMap, rows, fillValue) : rows;
-      const rows = m.engine.scope(() => {
-        const features = optionalFeatures(m, given, edgeAttr, edgeDim);
-        // A sum or a mean commutes with the map, so the loops can be added to the narrower rows.
-        return (
-          features &&
-          (fillValue === "sum" || fillValue === "mean" ? addLoops(narrow(features)) : narrow(addLoops(features)))
-        );
-      });
-      return [graph, rows];
+      const features = optionalFeatures(m, given, edgeAttr, edgeDim);
+      // A sum or a mean commutes with the map, so the loops can be added to the narrower rows.
+      const commutes = fillValue === "sum" || fillValue === "mean";
+      return [graph, features && (commutes ? addLoops(narrow(features)) : narrow(addLoops(features)))];
     },
-    finish(sums: Floats, own: Floats, hasBias = false): Floats {
+    finish(sums: Floats, own: Floats): Floats {
       const joined = joinHeads(sums, concat);
-      const out = residual ? joined.add(residual(own)) : joined;
-      return bias && !hasBias ? out.add(bias()) : out;
+      const out = bias ? joined.add(bias()) : joined;
+      return residual ? out.add(residual(own)) : out;
     },
   };
 }
