@@ -148,10 +148,10 @@ impl Tensor {
         Ok(Index { grouping: self.learn(Use::Offsets(rule), &"".into())?, padding: None })
     }
 
-    /// For each entry, where the entries of `batch` that equal it start and end. It checks that this tensor, which errors
-    /// call `name`, never falls.
-    pub(crate) fn ranges_in(&self, batch: &Self, name: &'static str) -> Result<Self> {
-        let all = Batch { numbers: batch.buffer()?, dtype: batch.dtype, name: "batch" };
+    /// For each entry, where the entries of `batch` that equal it start and end. It checks that neither falls. Errors
+    /// call them `name` and `batch_name`.
+    pub(crate) fn ranges_in(&self, name: &'static str, batch: &Self, batch_name: &'static str) -> Result<Self> {
+        let all = Batch { numbers: batch.buffer()?, dtype: batch.dtype, name: batch_name };
         let asking = Batch { numbers: self.buffer()?, dtype: self.dtype, name };
         self.engine().hold_int32(self.engine().backend().clouds(all, asking)?)
     }

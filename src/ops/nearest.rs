@@ -57,7 +57,7 @@ impl Engine {
 
             let (points, queries) = (points.load(self)?, queries.map(|queries| queries.load(self)).transpose()?);
             let ranges = match (queries.as_ref().and_then(|queries| queries.batch.as_ref()), &points.batch) {
-                (Some(asking), Some(batch)) => Some(asking.ranges_in(batch, "queryBatch")?),
+                (Some(asking), Some(batch)) => Some(asking.ranges_in("queryBatch", batch, "batch")?),
                 _ => points.clouds.clone(),
             };
             let skips_self = queries.is_none() && options.include_self != Some(true);
@@ -107,7 +107,8 @@ impl<'a> Given<'a> {
     #[inline(never)]
     fn load(&self, engine: &Engine) -> Result<Loaded> {
         let (values, batch) = (self.values.load(engine)?, Operand::load_optional(engine, self.batch.as_deref())?);
-        let clouds = batch.as_ref().map(|batch| batch.ranges_in(batch, self.batch_name)).transpose()?;
+        let clouds =
+            batch.as_ref().map(|batch| batch.ranges_in(self.batch_name, batch, self.batch_name)).transpose()?;
         Ok(Loaded { values, batch, clouds })
     }
 }
