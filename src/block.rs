@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use std::alloc::{Layout, alloc, dealloc};
 use std::cell::Cell;
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 const ALIGN: usize = 64;
 /// The largest allocation that 32-bit Rust allows.
@@ -151,10 +151,18 @@ pub fn checked_bytes(count: usize, size: usize, limit: usize) -> Result<usize> {
 
 /// Fails, as if `wanted` bytes were not to be had, unless there is still room for small allocations.
 pub fn keep_headroom(wanted: usize) -> Result<()> {
-    let mut probe = Vec::<u8>::new();
-    let found = probe.try_reserve_exact(HEADROOM);
-    std::hint::black_box(&probe);
-    found.map_err(|_| out_of_memory(wanted))
+    /// The bytes that have been taken since a probe last found room. Each taker also counts for its handles.
+    static TAKEN: AtomicUsize = AtomicUsize::new(HEADROOM);
+    let taken = TAKEN.load(Ordering::Relaxed).saturating_add(wanted).saturating_add(1024);
+    TAKEN.store(taken, Ordering::Relaxed);
+    // A probe costs as much as a small op's arithmetic, so small blocks share one.
+    if taken > HEADROOM / 16 {
+        let mut probe = Vec::<u8>::new();
+        probe.try_reserve_exact(HEADROOM).map_err(|_| out_of_memory(wanted))?;
+        std::hint::black_box(&probe);
+        TAKEN.store(0, Ordering::Relaxed);
+    }
+    Ok(())
 }
 
 pub fn out_of_memory(wanted: usize) -> Error {

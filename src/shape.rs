@@ -29,24 +29,22 @@ impl Shape {
 
     #[inline(never)]
     pub fn new(dims: &[usize]) -> Result<Self> {
-        Self::join(&[dims])
+        ensure!(dims.len() <= MAX_RANK, TooLarge, "a shape would have {} dimensions; the most is 8", dims.len());
+        let shape =
+            || Self { dims: std::array::from_fn(|axis| dims.get(axis).copied().unwrap_or(0)), rank: dims.len() };
+        let volume = dims.iter().fold(1usize, |volume, &dim| volume.saturating_mul(dim.max(1)));
+        ensure!(volume <= MAX_ELEMENTS, TooLarge, "shape {} has more than 2147483647 elements", shape());
+        Ok(shape())
     }
 
     /// The dimensions of all the parts, in order.
     pub fn join(parts: &[&[usize]]) -> Result<Self> {
-        let (mut shape, mut volume) = (Self::default(), 1usize);
-        for part in parts {
-            for &dim in *part {
-                if let Some(slot) = shape.dims.get_mut(shape.rank) {
-                    *slot = dim;
-                }
-                shape.rank += 1;
-                volume = volume.saturating_mul(dim.max(1));
-            }
+        let (mut dims, mut rank) = ([0; MAX_RANK], 0);
+        for &dim in parts.iter().copied().flatten() {
+            let Some(slot) = dims.get_mut(rank) else { return Self::new(&parts.concat()) };
+            (*slot, rank) = (dim, rank + 1);
         }
-        ensure!(shape.rank <= MAX_RANK, TooLarge, "a shape would have {} dimensions; the most is 8", shape.rank);
-        ensure!(volume <= MAX_ELEMENTS, TooLarge, "shape {shape} has more than 2147483647 elements");
-        Ok(shape)
+        Self::new(&dims[..rank])
     }
 
     #[inline(never)]

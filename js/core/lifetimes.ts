@@ -3,7 +3,8 @@ import { StrewError } from "./error.js";
 import { type Handle, isHandle, slotOf } from "./handles.js";
 
 /** The handles in a value, through arrays, Maps and plain objects. */
-export function handlesIn(value: unknown): Set<Handle> {
+export function handlesIn(value: unknown): Iterable<Handle> {
+  if (typeof value === "object" && value !== null && isHandle(value)) return [value];
   const handles = new Set<Handle>();
   const found = new Set([value]);
   for (const item of found) {
@@ -23,6 +24,15 @@ export function handlesIn(value: unknown): Set<Handle> {
     for (const part of inside) if (typeof part === "object") found.add(part);
   }
   return handles;
+}
+
+function runBody<T>(body: () => T): T {
+  if (typeof body !== "function") throw new StrewError("BAD_ARGUMENT", "scope: body must be a function");
+  const result = body();
+  if (typeof (result as PromiseLike<unknown> | null | undefined)?.then !== "function") return result;
+  // Its handles are about to go, so it will most likely reject, and the error below has said why.
+  (result as PromiseLike<unknown>).then(undefined, () => {});
+  throw new StrewError("BAD_ARGUMENT", "scope: body returned a promise, but must be synchronous; read after the scope");
 }
 
 export class Lifetimes {
@@ -83,25 +93,37 @@ export class Lifetimes {
     }
   }
 
-  scope<T>(body: () => T): T {
-    if (typeof body !== "function") throw new StrewError("BAD_ARGUMENT", "scope: body must be a function");
-    const made = new Set<Handle>();
+  /** `finish` runs once the scope's other handles have gone. If it throws, those that `body` returned go too. */
+  scope<T>(body: () => T, finish?: () => void): T {
+    const [made, returned]: [Set<Handle>, Handle[]] = [new Set(), []];
+    const end = (): void => {
+      this.#scopes.pop();
+      try {
+        for (const handle of made) handle.dispose();
+      } finally {
+        finish?.();
+      }
+    };
+    let result: T;
     this.#scopes.push(made);
     try {
-      const result = body();
-      if (typeof (result as PromiseLike<unknown> | null | undefined)?.then === "function") {
-        // Its handles are about to go, so it will most likely reject, and the error below has said why.
-        (result as PromiseLike<unknown>).then(undefined, () => {});
-        throw new StrewError(
-          "BAD_ARGUMENT",
-          "scope: body returned a promise, but must be synchronous; read after the scope",
-        );
+      result = runBody(body);
+      for (const handle of handlesIn(result)) if (made.delete(handle)) returned.push(handle);
+    } catch (error) {
+      try {
+        end();
+      } catch {
+        // The body's own error comes first. A failure of the work shows when a kept handle is read.
       }
-      for (const handle of handlesIn(result)) if (made.delete(handle)) this.#scopes.at(-2)?.add(handle);
-      return result;
-    } finally {
-      this.#scopes.pop();
-      for (const handle of made) handle.dispose();
+      throw error;
     }
+    try {
+      end();
+    } catch (error) {
+      for (const handle of returned) handle.dispose();
+      throw error;
+    }
+    for (const handle of returned) this.#scopes.at(-1)?.add(handle);
+    return result;
   }
 }

@@ -78,29 +78,12 @@ export class Owner implements Keeper, Inside {
   scope<T>(body: () => T): T {
     const core = this.use("scope");
     if (this.#isInScope) return this.lifetimes.scope(body);
-    const finish = (): void => {
-      this.#isInScope = false;
-      this.leave((core) => core.close_scope(this));
-    };
-    const run = (): T => {
-      let result: T;
-      try {
-        result = this.lifetimes.scope(body);
-      } catch (error) {
-        try {
-          finish();
-        } catch {
-          // The body's own error comes first. This one shows when a kept handle is read.
-        }
-        throw error;
-      }
-      finish();
-      return result;
-    };
     core.open_scope();
     this.#isInScope = true;
-    // If the work fails, this disposes of what the body returned.
-    return this.lifetimes.collect(run)[0];
+    return this.lifetimes.scope(body, () => {
+      this.#isInScope = false;
+      this.leave((core) => core.close_scope(this));
+    });
   }
 
   explain<T>(body: () => T): { result: T; steps: unknown } {

@@ -150,6 +150,9 @@ impl Tensor {
     /// The same values in a shape that is made by joining or dividing axes.
     #[inline(never)]
     pub(crate) fn view(&self, dims: &[usize]) -> Self {
+        if self.shape.iter().eq(dims) {
+            return self.clone();
+        }
         self.clone().with_shape(Shape::new(dims).expect("a shape of as many elements"))
     }
 

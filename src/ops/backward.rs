@@ -206,7 +206,7 @@ impl Upstream<'_> {
         // Where there is no winner, the relation is -1 and the gather gives its fill of 0, which is `DROP`.
         let verdicts = gather_rows(&Operand::new(engine, verdicts, "")?.upload(engine)?, &numbers)?;
 
-        let subject = Subject { name: relation.name.to_string(), complaint: Some(WRONG_TYPE) };
+        let subject = Subject { name: relation.name.clone(), complaint: Some(WRONG_TYPE) };
         let dropped = verdicts.as_index(Layout::plain(count, 1, Bounds::SkipMinusOne), &subject)?;
         let truth = engine.filled(Shape::new(&[1])?, DType::Bool, Element::of_bits(1))?;
         let is_dropped = gather_rows(&truth, &dropped)?.with_shape(arg.shape);

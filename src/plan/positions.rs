@@ -9,6 +9,7 @@ use crate::dtype::DType;
 use crate::error;
 use crate::error::{Error, Result};
 use crate::shape::Shape;
+use std::borrow::Cow;
 use std::rc::Rc;
 
 /// What an entry outside [0, size) does.
@@ -47,13 +48,13 @@ pub struct Layout {
 /// How an error speaks of an index.
 #[derive(Clone, Debug)]
 pub struct Subject {
-    pub name: String,
+    pub name: Cow<'static, str>,
     /// If present, the message says this instead of giving the entry's value and the valid range.
     pub complaint: Option<&'static str>,
 }
 
-impl From<&str> for Subject {
-    fn from(name: &str) -> Self {
+impl<Name: Into<Cow<'static, str>>> From<Name> for Subject {
+    fn from(name: Name) -> Self {
         Self { name: name.into(), complaint: None }
     }
 }

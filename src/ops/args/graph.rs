@@ -142,16 +142,17 @@ impl<'a> GraphOperand<'a> {
     }
 
     pub fn load(&self, engine: &Engine) -> Result<Graph> {
-        let mut layouts = [self.num_src, self.num_dst].map(|nodes| Layout::plain(self.num_edges, nodes, self.bounds));
+        let plain = || [self.num_src, self.num_dst].map(|nodes| Layout::plain(self.num_edges, nodes, self.bounds));
         let halves;
-        let [src, dst] = match &self.ends {
+        let ([src, dst], layouts) = match &self.ends {
             Ends::Graph(graph) => return Ok(graph.clone()),
-            Ends::Pair(pair) => pair.each_ref(),
+            Ends::Pair(pair) => (pair.each_ref(), plain()),
             Ends::Stacked(stacked) => {
                 halves = [stacked.half(engine, 0)?, stacked.half(engine, 1)?];
-                halves.each_ref()
+                (halves.each_ref(), plain())
             }
             Ends::Neighbors(table) => {
+                let mut layouts = plain();
                 if self.bounds == plan::Bounds::Error {
                     layouts[0].bounds = plan::Bounds::SkipMinusOne;
                 }
@@ -159,7 +160,7 @@ impl<'a> GraphOperand<'a> {
                 layouts[1].coordinates.clear();
                 layouts[1].walk =
                     vec![Axis { size: self.num_dst, stride: 1 }, Axis { size: table.shape[1], stride: 0 }];
-                [&**table; 2]
+                ([&**table; 2], layouts)
             }
         };
         if src.tensor().is_none() && dst.tensor().is_none() {

@@ -98,14 +98,14 @@ impl<'a> IndexOperand<'a> {
     /// Checks the entries, which `layout` says how to read.
     pub fn resolve(&self, engine: &Engine, layout: Layout) -> Result<Index> {
         match self.tensor() {
-            Some(tensor) => tensor.as_index(layout, &(&*self.name).into()),
+            Some(tensor) => tensor.as_index(layout, &self.name.clone().into()),
             None => engine.index_of(&self.checked(&layout)?),
         }
     }
 
     /// The positions of a host index.
     pub fn checked(&self, layout: &Layout) -> Result<Checked> {
-        plan::resolve(self.host()?, self.dtype(), layout, &(&*self.name).into())
+        plan::resolve(self.host()?, self.dtype(), layout, &self.name.clone().into())
     }
 
     /// Row `number` of an index that has two.
