@@ -91,13 +91,8 @@ export function makeCalls(engine, rows) {
   for (const reduce of ["sum", "mean", "prod", "min", "max", "replace", "var", "std", "logsumexp"]) {
     const [keys, places, hasBase] = [indexFor(reduce, rows), indexFor(reduce, few, 2), !/var|std|log/.test(reduce)];
     const withBase = (x, ...shape) => ({ x, ...(hasBase && { base: valuesFor(reduce, ...shape) }) });
-    const shifted = (base) =>
-      /min|max/.test(reduce)
-        ? base
-            .mul(0.25)
-            .mul(4)
-            .add(1e6 * (reduce === "max" ? -1 : 1))
-        : base;
+    // The base of a max is a member, and must be far from a tie. That of a min is not one.
+    const shifted = (base) => (reduce === "max" ? base.sub(1e6) : base);
     const scale = (x) => (reduce === "prod" ? x.sub(1).mul(0.125).add(1) : x);
     calls[`scatter ${reduce}`] = () => [
       withBase(valuesFor(reduce, rows, 2), size, 2),
