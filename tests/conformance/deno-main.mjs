@@ -1,4 +1,4 @@
-// Deno's side of deno.test.mjs. The arguments are the options as JSON, the step between cases, then the names of the case files.
+// Deno's side of deno.full.mjs. The arguments are the options as JSON, the step between cases, then the names of the case files.
 import * as strew from "../../dist/index.js";
 import { runWitnessed } from "./witness.mjs";
 

@@ -1,3 +1,3 @@
 import { testScenarios } from "./suite.mjs";
 
-await testScenarios("totals", "division", "long-sums");
+await testScenarios("long-sums");

@@ -1,4 +1,4 @@
-// The page of firefox.test.mjs.
+// The page of firefox.full.mjs.
 import * as strew from "../../dist/index.js";
 import * as nn from "../../dist/nn.js";
 import { runScenario } from "../faults/page.mjs";
