@@ -74,22 +74,23 @@ export function crossEntropy(
 
     // Half of each row's loss, which is finite even if the logits are as far apart as floats can be.
     const half = (x: Floats): WithRule => {
+      // What is made here lasts as long as the rule, and so outlives the loss's own scope.
+      const [isOwn, counts] = [engine.arange(classes).eq(label), mask?.reshape([rows, 1])];
       const shares = x.softmax();
       const gap = x
         .max(across)
         .mul(0.5)
-        .sub(engine.gatherElements(x, label, { axis: 1 }).mul(0.5));
+        .sub(engine.where(isOwn, x, 0).sum({ axis: 1, keepDims: true }).mul(0.5));
       const value = gap.sub(shares.max(across).log().mul(0.5));
-      // What is made here lasts as long as the rule, and so outlives the loss's own scope.
-      const [own, counts] = [label.reshape(label.shape), mask?.reshape([rows, 1])];
       function backward(g: Floats): Floats[] {
-        const slopes = shares.sub(engine.arange(classes).eq(own).cast("float32")).mul(g.mul(0.5));
+        const slopes = shares.sub(isOwn.cast("float32")).mul(g.mul(0.5));
         return [counts ? engine.where(counts, slopes, 0) : slopes];
       }
       return { value, backward };
     };
     const halves = customGrad(engine, half)(scores);
 
+    if (!mask && given.weight === undefined) return mean(halves).mul(2);
     const weights = counted(
       given.weight === undefined
         ? engine.full([rows, 1], 1)

@@ -16,7 +16,7 @@
 // The importing shader has these bindings:
 //   x         absent above the first level, which reads only partial results
 //   offsets   where each group starts, and then the end of the last
-//   owners    the group of every GRAIN-th member; absent in the last dispatch
+//   owners    the group of every GRAIN-th member; absent in the last dispatch, and not read if there is one group
 //   partials  absent if no group is long
 //   out       present in the last dispatch alone
 // and defines `State`, `start()`, `merge(earlier, later)`, `pick(no, yes, condition)`, `member_Place`,
@@ -102,10 +102,11 @@ fn run(workgroup: u32, own: u32) {
   var count = 0u;
   var state = start();
   if own < p.windows * p.across && place < p.columns && first < level.z {
-    let group = owners[first * level.y / GRAIN];
+    var group = 0u;
+    if p.groups > 1u { group = owners[first * level.y / GRAIN]; }
     let group_first = over(offsets[group], level.y);
     let group_end = over(offsets[group + 1u], level.y);
-    if group < p.groups && group_end > group_first + p.short {
+    if group < p.groups && first < group_end && group_end > group_first + p.short {
       let end = min(first + p.window, group_end);
 #if x
       state = fold_member(state, first, end, place_of(group, outer, column));

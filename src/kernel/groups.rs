@@ -1,6 +1,6 @@
 //! Elements divided into groups, with whatever back ends have worked out about the division so far.
 
-use super::{Backend, Buffer, Gather, Lazy, Positions, Sequence};
+use super::{Backend, Buffer, Gather, Lazy, Positions};
 use crate::block::Block;
 use crate::error::Result;
 use crate::plan::{self, Integers};
@@ -85,7 +85,7 @@ impl Groups {
     /// One group of all the elements.
     pub fn whole_axis(backend: &dyn Backend, elements: usize) -> Result<Self> {
         // SAFETY: the offsets are 0 and `elements`.
-        let groups = unsafe { Self::by_offsets(backend.generate(Sequence::Steps(elements as u32), 2, 4)?, elements) };
+        let groups = unsafe { Self::by_offsets(backend.constant([0, elements as u32])?, elements) };
         groups.longest.set(Some(elements));
         Ok(Self { is_whole_axis: true, ..groups })
     }

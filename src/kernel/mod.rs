@@ -53,6 +53,11 @@ pub trait Backend: std::any::Any + Ordering {
     /// As `upload`, but wasm memory is shared, not copied.
     fn adopt(&self, block: &Rc<Block>) -> Result<Buffer>;
 
+    /// A buffer of two words, which the back end may keep for the next time.
+    fn constant(&self, words: [u32; 2]) -> Result<Buffer> {
+        self.upload(Source::Bytes(bytemuck::bytes_of(&words)))
+    }
+
     /// Begins a read of `buffer` now. It succeeds only if `take` has been called, and has succeeded.
     fn read(&self, buffer: &Buffer, take: Take) -> Pending;
     /// Ends when all work so far has, with the first fault since the last sync.

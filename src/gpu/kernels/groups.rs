@@ -139,7 +139,11 @@ impl Gpu {
                 slots += windows;
             }
             if slots.saturating_mul(slot_bytes) <= self.max_bytes() || shape.window >= LONGEST_WINDOW {
-                let owners = || groups.schedule.get(|| self.owners(groups, offsets, None, GRAIN));
+                // One group needs no table of owners, but something has to be bound in its place.
+                let owners = || match groups.count() {
+                    1 => Ok(offsets.clone()),
+                    _ => groups.schedule.get(|| self.owners(groups, offsets, None, GRAIN)),
+                };
                 let partials = (slots > 0).then(|| self.allocate(slots, slot_bytes)).transpose()?;
                 return Ok(Cuts { shape, grids, owners: (slots > 0).then(owners).transpose()?, partials });
             }

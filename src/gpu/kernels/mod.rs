@@ -85,6 +85,10 @@ impl Backend for Gpu {
         self.upload(Source::Bytes(block.items()))
     }
 
+    fn constant(&self, words: [u32; 2]) -> Result<Buffer> {
+        Ok(self.driver.constant(words))
+    }
+
     fn read(&self, buffer: &Buffer, take: Take) -> Pending {
         self.driver.read(buffer, take)
     }

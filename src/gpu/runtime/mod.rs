@@ -38,15 +38,18 @@ use crate::error::Code;
 use crate::kernel::{Buffer, Usage};
 use batch::Batch;
 use faults::{Event, Faults};
+use lru::LruCache;
 use pipelines::Pipelines;
 use pool::{Kind, Lease, Pool, Slot, capacity_for};
 use status::Status;
 use std::cell::{Cell, RefCell};
+use std::num::NonZero;
 use std::rc::Rc;
 use wgpu::BufferUsages;
 
 /// A new buffer of this size may well be refused. That spoils its whole submit, so its op is submitted apart.
 const RISKY_BYTES: usize = 1 << 20;
+const CONSTANTS: NonZero<usize> = NonZero::new(64).unwrap();
 
 /// The buffers that a driver keeps for itself.
 #[derive(Clone, Copy)]
@@ -66,6 +69,7 @@ pub struct Driver {
     fixtures: RefCell<[Option<Rc<Slot>>; 2]>,
     /// The parts of callers' buffers that shaders used last.
     borrowed: RefCell<Vec<Rc<Slot>>>,
+    constants: RefCell<LruCache<[u32; 2], Buffer>>,
     slots_made: Cell<u64>,
     batch: RefCell<Batch>,
     /// The name of the op that is under way, for messages.
@@ -89,6 +93,7 @@ impl Driver {
             pipelines: RefCell::default(),
             fixtures: RefCell::default(),
             borrowed: RefCell::default(),
+            constants: RefCell::new(LruCache::new(CONSTANTS)),
             slots_made: Cell::new(0),
             batch: RefCell::default(),
             op: Cell::new(""),
@@ -136,6 +141,7 @@ impl Driver {
         self.flush();
         self.is_closed.set(true);
         self.pool.close();
+        self.constants.borrow_mut().clear();
         self.free_if_done();
     }
 

@@ -56,6 +56,8 @@ pub struct Lease {
     /// Whether the work that fills it has failed.
     pub status: Status,
     pool: Option<Rc<Pool>>,
+    /// What it adds to the pool's live bytes.
+    counted: Cell<u64>,
     /// For a stand-in, the buffer that keeps the slot from its pool.
     _original: Option<Buffer>,
 }
@@ -63,23 +65,22 @@ pub struct Lease {
 impl Lease {
     /// The whole of a slot that belongs to no pool.
     pub fn of(slot: Rc<Slot>) -> Self {
-        Self { size: slot.capacity, slot, status: Status::default(), pool: None, _original: None }
+        let (status, counted) = Default::default();
+        Self { size: slot.capacity, slot, status, pool: None, counted, _original: None }
     }
 
     /// The same bytes as `original`, with a status of their own.
     pub fn stand_in(original: &Buffer) -> Self {
         let Self { slot, size, .. } = original.memory();
-        Self {
-            slot: slot.clone(),
-            size: *size,
-            status: Status::default(),
-            pool: None,
-            _original: Some(original.clone()),
-        }
+        let mut lease = Self::of(slot.clone());
+        (lease.size, lease._original) = (*size, Some(original.clone()));
+        lease
     }
 
-    fn counted_bytes(&self) -> u64 {
-        if self.slot.kind == Kind::Storage { self.size as u64 } else { 0 }
+    pub fn stop_counting(&self) {
+        if let Some(pool) = &self.pool {
+            pool.live.set(pool.live.get() - self.counted.take());
+        }
     }
 }
 
@@ -95,8 +96,8 @@ impl Memory for Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
+        self.stop_counting();
         if let Some(pool) = &self.pool {
-            pool.live.set(pool.live.get() - self.counted_bytes());
             pool.keep(self.slot.clone());
         }
     }
@@ -136,8 +137,9 @@ impl Pool {
     }
 
     pub fn lease(self: &Rc<Self>, slot: Rc<Slot>, size: usize) -> Lease {
-        let lease = Lease { slot, size, status: Status::default(), pool: Some(self.clone()), _original: None };
-        self.live.set(self.live.get() + lease.counted_bytes());
+        let counted = Cell::new(if slot.kind == Kind::Storage { size as u64 } else { 0 });
+        let lease = Lease { slot, size, status: Status::default(), pool: Some(self.clone()), counted, _original: None };
+        self.live.set(self.live.get() + lease.counted.get());
         self.peak.update(|peak| peak.max(self.live.get()));
         lease
     }

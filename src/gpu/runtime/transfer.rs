@@ -59,6 +59,17 @@ impl Driver {
         Buffer::new(lease)
     }
 
+    /// As `upload`, but the latest are kept. They belong to no tensor, so they do not count as live bytes.
+    pub fn constant(&self, words: [u32; 2]) -> Buffer {
+        let known = self.constants.borrow_mut().get(&words).filter(|known| !known.has_failed()).cloned();
+        known.unwrap_or_else(|| {
+            let buffer = self.upload(Source::Bytes(bytemuck::bytes_of(&words)));
+            buffer.memory::<Lease>().stop_counting();
+            self.constants.borrow_mut().put(words, buffer.clone());
+            buffer
+        })
+    }
+
     /// Why `buffer` is known to be of no use, if it is.
     pub(super) fn known_failure(&self, buffer: &Lease) -> Option<Error> {
         if self.is_lost() { Some(self.loss()) } else { buffer.status.error().and_then(|_| buffer.status.report()) }

@@ -57,6 +57,20 @@ export default {
     isDone = true;
   }, on),
 
+  "a sum along an axis takes a dispatch for each level, and none to describe the axis": {
+    on,
+    async run({ open, patch }) {
+      const engine = await open();
+      const x = engine.tensor(new Float32Array(8000).fill(1), { shape: [1000, 8] });
+      const dispatches = counter(patch, GPUComputePassEncoder.prototype, "dispatchWorkgroups");
+      await holds(x.sum({ axis: 1 }), () => 8);
+      equal(dispatches.calls, 2, "the dispatches of short sums and a seal");
+      await holds(x.sum({ axis: 0 }), () => 1000);
+      equal(dispatches.calls, 2 + 3, "those, and the dispatches of long sums and a seal");
+      x.dispose();
+    },
+  },
+
   "20 ops with plain numbers and a read are one submit": {
     on,
     async run({ open, seen }) {
