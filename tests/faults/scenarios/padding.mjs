@@ -131,7 +131,7 @@ export default {
     },
   },
 
-  "int32 messages wrap, and their mean is then exact": {
+  "with their own dtype, int32 messages wrap, and their mean is then exact": {
     on,
     async run({ open }) {
       const [engine, count, width] = [await open(), 3001, 5];
@@ -159,7 +159,10 @@ export default {
           max: (i) => Math.max(...sent(i)),
         };
         for (const reduce of Object.keys(expected))
-          await holds(engine.aggregate(graph, x, { edge, combine, reduce }), expected[reduce]);
+          await holds(
+            engine.aggregate(graph, x, { edge, combine, reduce, dtype: reduce === "max" ? null : "int32" }),
+            expected[reduce],
+          );
       }
     },
   },
