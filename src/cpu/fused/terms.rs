@@ -65,7 +65,7 @@ enum Instruction {
     /// The walk's first axis is that of the rows, and has the size of a full tile.
     Columns {
         start: usize,
-        walk: Walk,
+        walk: Box<Walk>,
     },
     Concat {
         outer: usize,
@@ -148,18 +148,17 @@ impl Terms {
         let (mut terms, mut varying, mut free) = (Vec::<Term>::with_capacity(all.len()), Vec::new(), Vec::new());
         let (mut room, mut constants, mut work) = (0, 0, 0);
         for (id, term) in all.iter().enumerate() {
-            let is_constant = match term.op {
-                RowOp::Shared(_) | RowOp::Number(_) => true,
-                _ => !term.of.is_empty() && term.of.iter().all(|&of| matches!(terms[of].home, Home::Constant(_))),
-            };
-            let (instruction, home) = match term.op {
+            let is_constant = matches!(term.op, RowOp::Shared(_) | RowOp::Number(_))
+                || !term.of.is_empty() && term.of.iter().all(|&of| matches!(terms[of].home, Home::Constant(_)));
+            let in_place = if let RowOp::Own(array) = term.op { in_order.then_some(array) } else { None };
+            let (instruction, home) = match in_place {
                 _ if !is_needed[id] => (Instruction::Skip, Home::Slot(0)),
-                RowOp::Own(array) if in_order => (Instruction::Skip, Home::Input(Input::of(job.array(array)))),
-                _ if is_constant => {
+                Some(array) => (Instruction::Skip, Home::Input(Input::of(job.array(array)))),
+                None if is_constant => {
                     constants += slot_for(term);
                     (Instruction::new(cpu, job, term, height, sorted)?, Home::Constant(constants - slot_for(term)))
                 }
-                _ => {
+                None => {
                     varying.push(id);
                     work +=
                         term.bytes() * if let RowOp::Product { depth, .. } = term.op { depth.div_ceil(4) } else { 1 };
@@ -253,7 +252,7 @@ impl Instruction {
                     rest /= size;
                     within.push(size, [stride, rest, 0]);
                 }
-                Self::Columns { start, walk: within.under(height, [first.width, term.width, 0]) }
+                Self::Columns { start, walk: Box::new(within.under(height, [first.width, term.width, 0])) }
             }
             RowOp::Concat { outer } => Self::Concat { outer },
             RowOp::Fold { reduce, length, inner } => Self::Fold { reduce, length, inner },
@@ -339,7 +338,7 @@ impl Tile<'_> {
             }
             Instruction::Cast(conversion) => _ = conversion.write(out, of(0)),
             Instruction::Columns { start, walk } => {
-                let mut walk = *walk;
+                let mut walk = **walk;
                 walk[0].size = walk[0].size / self.terms.height * count;
                 copy_strided(out, &of(0)[start * size..], &walk, size);
             }
