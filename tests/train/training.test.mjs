@@ -43,14 +43,17 @@ function smallModel(seed = 0) {
 
 test("memory is flat over 1,000 steps, and the loss falls", async () => {
   const { optimizer, loss } = smallModel();
-  const [losses, sizes] = [[], new Set()];
+  const [losses, sizes, peaks] = [[], new Set(), new Set()];
   for (let step = 0; step < 1000; step++) {
     const value = optimizer.minimize(loss);
     losses.push(await value.item());
     value.dispose();
-    sizes.add(JSON.stringify(engine.memory()));
+    const { peakBytes, ...held } = engine.memory();
+    sizes.add(JSON.stringify(held));
+    // The first step also sorts the graph, and has no averages to read.
+    if (step > 0) peaks.add(peakBytes);
   }
-  assert.equal(sizes.size, 1);
+  assert.deepEqual([sizes.size, peaks.size], [1, 1]);
   const total = (list) => list.reduce((sum, each) => sum + each);
   assert.ok(total(losses.slice(-50)) < total(losses.slice(0, 50)) / 1.5);
 });
