@@ -2,17 +2,20 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { attempt, edgesOf, read } from "./support/reading.mjs";
+import { attempt, edgesOf, objection, read } from "./support/reading.mjs";
 
 const sample = (name) => readFileSync(new URL(`awkward-files/${name}`, import.meta.url));
 
-for (const [name, { nodes, edges, mayAsk, refusal }] of Object.entries(JSON.parse(sample("expected.json")))) {
+for (const [name, { nodes, edges, mayAsk, refusal, says = "" }] of Object.entries(
+  JSON.parse(sample("expected.json")),
+)) {
   test(name, () => {
-    if (refusal) return assert.throws(() => attempt(sample(name), { name }), new RegExp(refusal));
+    if (refusal) return assert.match(objection(sample(name), { name }), new RegExp(refusal));
     // Where the page asks, its best guess is right too, with or without the file's name to go by.
     for (const hint of [{ name }, {}]) {
-      const { graph } = (mayAsk ? attempt : read)(sample(name), hint);
+      const { graph, how } = (mayAsk ? attempt : read)(sample(name), hint);
       assert.deepEqual([graph.numNodes, graph.src.length], [nodes, edges]);
+      assert.match(how, new RegExp(says));
     }
   });
 }
@@ -21,6 +24,11 @@ test("the samples' weights and directions", () => {
   const graphOf = (name) => read(sample(name)).graph;
   assert.deepEqual([...graphOf("money.csv").weights], [1200, 35.5, 7]);
   assert.deepEqual([...graphOf("graphology.json").weights], [2]);
+  assert.deepEqual([...graphOf("value-and-weight.graphml").weights], [1, 9]);
+  assert.match(read(sample("value-and-weight.graphml")).how, /not used: value/);
+  assert.equal(graphOf("text-value.json").weights, null);
+  assert.deepEqual(graphOf("declared-encoding.graphml").names, ["Müller", "Möller"]);
+  assert.deepEqual(graphOf("long-ids.json").names, ["9007199254740993", "1", "9007199254740992", "2"]);
   const names = ["graphology.json", "cytoscape.json", "edge-index.json", "konect-symmetric.txt"];
   assert.deepEqual(
     names.map((name) => graphOf(name).directed),
@@ -35,9 +43,19 @@ const ringOf12 = (row) => Array.from({ length: 12 }, (_, i) => row(i + 1, ((i + 
 
 /** name: [file, edges] */
 const CERTAIN = {
+  "a first edge of 0 and 1, among spaces": ["0 1\n0 2\n2 1", "0>1, 0>2, 2>1"],
+  "pairs as names": ['from,to\n"(0, 0)","(0, 1)"\n"(0, 1)","(0, 0)"', "(0, 0)>(0, 1), (0, 1)>(0, 0)"],
+  "weights that are mostly missing": ["a,b,N/A\nb,c,2\nc,a,#N/A", "a>b 1, b>c 2, c>a 1"],
+  "a value before the weight": ["from,to,value,weight\na,b,7,2", "a>b 2"],
+  "a value that is text": ["from,to,value\na,b,friend", "a>b"],
+  "a value that is text, and a count": [json([{ source: "a", target: "b", value: "friend", count: 3 }]), "a>b 3"],
+  "NetworkX's other attributes": ["a b {'kind': 'road', 'cost': 4}\nb c {}\nc a {'cost': 2}", "a>b 4, b>c 1, c>a 2"],
+  "long ids in JSON Lines": [
+    "[12345678901234567891, 7]\r\n[7, 12345678901234567892.0, 0.12345678901234567]\r\n",
+    "12345678901234567891>7 1, 7>12345678901234567892 0.12345679104328156",
+  ],
   "hashtags with no header": ["#a,#b\n#b,c\nc,#a", "#a>#b, #b>c, c>#a"],
   "only hashtags, among spaces": ["# tags\n#a #b 2\n#b #c 1", "#a>#b 2, #b>#c 1"],
-  "an edge that is commented out": ["a,b\n#a,c\nb,c\nc,a", RING],
   "a numeric edge that is commented out": ["1 2\n#2 3\n2 1\n3 1", "1>2, 2>1, 3>1"],
   "a header straight after the marker": ["#source,target\na,b\nb,c\nc,a", RING],
   "a year beside named ends": ["From,To,2019\na,b,1\nb,c,2", "a>b 1, b>c 2"],
@@ -145,6 +163,22 @@ test("many weights of three decimals are not thousands for standing among small 
 
 /** name: [file, the edges of the best guess, the file's name] */
 const UNCERTAIN = {
+  "an edge that is commented out": ["a,b\n#a,c\nb,c\nc,a", RING],
+  "a comment with a comma": ["# links, by hand\na,b\nb,c\nc,a", RING],
+  "a first name that starts with #": ['# 1,"a, b",2\n"a, b",c,3\nc,"a, b",1', "# 1>a, b 2, a, b>c 3, c>a, b 1"],
+  "a late name that starts with #": [`${"a,b\n".repeat(15_001)}#c,a`, Array(15_001).fill("a>b").join(", ")],
+  "a title with the form of an edge": ["Links, spring term\n\norigin,destination\na,b\nb,c\nc,a", RING],
+  "a title and no header": ["Who knows whom\na,b\nb,c\nc,a", RING],
+  "a title above spaces": ["Who knows whom\na b\nb c\nc a", RING],
+  "blank ends and a footnote": ["from,to\na,b\nd,\nb,c\n,e\nc,a\nSource: a survey", RING],
+  "R's missing end": ['"from","to"\n"a","b"\n"b",NA', "a>b"],
+  "edge_index from NumPy": ["0.0e+00 1.0e+00 2.0e+00 2.0e+00\n1.0e+00 2.0e+00 0.0e+00 1.0e+00\n", "0>1, 1>2, 2>0, 2>1"],
+  "edge_index from pandas": [",0,1,2,3\n0,5,6,7,7\n1,6,7,5,6\n", "5>6, 6>7, 7>5, 7>6"],
+  "edge_index with named rows": ["target;1;2;0\nsource;0;1;2", "0>1, 1>2, 2>0"],
+  "edge_index past the limit on columns": [
+    `${"1,".repeat(10_001)}2\n${"2,".repeat(10_001)}1`,
+    `${"1>2, ".repeat(10_001)}2>1`,
+  ],
   "hashtags as sources only": ["tag,user,weight\n#x,a,1\nb,a,2\n#y,b,3", "#x>a 1, b>a 2, #y>b 3"],
   "a year over the weights": ["Reporter,Partner,1999\na,b,1\nb,c,2", "a>b 1, b>c 2"],
   "two years": ["Reporter,Partner,2020,2021\na,b,1,5\nb,c,2,6", "a>b 1, b>c 2"],
@@ -170,8 +204,6 @@ const UNCERTAIN = {
   ],
   "dollars that may be thousands": ['from,to,amount\na,b,"$1,200"\nb,c,$35', "a>b 1200, b>c 35"],
   "euros that may be thousands": ["from,to,amount\na,b,1.250 €\nb,c,35 €", "a>b 1.25, b>c 35"],
-  "years called from and to": ["player,club,from,to\na,x,2001,2005\nb,x,2005,2009", "a>x, b>x"],
-  "ports before addresses": ["src_port,dst_port,src_ip,dst_ip\n80,443,a,b\n22,80,b,c", "a>b, b>c"],
   "users and items": ["user,item\n1,1\n2,1", "source 1>target 1, source 2>target 1"],
   "a numeric weight first": [
     ringOf12((a, b) => `${1 + (a % 2)} ${a} ${b}`).join("\n"),
@@ -221,6 +253,10 @@ for (const [kind, [file, edges, name]] of Object.entries(UNCERTAIN)) {
 
 /** Files with no one best reading. */
 const NEVER_UNASKED = {
+  "years called from and to": "player,club,from,to\na,x,2001,2005\nb,x,2005,2009",
+  "ports before addresses": "src_port,dst_port,src_ip,dst_ip\n80,443,a,b\n22,80,b,c",
+  "a mistyped weight in the first of two rows": "a b 1O\nb c 2",
+  "pandas' numbers among tabs": "0\t1\n0\t2\n2\t1",
   "a table of figures": "country,population\nChad,17\nPeru,34\nFiji,1",
   "a node table with no header": "1,Ann\n2,Bob\n3,Cy",
   "ids and labels with no header": "ash,ash\noak,oak\nelm,elm",
@@ -239,7 +275,7 @@ const NEVER_UNASKED = {
 };
 
 for (const [name, file] of Object.entries(NEVER_UNASKED)) {
-  test(`${name}: not shown unasked`, () => assert.throws(() => read(file), /Line \d|could be|not certain/));
+  test(`${name}: not shown unasked`, () => assert.match(objection(file), /Line \d|could be|not certain/));
 }
 
 const REFUSED = [
@@ -274,10 +310,11 @@ const REFUSED = [
   ["[[0, 1, 2], [1, 2, 0]]", /two edges or an edge_index/],
   ["id,club\n0,Hi\n1,Hi\n2,Officer", /table of nodes/],
   ["a,".repeat(10_001), /at most 10,000 columns/],
-  ['"from","to"\n"a","b"\n"b",NA', /Line 3: the target is missing/],
+  [Buffer.from('[["M\xfcller", "M\xf6ller"]]', "latin1"), /Line 1 has a letter that is not UTF-8: choose .* encoding/],
+  ['{"source": 1, "target": 2}\n\n{"source": 2}', /Line 3: an edge has no target/],
   ["1 a\n2 b\n#\n1 2", /TGF/],
 ];
 
 for (const [file, message] of REFUSED) {
-  test(`${json(file.slice(0, 30))} is refused`, () => assert.throws(() => attempt(file), message));
+  test(`${json(String(file).slice(0, 30))} is refused`, () => assert.throws(() => attempt(file), message));
 }

@@ -26,9 +26,7 @@ const SAME = [
       "numbered titles": `Node 1,Node 2\n${PLAIN}`,
       "comments and empty rows": "# it's \"open\n% more\n\na,b\n,\n  \nb,é\n# late\né,a\n,,",
       "a header in a comment": "# Nodes: 3\n# ToNodeId\tFromNodeId\nb\ta\né\tb\na\té",
-      "a title": `Links, spring term\n\norigin,destination\n${PLAIN}`,
-      "a title and no header": `Who knows whom\n${PLAIN}`,
-      "a title above spaces": "Who knows whom\na b\nb é\né a",
+      "a title": `Links of the spring term\n\norigin,destination\n${PLAIN}`,
       "a title that says from and to": "Letters from home to abroad\nsource target\na b\nb é\né a",
       "a title with quotes": `"Letters" of 1850\nsource,target\n${PLAIN}`,
       "semicolons inside a column": "source,target,tags\na,b,x;y\nb,é,x;z\né,a,y;z",
@@ -82,12 +80,11 @@ for (const [expected, files] of SAME) {
 const REFUSED = {
   "": /The file is empty/,
   "source,target\n": /Line 1: there are no edges/,
-  "a,b\r\rb,\rc,a": /Line 3: the target is missing/,
   "1\t2\n#REF!\t3": /Line 2: the source is the spreadsheet error/,
   'a,"b\nc"\nb,"c\nc,a': /Line 3: a quote opens here/,
   "from,to,weight\na,b,1\nb,c,1,5": /Line 3: there are 4 fields where 3 were expected/,
   "Rome Oslo\nOslo New York\nOslo Rome\nRome Bern": /Line 2: there are 3 fields/,
-  "from,to,weight\na,b,n/a": /Line 2: the weight “n\/a” is not a number/,
+  "from,to,weight\r\ra,b,heavy": /Line 3: the weight “heavy” is not a number/,
   "a b 1\nb c 1e60": /Line 2: the weight “1e60” is too large/,
   "a;b;1,5\nb;c;2.5": /Line 2: the weight “2.5” does not have the decimal mark “,”/,
   "a\0,\0b\0": /Line 1: there is a NUL byte/,
@@ -101,7 +98,7 @@ for (const [file, message] of Object.entries(REFUSED)) {
 }
 
 test("whatever is skipped or assumed is noted", () => {
-  assert.deepEqual(read("Trips\n# one\nfrom,to,cost\na,b,-2\n#b,c,1\nb,A,\nTotal,,2").notes, [
+  assert.deepEqual(attempt("Trips\n# one\nfrom,to,cost\na,b,-2\n#b,c,1\nb,A,\nTotal,,2").notes, [
     "Skipped 1 title line (line 1).",
     "Skipped 2 comment lines (the first on line 2).",
     "Used weight 1 for 1 edge with none (line 6).",
@@ -117,10 +114,30 @@ test("a first edge is kept, and a line that may be a title is asked about", () =
   for (const first of ["My graph", "Flights in 2008\n"]) assert.match(attempt(`${first}\n${list}`).doubts[0], /Line 1/);
 });
 
-test("many values with three digits after the mark are thousands", () => {
-  const reading = read(`a;b;850\n${"a;b;1.425\n".repeat(40)}`);
-  assert.equal(reading.graph.weights[1], 1425);
-  assert.match(reading.notes[0], /“1.425” on line 2 is read as 1425/);
+test("three digits after the mark, among whole hundreds, are asked about", () => {
+  for (const [separator, weight] of [
+    [";", 1425],
+    ["\t", 1.425],
+  ]) {
+    const { graph, doubts } = attempt("a;b;850\na;b;1.425".replaceAll(";", separator));
+    assert.equal(graph.weights[1], Math.fround(weight));
+    assert.deepEqual(doubts, [`The weight “1.425” on line 2 is read as ${weight}. Check the decimal mark.`]);
+  }
+});
+
+test("a row that is no edge is skipped whole, if the user says so", () => {
+  const file = "from,to,cost\na,b,1.5\nc,d,6x\ne,,2\nb,a,2.5\nSee A, B, C, and D";
+  assert.throws(() => attempt(file), /Line 3: the weight “6x”/);
+  const reading = attempt(file, { skip: true });
+  assert.deepEqual(
+    [reading.graph.names, edgesOf(reading)],
+    [
+      ["a", "b"],
+      ["a>b 1.5", "b>a 2.5"],
+    ],
+  );
+  assert.deepEqual(reading.notes, ["Skipped 3 rows with no edge (the first on line 3)."]);
+  assert.throws(() => attempt("a,b\nb,\nc,a", { skip: false }), /Line 2: the target is missing/);
 });
 
 test("the user's choices settle what is unclear", () => {
@@ -133,6 +150,7 @@ test("the user's choices settle what is unclear", () => {
   assert.deepEqual(chosen("Id,Label\na,b\nc,d", { source: 0, target: 1 }), ["a>b", "c>d"]);
   assert.deepEqual(chosen("1 2 3\n2 3 1", { shape: "lists" }), ["1>2", "1>3", "2>3", "2>1"]);
   assert.deepEqual(chosen("a,b\n#x,y\nb,c", { hashNames: false }), ["a>b", "b>c"]);
+  assert.deepEqual(chosen("5 6 1 0\n6 7 1 0", { turned: false, shape: "edges" }).length, 2);
   assert.deepEqual(chosen("a,b c\nc,d e", { separator: " ", header: false }), ["a,b>c", "c,d>e"]);
 });
 

@@ -82,7 +82,7 @@ const REFUSED = [
   ['{"nodes": [],\n"links": [{"source" 1}]}', /Line 2: the JSON is broken/],
   ['{"nodes": [{"id": 1}],\n"links": [\n{"source": 1, "target": 0}]}', /Line 3: an edge's target, “0”, is not among/],
   ['{"nodes": [{"id": "a"},\n{"id": "a"}], "links": [["a", "a"]]}', /Line 2: a second node has the id “a”/],
-  ['{"links": [\n{"source": 1, "target": 2, "weight": NaN}]}', /Line 2: the weight “NaN” is not a number/],
+  ['{"links": [\n{"source": 1, "target": 2, "weight": NaN}, [2, 1, 3]]}', /Line 2: the weight “NaN” is not a number/],
   ['{"rows": []}', /needs a list of “nodes”/],
   [graphml('<graph>\n<node id="a">\n</graph>'), /Line 5: the XML is broken/],
   [graphml('<graph><node id="a"/>\n<edge source="a"/></graph>'), /Line 4: an edge has no target/],

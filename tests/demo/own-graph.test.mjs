@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { useDemo, VIEWS } from "./support/page.mjs";
+import { useDemo, VIEWS, WIDTHS } from "./support/page.mjs";
 
 const visit = useDemo();
 
@@ -94,6 +94,40 @@ test("the preview takes the encoding of a file that is not UTF-8", () =>
     assert.match(await demo.status(), /^3 nodes, 2 edges/);
     assert.deepEqual(await demo.page.locator(".working tbody th").allInnerTexts(), ["Zoé", "Zoë"]);
   }));
+
+for (const width of WIDTHS) {
+  test(`awkward files are read, or lead to the choice that reads them, at ${width} px`, () =>
+    visit({ width }, async (demo) => {
+      const open = (name) => demo.open(name, readFileSync(new URL(`awkward-files/${name}`, import.meta.url)));
+      const confirms = async (question, status) => {
+        assert.match(await demo.text("dialog"), question);
+        await demo.press("Confirm");
+        assert.match(await demo.status(), status);
+      };
+      await open("value-and-weight.graphml");
+      assert.match(await demo.status(), /^3 nodes, 2 edges.*weights from weight; not used: value/);
+      await open("lines.jsonl");
+      assert.match(await demo.status(), /^4 nodes, 3 edges/);
+      await open("edge-index-rows.csv");
+      await confirms(/edge_index/, /^6 nodes, 8 edges/);
+      await open("percent-name.csv");
+      await confirms(/Line 2 could be an edge or a comment/, /^3 nodes, 3 edges/);
+      await open("no-manager.csv");
+      await confirms(/Line 2: the target is missing/, /^4 nodes, 3 edges.*Skipped 1 row with no edge/);
+
+      await open("mistyped-weight.csv");
+      assert.match(await demo.text(".fault"), /Line 6: the weight “6x”/);
+      await demo.press("Preview…");
+      await demo.page.getByLabel("Skip rows that are no edge").check();
+      await demo.settled();
+      await confirms(/3 nodes and 5 edges/, /weights from column 3/);
+
+      await demo.open("cities.json", Buffer.from('[["\xd2\xe2\xe5\xf0\xfc", "\xce\xec\xf1\xea"]]', "latin1"));
+      assert.match(await demo.text(".fault"), /not UTF-8: choose the file's encoding/);
+      await demo.select("Encoding", "Cyrillic");
+      assert.match(await demo.text(".panel"), /Омск.*Тверь/s);
+    }));
+}
 
 test("names stay text, on the page and in the CSV file", () =>
   visit({}, async (demo) => {

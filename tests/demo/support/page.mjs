@@ -9,6 +9,7 @@ import { requireFromDemo, WWW } from "./source.mjs";
 const Papa = requireFromDemo("papaparse");
 
 export const BACKENDS = { wasm: "WebAssembly", webgpu: "WebGPU" };
+export const WIDTHS = [1280, 390];
 export const VIEWS = ["One round", "Many rounds", "Live training", "A trained model", "Point cloud", "Race"];
 
 class Demo {
@@ -115,10 +116,10 @@ export function useDemo({ isolated = true, flags } = {}) {
     server?.close();
   });
 
-  return async ({ backend, ...options }, body) => {
+  return async ({ backend, width = 1280, ...options }, body) => {
     const base = `${server.url}demo/`;
     const context = await browser.newContext({
-      viewport: { width: 1440, height: 900 },
+      viewport: { width, height: 844 },
       reducedMotion: "reduce",
       permissions: ["clipboard-read", "clipboard-write"],
       ...options,

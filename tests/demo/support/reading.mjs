@@ -16,6 +16,15 @@ export function read(file, choices) {
   return reading;
 }
 
+/** The refusal of a file, or the question about it. It is empty if the file is shown at once. */
+export function objection(file, choices) {
+  try {
+    return attempt(file, choices).doubts.join(" ");
+  } catch (error) {
+    return error.message;
+  }
+}
+
 /** Edges as "a>b", or "a>b 1.5" with a weight. */
 export function edgesOf({ graph: { names, src, dst, weights } }) {
   return Array.from(src, (from, e) => `${names[from]}>${names[dst[e]]}${weights ? ` ${weights[e]}` : ""}`);

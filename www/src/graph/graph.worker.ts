@@ -9,7 +9,8 @@ import { partOf } from "./part";
 import type { Part } from "./types";
 
 export type Source = BuiltIn | File;
-export type Outcome = (Reading & { part: Part }) | { fault: string; preview?: Preview };
+export type Outcome = (Reading & { part: Part }) | Failure;
+export type Failure = { fault: string; preview?: Preview; garbled?: boolean };
 
 const api = {
   async read(source: Source, choices: Choices, progress: Progress): Promise<Outcome> {
@@ -20,7 +21,7 @@ const api = {
           : readGraph(new Uint8Array(await source.arrayBuffer()), source.name, choices, progress);
       return { ...reading, part: partOf(reading.graph) };
     } catch (error) {
-      if (error instanceof ReadError) return { fault: error.message, preview: error.preview };
+      if (error instanceof ReadError) return { fault: error.message, preview: error.preview, garbled: error.garbled };
       throw error;
     }
   },

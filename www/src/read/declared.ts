@@ -2,7 +2,8 @@
 import { quote } from "../format";
 import { GraphBuilder, tidy } from "./builder";
 import { Notes } from "./notes";
-import { Weights } from "./numbers";
+import { areNumbers, Weights } from "./numbers";
+import { namedWeight, usage } from "./titles";
 import { type Located, ReadError, type Reading } from "./types";
 
 export interface DeclaredNode extends Located {
@@ -13,12 +14,17 @@ export interface DeclaredNode extends Located {
 export interface DeclaredEdge extends Located {
   source: string | undefined;
   target: string | undefined;
-  weight: string | undefined;
   directed: boolean;
 }
 
-/** With no nodes declared, the edges' ends make them. */
-export function assemble(nodes: DeclaredNode[], edges: DeclaredEdge[], how: string): Reading {
+/** With no nodes declared, the edges' ends make them. `titles` name the edges' other attributes. */
+export function assemble(
+  nodes: DeclaredNode[],
+  edges: DeclaredEdge[],
+  how: string,
+  titles: string[],
+  valueAt: (edge: number, title: string) => string | undefined,
+): Reading {
   const [builder, notes] = [new GraphBuilder(), new Notes()];
   for (const node of nodes) {
     if (node.id === undefined) throw new ReadError(node.line, "a node has no id.");
@@ -28,23 +34,23 @@ export function assemble(nodes: DeclaredNode[], edges: DeclaredEdge[], how: stri
   }
   const end = (edge: DeclaredEdge, role: "source" | "target"): number => {
     const id = edge[role];
-    if (id === undefined) throw new ReadError(edge.line, `an edge has no ${role}.`);
+    if (!id) throw new ReadError(edge.line, `an edge has no ${role}.`);
     const node = nodes.length > 0 ? builder.find(tidy(id)) : builder.node(tidy(id));
     if (node === undefined) throw new ReadError(edge.line, `an edge's ${role}, ${quote(id)}, is not among the nodes.`);
     return node;
   };
+  const column = (at: number): string[] => edges.map((_, e) => valueAt(e, titles[at] as string)?.trim() ?? "");
+  const weight = namedWeight(titles, (at) => areNumbers(column(at)));
+  const values = weight === undefined ? [] : column(weight);
   // Some exporters follow their locale, and write a decimal comma.
-  const weights = new Weights(notes, edges.some((edge) => edge.weight?.includes(",")) ? undefined : ".");
-  const weighted = edges.some((edge) => edge.weight !== undefined);
-  for (const edge of edges) {
-    builder.edge(end(edge, "source"), end(edge, "target"));
-    if (weighted) weights.push(edge.weight?.trim() ?? "", edge);
-  }
+  const weights = new Weights(notes, values.some((value) => value.includes(",")) ? undefined : ".");
+  for (const edge of edges) builder.edge(end(edge, "source"), end(edge, "target"));
+  for (const [e, value] of values.entries()) weights.push(value, edges[e] as Located);
   const directed = edges.some((edge) => edge.directed);
   if (directed && !edges.every((edge) => edge.directed)) {
     notes.remarks.push("The file mixes directed and undirected edges; all were read as directed.");
   }
   const graph = builder.finish(directed, weights.finish());
   if (notes.doubts[0]) throw new ReadError(null, notes.doubts[0]);
-  return { graph, how, notes: notes.list() };
+  return { graph, how: how + usage(titles, weight), notes: notes.list() };
 }

@@ -1,5 +1,6 @@
 // The best guess at a table's columns. A few plain cases are certain, and every other comes with a doubt.
 import { cross, greatest, range } from "d3-array";
+import { areNumbers } from "./numbers";
 import type { Sample } from "./sample";
 import { called, namedEnds, namedWeight, SOURCE, TARGET, WORD, YEAR } from "./titles";
 import type { Guess } from "./types";
@@ -44,11 +45,11 @@ function asLists(body: Sample, fileName: string): Guess | undefined {
 }
 
 /** Where no title names them, the ends are the two columns that share the most names. */
-function guessEnds(body: Sample, titles: string[], width: number): Guess {
+function guessEnds(body: Sample, titles: string[], width: number, weight?: number): Guess {
   const { numeric } = body;
   const counted = width > 2 && body.isCounted();
   const open = range(Number(counted && ROW_NUMBER.test(titles[0] ?? "?")), Math.min(width, 12))
-    .filter((column) => column !== namedWeight(titles) && body.column(column).length > 0)
+    .filter((column) => column !== weight && body.column(column).length > 0)
     .filter((column) => !body.isMeasure(column) || (column < 2 && body.shared([0, 1]) > 0));
   const [first, ...others] = cross(open, open).filter(([a, b]) => a < b);
   if (!first) return { refusal: "an edge needs two columns of nodes, and this table has fewer." };
@@ -65,11 +66,10 @@ function guessEnds(body: Sample, titles: string[], width: number): Guess {
   const packed = [...targets].some(
     (cell) => /[,; ]/.test(cell) && cell.match(/[^,; [\]']+/g)?.every((id) => sources.has(id)),
   );
-  const refers =
-    packed || (2 * body.shared(best) >= targets.size && (!numeric[target] || /id$/i.test(titles[target] ?? "")));
+  const refers = 2 * body.shared(best) >= targets.size && (!numeric[target] || /id$/i.test(titles[target] ?? ""));
   const described = body.isUnique(0) ? called(titles, NODE_ATTRIBUTES) : [];
   const keyed = called(titles, "id|node")[0] === 0 && !body.shared(best);
-  if (!refers && described.length > Number(width === 2 && !keyed)) {
+  if (!refers && !packed && described.length > Number(width === 2 && !keyed)) {
     return { refusal: "this is a table of nodes, with a row for each and no edges. Open the table of edges." };
   }
   // "userId" and "movieId" both count from 1.
@@ -87,20 +87,20 @@ function guessEnds(body: Sample, titles: string[], width: number): Guess {
   return { source, target, twoSided, doubt: unsure && UNSURE };
 }
 
-/** A header's ends are believed, unless "from" and "to" are years, or "src_port" stands before "src_ip". */
+/** A header's ends are believed, unless there are two pairs, or they may be years, ports or other measures. */
 function checkEnds(body: Sample, titles: string[], [source = 0, target]: number[]): Guess {
-  const words = range(titles.length).filter((column) => !body.numeric[column] && !body.isMeasure(column));
-  const years = /^from|^start/i.test(`${titles[source]}`) && body.mostly(source, (cell) => YEAR.test(cell));
-  const ports = /port$/i.test(`${titles[source]}`) && body.numeric[source];
-  if ((years || ports) && words.length > 1) return { source: words[0], target: words[1], doubt: UNSURE };
   const twice = called(titles, `${SOURCE}|${TARGET}`).filter((i) => !/id|name|label/i.test(`${titles[i]}`)).length > 3;
-  return { source, target, doubt: (twice || body.isMeasure(source)) && UNSURE };
+  const wordy = titles.filter((_, column) => !body.numeric[column] && !body.isMeasure(column)).length > 1;
+  const figures = wordy && body.numeric[source] && /^from$|^start$|port$/i.test(`${titles[source]}`);
+  return { source, target, doubt: (twice || figures || body.isMeasure(source)) && UNSURE };
 }
 
 /** `titles` is empty without a header. */
 export function guessColumns(body: Sample, titles: string[], width: number, fileName: string): Guess {
   const named = namedEnds(titles);
-  const ends = named ? checkEnds(body, titles, named) : guessEnds(body, titles, width);
+  const numeric = (column: number): boolean => areNumbers(body.column(column));
+  const weight = namedWeight(titles, (column) => numeric(column) || /weight/i.test(`${titles[column]}`));
+  const ends = named ? checkEnds(body, titles, named) : guessEnds(body, titles, width, weight);
   const shape = !named && (asMatrix(body, titles) ?? (titles.length === 0 && asLists(body, fileName)));
   if (shape && !(shape.twoSided && ends.refusal && titles[0])) return shape;
   // A header that calls a column something else, such as "age", is believed.
@@ -109,5 +109,5 @@ export function guessColumns(body: Sample, titles: string[], width: number, file
   const untitled =
     !WORD.test(titles[next]?.replace(/^[VX]\d$/, "") ?? "") &&
     !body.mostly(next, (cell) => UNIX_TIME.test(cell) || (next === 0 && YEAR.test(cell)));
-  return { ...ends, weight: namedWeight(titles) ?? (untitled && body.numeric[next] ? next : null) };
+  return { ...ends, weight: weight ?? (untitled && numeric(next) ? next : null) };
 }

@@ -36,14 +36,14 @@ export function guessTop(all: Row[], sample: Sample, text: string): Guess & { fi
   // pandas numbers its columns and gives its index no title. Other tools start with the numbers of nodes and edges.
   const below = sample.rows.filter(({ line }) => line > first.line);
   const isMatrix = below.length === width && below.every((row, i) => Number(row.cells[i]) === 0);
-  const noEdge = width > 3 || !recurs || isMatrix || /^0,1(?:,2\n|\n0,1\n)/.test(text);
   const cornered = numeric[0] && !isNumber(`${cells[0]}`) && below.every((row, i) => row.cells[0] === cells[i + 1]);
-  const numbered = cells[0] === "" || cornered || (cells.every((cell, i) => cell === `${i}`) && noEdge);
+  if (cells.every((cell, i) => cell === `${i}`) && (!recurs || /^0[,;\t]/.test(text)))
+    return { first, header: width > 3 || isMatrix || !recurs || /^0,1(?:,2\n|\n0,1\n)/.test(text), doubt };
   const most = Math.max(Number(cells[0]), Number(cells.at(-2)));
   const sized =
     sample.rows.slice(1).every((row) => row.cells.slice(0, 2).every((id) => Number(id) <= most)) &&
     (Number(cells.at(-1)) + 1 === text.match(/^[ \t]*\d/gm)?.length || cells.length > width);
-  if (numbered || sized) return { first, header: true, doubt };
+  if (cells[0] === "" || cornered || sized) return { first, header: true, doubt };
   if (isNamed(first) && !(hasValue(first) && recurs) && unlike(first, second)) return { first, header: true, doubt };
   if (isData(first)) return { first, header: false };
   if (hasTitles(first)) return { first, header: true, doubt: (recurs || cells.some(isNumber)) && doubt };

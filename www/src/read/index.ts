@@ -2,7 +2,7 @@
 import { readMatrixMarket } from "./matrix-market";
 import { readJson } from "./node-link";
 import { readTable } from "./table";
-import { decode, lineAt } from "./text";
+import { decode, encodingOf, lineAt } from "./text";
 import { type Choices, type Progress, ReadError, type Reading } from "./types";
 import { readXml } from "./xml";
 
@@ -35,6 +35,9 @@ function readText(text: string, fileName: string, choices: Choices, progress: Pr
   }
   if (/^%+MatrixMarket/i.test(head)) return readMatrixMarket(text, progress);
   if (/^<(?:[?!]|(?:\w+:)?(?:graphml|gexf|html|svg)\b)/.test(head)) return readXml(text, progress);
+  // JSON Lines are a list without its brackets and commas.
+  if (/^\s*(?:\{.*\}|\[[^\]\n]*\])\s*\n\s*[{[]/.test(text))
+    return readJson(`[${text.replace(/(?<=[}\]])(?=\s*\n\s*[{[])/g, ",")}]`);
   if (/^(?:\/\/.*\s+|\/\*[\s\S]*?\*\/\s*)*(?:\{|\[\s*[[\]{])/.test(head)) return readJson(text);
   for (const [pattern, cause] of REFUSED) {
     const match = pattern.exec(text.slice(0, 4096));
@@ -50,16 +53,20 @@ export function readGraph(
   choices: Choices = {},
   progress: Progress = () => undefined,
 ): Reading {
-  const text = decode(bytes, choices.encoding);
-  const reading = readText(text, fileName, choices, progress);
-  const lost = text.indexOf("\ufffd");
-  if (lost >= 0) {
-    const cause = `has a letter that is not ${(choices.encoding ?? "utf-8").toUpperCase()}, shown as \ufffd`;
-    const fix = reading.preview ? "choose the file's encoding in the preview" : "save the file as UTF-8";
-    const warning = `Line ${lineAt(text, lost)} ${cause}. To keep it, ${fix}.`;
-    reading.notes.push(warning);
-    reading.preview?.doubts.push(warning);
+  const encoding = choices.encoding ?? encodingOf(bytes);
+  const text = decode(bytes, encoding);
+  const lost = text.includes("\0") ? -1 : text.indexOf("\ufffd");
+  const warning = `Line ${lineAt(text, lost)} has a letter that is not ${encoding.toUpperCase()}: choose the file's encoding.`;
+  let reading: Reading;
+  try {
+    reading = readText(text, fileName, choices, progress);
+    // Names that differ only in the lost letters would become one node.
+    if (lost >= 0 && !reading.preview && !choices.encoding) throw new ReadError(null, "");
+  } catch (error) {
+    if (lost < 0 || !(error instanceof ReadError)) throw error;
+    throw Object.assign(error, { message: `${warning} ${error.message}`.trim(), garbled: true });
   }
+  if (lost >= 0) for (const list of [reading.notes, reading.preview?.doubts]) list?.push(warning);
   if (reading.graph.weights?.some((weight) => weight < 0)) {
     reading.notes.push("Some weights are negative, so GCN and PageRank make sense only with weights turned off.");
   }

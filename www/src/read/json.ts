@@ -12,18 +12,17 @@ import { ReadError } from "./types";
 
 const LENIENT = { allowTrailingComma: true };
 
-/** Python writes NaN and Infinity, which JSON lacks. As strings they do no harm outside the weights. */
-function quoteNonNumbers(text: string): string {
-  return text.replace(/"(?:[^"\\\n]|\\.)*"|(NaN|-?Infinity)/g, (all, bare?: string) => (bare ? `"${bare}"` : all));
-}
+/** Python's NaN and Infinity, which JSON lacks, and integers too long for a double. Strings are matched to pass them. */
+const LOSSY = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|(NaN|-?Infinity|(?<![\d.-])-?\d{16,})(?:\.0)?(?![\d.e])/gi;
+const quoted = (text: string): string => text.replace(LOSSY, (all, bare?: string) => (bare ? `"${bare}"` : all));
 
 /** Parses JSON, comments and trailing commas allowed, and names the line of a fault. */
 export function parseJson(source: string): unknown {
+  const text = quoted(source);
   try {
-    return JSON.parse(source);
+    return JSON.parse(text);
   } catch {
     const errors: ParseError[] = [];
-    const text = quoteNonNumbers(source);
     const value: unknown = parse(text, errors, LENIENT);
     const [first] = errors;
     if (!first) return value;
@@ -35,7 +34,7 @@ export function parseJson(source: string): unknown {
 }
 
 export function lineOfPath(source: string, path: JSONPath): number {
-  const text = quoteNonNumbers(source);
+  const text = quoted(source);
   const tree = parseTree(text, [], LENIENT);
   return lineAt(text, (tree && findNodeAtLocation(tree, path)?.offset) ?? 0);
 }

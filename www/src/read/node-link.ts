@@ -92,14 +92,15 @@ export function readJson(text: string): Reading {
   const isEdge = (item: Fields): boolean => item.has("target") || !item.has("id");
   if (nodes.length === 0 && isCytoscape) [nodes, links] = [links.filter((item) => !isEdge(item)), links.filter(isEdge)];
 
-  const weight = firstKey(links, ["weight", "value", "count"]);
+  const keys = new Set<string>();
+  for (const link of links) for (const each of link.keys()) keys.add(each.toLowerCase());
+  const titles = [...keys].filter((each) => ![source, target, "data", "attributes", "undirected"].includes(each));
   const kind = fieldsOf(top.get("options")).get("type");
   const usually = indexed || isCytoscape || (key === "edges" && listed[0]?.key !== undefined);
   const directed = top.get("directed") ?? (kind ? kind !== "undirected" : usually);
   const edges = links.map((link, i) => ({
     source: textOf(link, source),
     target: textOf(link, target),
-    weight: textOf(link, weight),
     directed: directed === true && link.get("undirected") !== true,
     get line() {
       return lineOf(key, indexed ? 0 : i + items.length - links.length);
@@ -116,5 +117,5 @@ export function readJson(text: string): Reading {
     },
   }));
   const format = indexed ? "edge_index: first list → second" : `Node-link JSON: ${source} → ${target}`;
-  return assemble(declared, edges, `${format}${weight ? `, weights from ${weight}` : ""}.`);
+  return assemble(declared, edges, format, titles, (e, title) => textOf(links[e] as Fields, title));
 }

@@ -8,8 +8,7 @@ const FORMS: Record<DecimalMark, RegExp> = {
   ",": /^[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?|,\d+)(?:e[+-]?\d+)?$/i,
 };
 const CURRENCY = / ?(?:[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr|Rs)\b\.?|zł|Kč) ?/u;
-/** So many values that all end in exactly three digits, among whole hundreds, are thousands and not decimals. */
-const CONVINCING = 30;
+export const MISSING = /^(?:#?n\/?a|null|none)?$/i;
 
 /** The value of `text` where `mark` is the decimal mark and the other groups thousands, or NaN. */
 function parseNumber(text: string, mark: DecimalMark): number {
@@ -26,7 +25,13 @@ function parseNumber(text: string, mark: DecimalMark): number {
 }
 
 export function isNumber(text: string): boolean {
-  return /^\d+$/.test(text) || !Number.isNaN(parseNumber(text, ".")) || !Number.isNaN(parseNumber(text, ","));
+  return /^\d+(?:\.\d+)?$/.test(text) || !Number.isNaN(parseNumber(text, ".")) || !Number.isNaN(parseNumber(text, ","));
+}
+
+/** Whether these are numbers, some perhaps missing or mistyped, and not text. */
+export function areNumbers(values: string[]): boolean {
+  const given = values.filter((value) => !MISSING.test(value)).slice(0, 1000);
+  return given.length > 0 && 2 * given.filter(isNumber).length >= given.length;
 }
 
 /** Spreadsheets and NumPy write the id 12 as 12.0 or 1.2E+01. Returns "12" for those. */
@@ -49,27 +54,26 @@ export class Weights {
   ) {}
 
   push(text: string, at: Located): void {
-    const blank = text === "" || text === "NA";
+    const blank = MISSING.test(text);
+    if (!blank && !isNumber(text)) throw new ReadError(at.line, `the weight ${quote(text)} is not a number.`);
     const value = blank ? 1 : this.parse(text, at);
+    if (!Number.isFinite(Math.fround(value))) {
+      const why = value ? "is too large for float32" : `does not have the decimal mark “${this.mark}”`;
+      throw new ReadError(at.line, `the weight ${quote(text)} ${why}.`);
+    }
     if (blank) this.notes.tally("Used weight 1 for # with none", "edge", at);
     this.numBlank += Number(blank);
     this.values.push(value);
-    if (Number.isFinite(Math.fround(value))) return;
-    const why = isNumber(text) ? `does not have the decimal mark ${quote(`${this.mark}`)}` : "is not a number";
-    throw new ReadError(
-      at.line,
-      `the weight ${quote(text)} ${Number.isNaN(value) ? why : "is too large for float32"}.`,
-    );
   }
 
   /** `usual` is the mark that goes with the file's separator. */
   finish(usual: DecimalMark = "."): Float32Array | null {
     const [first] = this.waiting;
     if (first && !this.mark) {
-      const thousands = this.sawHundreds && this.waiting.length >= CONVINCING;
-      this.mark = thousands ? (first.text.includes(",") ? "." : ",") : usual;
-      const said = `The weight ${quote(first.text)} on line ${first.at.line} is read as ${parseNumber(first.text, this.mark)}.`;
-      if (thousands || (first.text.includes(usual) && !CURRENCY.test(first.text))) this.notes.remarks.push(said);
+      this.mark = usual;
+      const said = `The weight ${quote(first.text)} on line ${first.at.line} is read as ${parseNumber(first.text, usual)}.`;
+      // Among whole hundreds, or as money, it may well be a thousand.
+      if (first.text.includes(usual) && !this.sawHundreds && !CURRENCY.test(first.text)) this.notes.remarks.push(said);
       else this.notes.doubts.push(`${said} Check the decimal mark.`);
     }
     for (const { edge, text } of this.waiting) this.values[edge] = parseNumber(text, this.mark ?? usual);

@@ -1,4 +1,5 @@
 // Has Papa Parse cut a table into rows, and gives each its line number.
+import { transpose } from "d3-array";
 import Papa from "papaparse";
 import { tidy } from "./builder";
 import { namedEnds } from "./titles";
@@ -8,8 +9,9 @@ export interface Row {
   line: number;
   /** Trimmed, and without empty cells at the end. */
   cells: string[];
-  /** Whether it starts as a comment does. */
+  /** Whether it starts as a comment does, and whether a space follows the mark. */
   marked: boolean;
+  spaced: boolean;
 }
 
 /** Visits every row that is not empty, until `visit` returns false. */
@@ -24,6 +26,11 @@ const SIGNS: [Separator, RegExp][] = [
 ];
 const NETWORKX_DATA = /[ \t,;]\{(?:'.*)?\} *$/gm;
 
+/** The attributes in NetworkX's last field, as in `{'cost': 4}`. */
+export function dataKeys(text: string): string[] {
+  return [...new Set(text.match(NETWORKX_DATA)?.flatMap((data) => data.match(/(?<=[{ ]')[\w ]+(?=':)/g) ?? []))];
+}
+
 export function guessSeparator(text: string): Separator {
   const head = text
     .slice(0, 50_000)
@@ -37,13 +44,24 @@ export function guessSeparator(text: string): Separator {
   return found === "\t" && tail.some((line) => /^\S+ +\S+$/.test(line)) ? " " : found;
 }
 
+/** An edge_index is two long rows of numbers, below pandas' own if it wrote them. Gives a row for each column. */
+export function turn(text: string, separator: Separator): string | undefined {
+  if (!/^\s*(?:,?0,1,2,3.*\n)?(?:[\w".+]*[ \t,;][\d.e+ \t,;]+\n\s*){2}$/i.test(`${text}\n`)) return undefined;
+  const rows = (text.match(/.*\d.*/g) ?? []).map((line) => line.trim().split(separator === " " ? /\s+/ : separator));
+  if (!rows.every(({ length }) => length > 3 && length === rows[0]?.length)) return undefined;
+  return transpose(rows)
+    .map((cells) => cells.join(separator))
+    .join("\n");
+}
+
 /** Rewrites what tools and people add to a table as plain CSV. Every line keeps its number. */
 function plain(text: string, separator: Separator): string {
+  const fields = dataKeys(text).map((key) => new RegExp(`'${key}': (?:np\\.\\w+\\()?'?([^,)}'"#%]+)`));
   // `#rust` at the end of row after row is a name. R quotes every name, so its bare NA is a blank.
   const spaced = separator === " " && !/(?:\s#\w\S*$\n?.*){2}/m.test(text.slice(0, 4096));
   const bare = (/^".*\n"/.test(text) ? text.replace(/(?<=[\n,; ])NA(?=[,; ]["\dN-]|$)/gm, '" "') : text)
-    .replace(/^ *[#%]+\s.*/gm, (comment) => comment.replace(/["']/g, ""))
-    .replace(NETWORKX_DATA, (data) => separator + (/'weight': (?:np\.\w+\()?([^,)}]+)/.exec(data)?.[1] ?? ""))
+    .replace(/^ *[#%]+\s.*/gm, (comment) => comment.replace(/([,;\t]"[^"]*"(?=[,;\t]|$))|["']/g, "$1"))
+    .replace(NETWORKX_DATA, (data) => fields.map((field) => `${separator}"${field.exec(data)?.[1] ?? " "}"`).join(""))
     .replace(spaced ? /^([^\s"#%]+[ \t][^"\n]*?\S)[ \t]+[#%].*/gm : /^([\d \t,;.]+\d) +#.*/gm, "$1");
   if (separator === " ") return bare.replace(/[\t\u00a0]/g, " ");
   // A quote counts only straight after a separator, and must then enclose the cell, as "Weird Al" Yankovic's does not.
@@ -62,7 +80,8 @@ export function rowsOf(source: string, delimiter: Separator): Rows {
       if (errors.length > 0) throw new ReadError(line, "a quote opens here, and does not close at the end of a cell.");
       const cells = data.filter((cell) => cell !== "" || delimiter !== " ").map(tidy);
       while (cells.at(-1) === "") cells.pop();
-      if (cells.length > 0 && visit({ line, cells, marked: /^[#%]/.test(cells[0] ?? "") }) === false) parser.abort();
+      const [marked, spaced] = [/^[#%]/.test(cells[0] ?? ""), /^[#%]+(?:[\s-]|$)/.test(cells[0] ?? "")];
+      if (cells.length > 0 && visit({ line, cells, marked, spaced }) === false) parser.abort();
       for (const cell of data) if (cell.includes("\n")) line += cell.split("\n").length - 1;
       if (++line % 50_000 === 0) progress?.(meta.cursor / text.length);
     };

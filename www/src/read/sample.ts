@@ -1,6 +1,6 @@
 // Facts about a table's first rows, from which guess.ts concludes.
 import { mode, range } from "d3-array";
-import { isNumber, wholeId } from "./numbers";
+import { isNumber, MISSING, wholeId } from "./numbers";
 import type { Row } from "./rows";
 
 const DATE =
@@ -61,9 +61,9 @@ export class Sample {
     return this.rows.some((other) => other.cells.some(isKnown) && other.cells.join() !== cells.join());
   }
 
-  /** Whether a marked row could be an edge whose source starts with # or %. */
-  fits({ cells }: Row): boolean {
-    const typed = cells.every((cell, i) => !this.numeric[i] || cell === "" || isNumber(cell));
-    return /^.[^\s#%]/.test(cells[0] ?? "") && typed && cells.length > 1 && cells.length <= this.width;
+  /** Whether a row has the form of the others. A # or % alone is no name. */
+  fits(cells: string[]): boolean {
+    const typed = cells.every((cell, i) => !this.numeric[i] || MISSING.test(cell) || isNumber(cell));
+    return /[^#%]/.test(cells[0] ?? "") && typed && cells.length > 1 && cells.length <= this.width;
   }
 }

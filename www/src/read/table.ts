@@ -1,12 +1,12 @@
-// Reads a whole table by its layout. Nothing is guessed here: a row that does not fit is refused.
-import { clip, count, quote } from "../format";
+// Reads a whole table by its layout. A row that does not fit is refused, or skipped with a question.
+import { count, messageOf, quote } from "../format";
 import { GraphBuilder } from "./builder";
 import { hasRowNames } from "./guess";
 import { Notes } from "./notes";
 import { isNumber, Weights, wholeId } from "./numbers";
 import type { Row } from "./rows";
 import { SPREADSHEET_ERROR, survey } from "./survey";
-import { SOURCE, TARGET } from "./titles";
+import { SOURCE, TARGET, usage } from "./titles";
 import { type Choices, type Preview, type Progress, ReadError, type Reading } from "./types";
 
 const SEPARATORS = { "\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces" };
@@ -16,13 +16,17 @@ const END_TITLES = new RegExp(`^(?:${SOURCE}),(?:${TARGET})$`, "i");
 
 function describe({ titles, layout: { shape, separator, source, target, weight } }: Preview): string {
   if (shape !== "edges") return shape === "matrix" ? "Adjacency matrix: row → column." : "Lists of neighbours.";
-  const unused = clip(titles.filter((_, column) => ![source, target, weight].includes(column)).join(", "), 100);
-  const rest = `${weight === null ? "" : `, weights from ${titles[weight]}`}${unused && `; not used: ${unused}`}`;
-  return `Edge list with ${SEPARATORS[separator]}: ${titles[source]} → ${titles[target]}${rest}.`;
+  const rest = usage(titles, weight, [source, target]);
+  return `Edge list with ${SEPARATORS[separator]}: ${titles[source]} → ${titles[target]}${rest}`;
+}
+
+function check({ line, cells }: Row, cell: string | undefined, end: string): void {
+  if (!cell) throw new ReadError(line, `the ${end} is missing in ${quote(cells.join(" ").trim())}.`);
+  if (SPREADSHEET_ERROR.test(cell)) throw new ReadError(line, `the ${end} is the spreadsheet error ${quote(cell)}.`);
 }
 
 function readRows(
-  { rows, start, header, body, roleOf, preview }: ReturnType<typeof survey>,
+  { rows, start, header, body, roleOf, isUnclear, preview }: ReturnType<typeof survey>,
   choices: Choices,
   progress: Progress,
 ): Reading {
@@ -33,12 +37,11 @@ function readRows(
   const numericIds = body.numeric[source] && body.numeric[target] && shape !== "matrix";
   const skip = Number(hasRowNames(body, header));
   let numRows = 0;
-  let titleLike: Row | undefined;
+  /** The first of each kind. */
+  const doubts: Record<string, string> = {};
 
   const node = (cell = "", end: string, row: Row): number => {
-    const { line, cells } = row;
-    if (cell === "") throw new ReadError(line, `the ${end} is missing in ${quote(cells.join(" ").trim())}.`);
-    if (SPREADSHEET_ERROR.test(cell)) throw new ReadError(line, `the ${end} is the spreadsheet error ${quote(cell)}.`);
+    check(row, cell, end);
     const id = numericIds && !/^\d+$/.test(cell) ? wholeId(cell.normalize("NFKC")) : cell;
     if (id !== cell) notes.tally("Rewrote # in plain digits", "id", row);
     else if (numericIds && !isNumber(id)) notes.tally("Kept # among numeric ids", "word", row);
@@ -48,8 +51,11 @@ function readRows(
   const nth = (n: number): string => header[n + skip] || (skip && !twoSided && body.rows[n]?.cells[0]) || String(n + 1);
   const add = {
     edges(row: Row): void {
-      builder.edge(node(row.cells[source], "source", row), node(row.cells[target], "target", row));
+      // A row that is skipped must leave nothing behind.
+      check(row, row.cells[source], "source");
+      check(row, row.cells[target], "target");
       if (weight !== null) weights.push(row.cells[weight] ?? "", row);
+      builder.edge(node(row.cells[source], "source", row), node(row.cells[target], "target", row));
     },
     lists(row: Row): void {
       const from = node(row.cells[source]?.replace(/:$/, ""), "source", row);
@@ -70,32 +76,43 @@ function readRows(
     const [{ line, cells }, role] = [row, roleOf(row)];
     const ends = [cells[source] ?? "", cells[target] ?? ""];
     const pass = (kind: string): void => notes.tally("Skipped #", kind, row);
-    if (role !== "data") return role === "header" || pass(row.marked ? "comment line" : "title line");
+    if (role === "header") return;
+    const kind = row.marked ? "comment" : "title";
+    if ((row.marked || role === "skipped") && isUnclear(row))
+      doubts[kind] ??= `Line ${line} could be an edge or a ${kind}.`;
+    if (role === "skipped") return pass(`${kind} line`);
     if (shape === "edges" && layout.header) {
-      if (numRows === 0 && ends.every((end) => UNIT.test(end))) return pass("unit row");
+      if (numRows === 0 && ends.every((end) => UNIT.test(end)) && !body.recurs(row)) return pass("unit row");
       if (header.every((title, i) => title === cells[i] && !isNumber(title))) return pass("repeated header");
     }
-    if (!layout.header && numRows > 0 && END_TITLES.test(`${ends}`)) titleLike ??= row;
+    if (!layout.header && numRows > 0 && END_TITLES.test(`${ends}`) && !cells.some(isNumber))
+      doubts.header ??= `Line ${line} could be a header among the edges. If it is, move it to the top.`;
     if (shape === "edges" && ends.includes("") && cells.some((cell) => TOTAL.test(cell))) return pass("total row");
-    if (shape !== "lists" && cells.length > titles.length) {
-      const fix = `Put quotes around values that contain ${SEPARATORS[layout.separator]}.`;
-      throw new ReadError(line, `there are ${cells.length} fields where ${titles.length} were expected. ${fix}`);
+    try {
+      if (shape !== "lists" && cells.length > titles.length) {
+        const fix = `Put quotes around values that contain ${SEPARATORS[layout.separator]}.`;
+        throw new ReadError(line, `there are ${cells.length} fields where ${titles.length} were expected. ${fix}`);
+      }
+      add(row);
+      numRows++;
+    } catch (error) {
+      // Unless the user has chosen, only a row with a blank end is skipped.
+      layout.skip = shape === "edges" && (choices.skip ?? ends.includes(""));
+      if (!layout.skip) throw error;
+      doubts.skip ??= `${messageOf(error)} Rows that are no edge are skipped.`;
+      notes.tally("Skipped # with no edge", "row", row);
     }
-    add(row);
-    numRows++;
   }, progress);
 
+  if (numRows === 0 && doubts.skip) throw new ReadError(null, doubts.skip);
   if (numRows === 0 && layout.header) throw new ReadError(start, "there are no edges below this header.");
   if (shape === "matrix" && !twoSided && numRows !== builder.names.length) {
     throw new ReadError(start, `the matrix has ${count(numRows, "row")} for ${count(builder.names.length, "node")}.`);
   }
-  if (titleLike && !body.recurs(titleLike)) {
-    notes.doubts.push(`Line ${titleLike.line} could be a header among the edges. If it is, move it to the top.`);
-  }
   if (twoSided) notes.remarks.push("Sources and targets are two kinds of node.");
   const graph = builder.finish(layout.directed, weights.finish(layout.decimal));
   layout.decimal = weights.mark ?? layout.decimal;
-  preview.doubts.push(...notes.doubts);
+  preview.doubts.push(...Object.values(doubts), ...notes.doubts);
   return { graph, how: describe(preview), notes: [...notes.list(), ...builder.lookalikes()], preview };
 }
 

@@ -1,9 +1,11 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 
-/**
- * A file's text, with LF line ends and without a Markdown fence. Line numbers are preserved.
- * A byte-order mark overrules `encoding`.
- */
+/** What an XML file declares, or UTF-8. A declaration that can be read as ASCII is not in UTF-16. */
+export function encodingOf(bytes: Uint8Array): string {
+  return /^\s*<\?xml[^>]* encoding *= *["'](?!utf)([\w-]+)/i.exec(decode(bytes.subarray(0, 200)))?.[1] ?? "utf-8";
+}
+
+/** A file's lines, ending in LF and without a Markdown fence. A byte-order mark overrules `encoding`. */
 export function decode(bytes: Uint8Array, encoding = "utf-8"): string {
   const text = legacyHookDecode(bytes, encoding).replace(/\r\n?/g, "\n");
   return /^\s*```/.test(text) ? text.replace(/^ *```.*$/gm, "") : text;

@@ -1,4 +1,5 @@
 // What the titles of a table's columns mean.
+import { clip } from "../format";
 
 export const YEAR = /^(?:1[6-9]|20)\d\d(?:\d\d|\.0)?$/;
 export const WORD = /^(?!(?:n\/?an?|null|none|unknown)$)\p{L}/iu;
@@ -13,8 +14,10 @@ const ENDS = [
   ...ROLES.split(", ").map((pair) => pair.split(" ")),
 ];
 const WEIGHTS = [
-  "(?:.+_)?weights?|wt|w|gewicht|poids|peso|вес",
-  "value|(?:.+_)?(?:count|score)|strength|cost|distance|amount|capacity|freq(?:uency)?|flow|rating|length",
+  "weight",
+  "(?:.+_|edge)?weights?|wt|w|gewicht|poids|peso|вес",
+  "value",
+  "(?:.+_)?(?:count|score)|strength|cost|distance|amount|capacity|freq(?:uency)?|flow|rating|length",
 ];
 
 /** The columns whose title is one of `words`, give or take case, a unit and an ending such as "NodeId". */
@@ -30,8 +33,15 @@ export function namedEnds(titles: string[]): number[] | undefined {
   return pairs.find((pair) => new Set(pair).size === 2);
 }
 
-export function namedWeight(titles: string[]): number | undefined {
-  return WEIGHTS.flatMap((words) => called(titles, words))[0];
+export function namedWeight(titles: string[], isNumeric: (column: number) => boolean): number | undefined {
+  return WEIGHTS.flatMap((words) => called(titles, words)).find(isNumeric);
+}
+
+/** Ends a sentence on how a file was read. */
+export function usage(titles: string[], weight: number | null | undefined, ends: number[] = []): string {
+  const unused = clip(titles.filter((_, column) => column !== weight && !ends.includes(column)).join(", "), 100);
+  const used = titles[weight ?? -1];
+  return `${used ? `, weights from ${used}` : ""}${unused && `; not used: ${unused}`}.`;
 }
 
 /** A header's cells without the marker, since SNAP and NumPy put the header in a comment. */

@@ -20,7 +20,11 @@ export interface Layout {
   twoSided: boolean;
   /** Whether a row such as `#a,b` is an edge, and not a comment. */
   hashNames: boolean;
-  /** A label of the Encoding Standard. It is never guessed: text is UTF-8 until the user says otherwise. */
+  /** Whether rows that are no edge are skipped, and not refused. */
+  skip: boolean;
+  /** Whether columns are read as rows, if they could be. */
+  turned?: boolean;
+  /** A label of the Encoding Standard. It is never guessed. */
   encoding?: string;
 }
 
@@ -58,6 +62,8 @@ export type Progress = (share: number) => void;
 export class ReadError extends Error {
   /** Present when another layout might get past the fault. */
   preview?: Preview;
+  /** Whether another encoding might. */
+  garbled?: boolean;
 
   constructor(line: number | null, cause: string) {
     super(line === null ? cause : `Line ${line}: ${cause}`);

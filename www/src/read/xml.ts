@@ -12,21 +12,23 @@ const FORMATS = new Map([
 ]);
 
 type Attributes = Record<string, string | undefined>;
+type Column = { values: string[]; fallback?: string };
 
 /** Takes a document's elements in order, and keeps its nodes and edges. */
 class Collector {
   readonly nodes: DeclaredNode[] = [];
   readonly edges: DeclaredEdge[] = [];
   format: string | undefined;
-  defaultWeight: string | undefined;
+  /** The edges' attributes, by title. */
+  readonly columns = new Map<string, Column>();
 
-  /** The ids of the attributes that the file declares for weights and names. */
-  private readonly weightKeys = new Set<string | undefined>(["weight"]);
+  private readonly titles = new Map<string, string>();
   private readonly nameKeys = new Set<string | undefined>(["label", "name"]);
   private readonly open: { tag: string; attributes: Attributes }[] = [];
   private readonly openNodes: DeclaredNode[] = [];
   private readonly directed: boolean[] = [];
   private text = "";
+  private declaring?: string;
 
   start(tag: string, attributes: Attributes, line: number): void {
     this.format ??= FORMATS.get(tag);
@@ -44,7 +46,8 @@ class Collector {
     } else if (tag === "edge") {
       const own = attributes.directed ?? attributes.type;
       const directed = own ? /^(?:true|1|directed)$/.test(own) : this.directed.at(-1) === true;
-      this.edges.push({ source, target, weight, directed, line });
+      this.edges.push({ source, target, directed, line });
+      if (weight) this.column("weight").values[this.edges.length - 1] = weight;
     } else if (tag === "attvalue") {
       this.assign(attributes.for ?? id, attributes.value);
     } else if (tag === "hyperedge") {
@@ -60,32 +63,30 @@ class Collector {
 
   end(): void {
     const { tag, attributes } = this.open.pop() ?? {};
-    const parent = this.open.at(-1);
     const node = this.openNodes.at(-1);
     if (tag === "graph") this.directed.pop();
     else if (tag === "node") this.openNodes.pop();
     else if (tag === "data") this.assign(attributes?.key, this.text);
     else if (tag === "NodeLabel" && node) node.name ||= this.text;
-    else if (tag === "default" && this.declaresWeight(parent?.attributes ?? {})) {
-      this.defaultWeight = this.text;
-    }
+    else if (tag === "default" && this.declaring) this.column(this.declaring).fallback = this.text;
   }
 
-  private declaresWeight(attributes: Attributes): boolean {
-    const owner = attributes.for ?? this.open.findLast((e) => e.attributes.class)?.attributes.class;
-    const title = attributes["attr.name"] ?? attributes.title ?? "";
-    return owner !== "node" && /^(?:edge ?)?weight$|^value$/i.test(title);
+  private declare({ id = "", title, "attr.name": name = title, for: owner }: Attributes): void {
+    this.declaring = /node|graph/.test(`${owner ?? this.open.at(-1)?.attributes.class}`) ? undefined : id;
+    if (this.declaring && name) this.titles.set(id, name.toLowerCase());
+    if (!title && /^(?:label|name)$/i.test(name ?? "")) this.nameKeys.add(id);
   }
 
-  private declare(attributes: Attributes): void {
-    if (this.declaresWeight(attributes)) this.weightKeys.add(attributes.id);
-    if (/^(?:label|name)$/i.test(attributes["attr.name"] ?? "")) this.nameKeys.add(attributes.id);
+  private column(key: string): Column {
+    const title = this.titles.get(key) ?? key;
+    if (!this.columns.has(title)) this.columns.set(title, { values: [] });
+    return this.columns.get(title) as Column;
   }
 
-  private assign(key: string | undefined, value: string | undefined): void {
+  private assign(key = "", value = ""): void {
     const owner = this.open.findLast(({ tag }) => ["node", "edge", "graph"].includes(tag))?.tag;
-    const [node, edge] = [this.openNodes.at(-1), this.edges.at(-1)];
-    if (owner === "edge" && edge && this.weightKeys.has(key)) edge.weight ??= value;
+    const node = this.openNodes.at(-1);
+    if (owner === "edge" && value.trim()) this.column(key).values[this.edges.length - 1] ??= value;
     if (owner === "node" && node && this.nameKeys.has(key)) node.name ??= value;
   }
 }
@@ -117,8 +118,7 @@ export function readXml(text: string, progress: Progress): Reading {
   }
   parser.close();
 
-  const { nodes, edges, format, defaultWeight } = collector;
-  for (const edge of edges) edge.weight ??= defaultWeight;
-  const weighted = edges.some((edge) => edge.weight !== undefined);
-  return assemble(nodes, edges, `${format}: source → target${weighted ? ", weighted" : ""}.`);
+  const { nodes, edges, format, columns } = collector;
+  const valueAt = (e: number, title: string) => columns.get(title)?.values[e] ?? columns.get(title)?.fallback;
+  return assemble(nodes, edges, `${format}: source → target`, [...columns.keys()], valueAt);
 }

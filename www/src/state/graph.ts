@@ -2,7 +2,7 @@
 import { batch, signal } from "@preact/signals";
 import { proxy } from "comlink";
 import { messageOf } from "../format";
-import type { GraphApi, Outcome, Source } from "../graph/graph.worker";
+import type { Failure, GraphApi, Outcome, Source } from "../graph/graph.worker";
 import type { Part, Positions } from "../graph/types";
 import type { Choices, Preview, Reading } from "../read/types";
 import { type Spawned, spawn } from "../spawn";
@@ -22,11 +22,9 @@ export interface Loaded extends Reading {
 }
 
 /** A file that could not be read. */
-export interface Refusal {
+export interface Refusal extends Failure {
   source: Source;
   choices: Choices;
-  fault: string;
-  preview?: Preview;
 }
 
 /** A table whose layout the user is asked to confirm, and what that layout gives. */
@@ -105,7 +103,7 @@ async function read(source: Source, choices: Choices): Promise<Outcome> {
 /** Makes a graph the current one. If it was refused, the current one stays. */
 function accept(source: Source, choices: Choices, outcome: Outcome): void {
   const worker = reader;
-  const refuse = (why: { fault: string; preview?: Preview }): void => {
+  const refuse = (why: Failure): void => {
     refusal.value = { source, choices, ...why };
   };
   batch(() => {
@@ -129,14 +127,15 @@ function putQuestion(file: File, choices: Choices, outcome: Outcome, preview: Pr
   });
 }
 
-/** Reads a graph and shows it, or asks first if its layout is in doubt. `choices` are the user's word, and end all doubt. */
-export async function load(source: Source, choices?: Choices): Promise<void> {
+/** Reads a graph and shows it, or asks first if its layout is in doubt. The user's choice of layout ends all doubt. */
+export async function load(source: Source, choices: Choices = {}): Promise<void> {
   cancelReading();
-  const outcome = await read(source, choices ?? {});
+  const outcome = await read(source, choices);
   const { preview } = outcome;
-  const unsure = !choices && !("fault" in outcome) && source instanceof File && preview && preview.doubts.length > 0;
-  if (unsure) putQuestion(source, {}, outcome, preview);
-  else accept(source, choices ?? {}, outcome);
+  const chosen = Object.keys(choices).some((key) => key !== "encoding");
+  const unsure = !chosen && !("fault" in outcome) && source instanceof File && preview && preview.doubts.length > 0;
+  if (unsure) putQuestion(source, choices, outcome, preview);
+  else accept(source, choices, outcome);
 }
 
 /** Opens the preview, or renews it. */

@@ -18,7 +18,7 @@ import {
 } from "../state/graph";
 
 import { Button, Checkbox, Fault, type Option, optionsOf, Progress, Select } from "./controls";
-import { ColumnFields } from "./layout-fields";
+import { ColumnFields, EncodingField } from "./layout-fields";
 import { PreviewDialog } from "./preview-dialog";
 
 function titleOf(source: Source): string {
@@ -64,7 +64,10 @@ function FilePicker() {
 /** Corrects how a table was understood. Each change reads the file again. */
 function Corrections({ table }: { table: Loaded | Refusal }) {
   const { source: file, preview } = table;
-  if (!preview || !(file instanceof File)) return null;
+  if (!(file instanceof File)) return null;
+  if ("garbled" in table && table.garbled)
+    return <EncodingField encoding={table.choices.encoding} onChange={(change) => load(file, change)} />;
+  if (!preview) return null;
   // A change of columns is no reason to undo the user's choice of direction.
   const choices = "graph" in table ? { ...table.choices, directed: table.graph.directed } : table.choices;
   const reread = (change: Choices): void => void load(file, { ...choices, ...change });

@@ -93,9 +93,17 @@ export function ColumnFields({ preview: { titles, layout }, onChange }: Props) {
   );
 }
 
+/** With no `encoding`, none is chosen yet. */
+export function EncodingField({ encoding = "", onChange }: { encoding?: string } & Pick<Props, "onChange">) {
+  const options: readonly Option<string>[] = encoding ? ENCODINGS : [["", "Choose…"], ...ENCODINGS];
+  return (
+    <Select label="Encoding" options={options} value={encoding} onChange={(next) => onChange({ encoding: next })} />
+  );
+}
+
 /** What is seldom wrong, and so is only in the preview. */
-export function TableFields({ preview: { layout, rows, doubts }, onChange }: Props) {
-  const marked = rows.some(({ cells }) => /^[#%]\S/.test(cells[0] ?? "")) || doubts.join().includes("comment");
+export function TableFields({ preview: { layout, doubts }, onChange }: Props) {
+  const marked = layout.hashNames || doubts.join().includes("comment");
   return (
     <>
       <Select label="Each row is" options={SHAPES} value={layout.shape} onChange={(shape) => onChange({ shape })} />
@@ -111,13 +119,14 @@ export function TableFields({ preview: { layout, rows, doubts }, onChange }: Pro
         value={layout.directed ? "one" : "both"}
         onChange={(ways) => onChange({ directed: ways === "one" })}
       />
-      <Select
-        label="Encoding"
-        options={ENCODINGS}
-        value={layout.encoding ?? "utf-8"}
-        onChange={(encoding) => onChange({ encoding })}
-      />
+      <EncodingField encoding={layout.encoding ?? "utf-8"} onChange={onChange} />
       <Checkbox label="Two kinds of node" checked={layout.twoSided} onChange={(twoSided) => onChange({ twoSided })} />
+      {layout.shape === "edges" && (
+        <Checkbox label="Skip rows that are no edge" checked={layout.skip} onChange={(skip) => onChange({ skip })} />
+      )}
+      {layout.turned !== undefined && (
+        <Checkbox label="Read columns as rows" checked={layout.turned} onChange={(turned) => onChange({ turned })} />
+      )}
       {marked && (
         <Checkbox
           label="Names may start with # or %"

@@ -62,9 +62,12 @@ export function PreviewDialog({ question: { file, choices, preview, outcome } }:
     // Closing hands the focus back to where it was.
     return () => element.close();
   }, []);
-  // Another separator makes other columns, so of the choices so far only the encoding still holds.
+  // Another separator, or a turn, makes other columns, so of the choices so far only the encoding still holds.
   const onChange = (change: Choices): void =>
-    void ask(file, { ...(change.separator ? { encoding: choices.encoding } : choices), ...change });
+    void ask(file, {
+      ...(change.separator || "turned" in change ? { encoding: choices.encoding } : choices),
+      ...change,
+    });
   const busy = readShare.value !== null;
   return (
     // biome-ignore lint/a11y/noRedundantRoles: scripts that drive the page find it by this attribute
