@@ -65,8 +65,11 @@ impl Error {
         &self.0.1
     }
 
-    /// Puts the name of the op in front of the message.
+    /// Puts the name of the op in front of the message, unless it is there already.
     pub(crate) fn within(self, op: &str) -> Self {
+        if self.message().strip_prefix(op).is_some_and(|rest| rest.starts_with(':')) {
+            return self;
+        }
         Self::new(self.code(), format_args!("{op}: {}", self.message()))
     }
 }

@@ -63,6 +63,11 @@ impl Shape {
         Self::join(&[&self[..axis], dims, &self[axis + 1..]])
     }
 
+    /// With a new axis, before the one that has this number now.
+    pub fn insert(&self, axis: usize, length: usize) -> Result<Self> {
+        Self::join(&[&self[..axis], &[length], &self[axis..]])
+    }
+
     /// In elements, row-major.
     pub fn stride(&self, axis: usize) -> usize {
         product(&self[axis + 1..])

@@ -1,6 +1,6 @@
 // What the rows of src/pointwise/table.rs call. WGSL's own exp, log, pow, sin and cos may be too far from the true value,
 // and need not give infinity or NaN, so these take and give bits. A subnormal argument counts as 0.
-#import dtype
+#import divide
 
 const ONE = U(0x3f800000u);
 // ln 2 in two parts. The first is so short that its multiples are exact.
@@ -31,6 +31,25 @@ fn exp_of(high: F, low: F) -> U {
   let bits = bitcast<U>(exp(clamp(r, F(-1.0), F(1.0))));
   let exponent = I(down(bits, 23u)) + I(n);
   return select(select(bits + up(U(I(n)), 23u), ZERO, exponent < I(1)), INFINITY, exponent > I(254));
+}
+
+fn expm1(bits: U) -> U {
+  let x = tame(bits);
+  let r = clamp(x, F(-1.0), F(1.0));
+  let near = r + r * r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r / 720.0))));
+  let whole = exp_of(x, F());
+  let far = select(whole, bitcast<U>(difference(tame(whole), F(1.0))), x < F(20.0));
+  return select(select(far, bitcast<U>(near), abs(x) < F(0.34)), bits, is_nan(bits));
+}
+
+// As `erf` in src/simd/functions.rs.
+fn erf(bits: U) -> U {
+  let size = min(abs(tame(bits)), F(6.0));
+  let z = size * size;
+  let near = 1.1283792 * size * (1.0 + z * (1.0 / -3.0 + z * (0.1 + z * (1.0 / -42.0 + z * (1.0 / 216.0 + z / -1320.0)))));
+  let t = 1.0 / (1.0 + 0.3275911 * size);
+  let tail = t * (0.2548296 + t * (-0.28449674 + t * (1.4214137 + t * (-1.4531521 + t * 1.0614054)))) * exp(-z);
+  return select(bitcast<U>(select(difference(F(1.0), tail), near, size < F(0.55))) | (bits & SIGN), bits, is_nan(bits));
 }
 
 // A number with more digits than a float has. `high` is its first 12 bits.
@@ -84,4 +103,42 @@ fn sine(bits: U, quarters: i32) -> U {
   let even = 1.0 + z * (-0.5 + z * (1.0 / 24.0 + z * (1.0 / -720.0 + z / 40320.0)));
   let quarter = U(I(n) + quarters);
   return select(NAN, bitcast<U>(select(odd, even, (quarter & U(1u)) != ZERO)) ^ (up(quarter, 30u) & SIGN), is_finite(bits));
+}
+
+// As `atan2` in src/simd/functions.rs.
+fn angle(y: U, x: U) -> U {
+  let short = min(x & ~SIGN, y & ~SIGN);
+  let long = max(x & ~SIGN, y & ~SIGN);
+  let slope = select(divide(short, long), ZERO, is_tiny(short) | !is_finite(long));
+  var t = float(select(slope, ONE, short == INFINITY));
+  t /= 1.0 + sqrt(1.0 + t * t);
+  t /= 1.0 + sqrt(1.0 + t * t);
+  let z = t * t;
+  var turn = 4.0 * t * (1.0 + z * (1.0 / -3.0 + z * (0.2 + z * (1.0 / -7.0 + z / 9.0))));
+  turn = select(turn, difference(F(1.5707964), turn), long != (x & ~SIGN));
+  turn = select(turn, difference(F(3.1415927), turn), x >= SIGN);
+  return select(bitcast<U>(turn) | (y & SIGN), NAN, is_nan(long));
+}
+
+// Of a right triangle whose longest side is 1.
+fn other_leg(bits: U) -> U {
+  let square = difference(F(1.0), tame(bits)) * fenced(1.0 + tame(bits));
+  return of_positive(bitcast<U>(square), sqrt(abs(square)), ZERO, NAN);
+}
+
+// Python's remainder. It is exact: a long division of the two significands, eight bits at a time.
+fn modulo(left: U, right: U) -> U {
+  let divisor = (right & U(0x7fffffu)) | U(0x800000u);
+  var rest = ((left & U(0x7fffffu)) | U(0x800000u)) % divisor;
+  var places = down(max(left & INFINITY, right & INFINITY) - (right & INFINITY), 23u);
+  while any(vec4u(places) != vec4u()) {
+    let step = min(places, U(8u));
+    rest = (rest << step) % divisor;
+    places -= step;
+  }
+  let scaled = bitcast<U>(fenced(F(rest) * 0x1p-23f) * float(right & INFINITY));
+  let size = select(scaled, left & ~SIGN, (left & ~SIGN) < (right & ~SIGN));
+  let other_way = select(INFINITY, bitcast<U>(difference(float(right & ~SIGN), float(size))), is_finite(right));
+  let result = select(size, other_way, (size != ZERO) & ((left ^ right) >= SIGN)) | (right & SIGN);
+  return select(result, NAN, !is_finite(left) | is_nan(right) | is_tiny(right));
 }

@@ -16,6 +16,7 @@ mod run;
 mod scope;
 mod tape;
 mod tensor;
+pub(crate) mod term;
 mod transfer;
 
 pub(crate) use apply::{Arg, Call};
@@ -25,7 +26,7 @@ pub use gpu::Layout;
 pub use graph::{Graph, Normalize};
 pub(crate) use index::Index;
 pub(crate) use merged::{Link, Merged, Origin};
-pub(crate) use padding::{Padding, keeps_rows};
+pub(crate) use padding::Padding;
 pub(crate) use tape::{Custom, Entry};
 pub(crate) use tensor::Id;
 pub use tensor::Tensor;

@@ -1,7 +1,7 @@
 //! Gradients of matrix products and of layer norm.
 
 use super::step::Step;
-use super::term::Term;
+use crate::exec::term::Term;
 use crate::ir::{Primitive, Real};
 use crate::pointwise::Unary;
 use crate::reduce::Reduce;

@@ -4,7 +4,7 @@
 use super::groups::{sizes, softmax};
 use super::pointwise::partial;
 use super::step::Step;
-use super::term::Term;
+use crate::exec::term::Term;
 use crate::ir::{Pairing, Primitive};
 use crate::pointwise::Binary;
 use crate::reduce::Reduce;

@@ -1,8 +1,8 @@
 //! Gradients of the reductions and of softmax. The groups come from an index, or are the whole axis.
 
 use super::step::Step;
-use super::term::Term;
 use crate::dtype::DType::Float32;
+use crate::exec::term::Term;
 use crate::ir::{Primitive, Reducing};
 use crate::reduce::Reduce;
 

@@ -7,18 +7,17 @@ mod order;
 mod pointwise;
 mod rules;
 mod step;
-mod term;
 
 use crate::dtype::DType::Float32;
 use crate::error;
 use crate::error::Result;
+use crate::exec::term::{Sheet, cleared};
 use crate::exec::{Arg, Call, Custom, Entry, Id, Tensor};
 use crate::number::Element;
 use crate::pointwise::Binary;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use step::Step;
-use term::{Sheet, cleared};
 
 /// For each value, the sum of what has come back to it so far.
 #[derive(Default)]
@@ -117,7 +116,7 @@ fn through_call(
         let what = other.map_or(call.op.into(), |other| format!("{} values (in {})", other.dtype, call.op));
         return Err(error!(BadArgument, "the result depends on an input through {what}, which has no gradient"));
     }
-    let sheet = &Sheet::new(g.engine());
+    let sheet = &Sheet::for_gradient(g.engine());
     let step = Step::new(sheet, &call.args, results, g);
     followed
         .into_iter()

@@ -1,8 +1,8 @@
 //! Gradients of scans, quantiles and distances. Most find which element each result is, and add its gradient there.
 
 use super::step::Step;
-use super::term::Term;
 use crate::dtype::DType::{Float32, Int32};
+use crate::exec::term::Term;
 use crate::ir::Primitive;
 use crate::pointwise::Unary;
 use crate::reduce::Reduce;

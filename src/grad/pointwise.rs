@@ -1,9 +1,9 @@
 //! Gradients of the functions that work element by element.
 
-use super::term::Term;
+use crate::exec::term::Term;
 use crate::ir::Function;
 use crate::pointwise::{Activation, Binary, Helper, Unary};
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_2_SQRT_PI, TAU};
 
 /// The gradient of operand number `at`, before its broadcast is undone. `y` is the result.
 pub fn partial<'a>(function: Function, operands: &[Term<'a>], at: usize, g: Term<'a>, y: Term<'a>) -> Term<'a> {
@@ -25,10 +25,18 @@ fn unary<'a>(function: Unary, g: Term<'a>, x: Term<'a>, y: Term<'a>) -> Term<'a>
         Unary::Sqrt => g / (y * 2.0),
         Unary::Rsqrt => g * (y * y * y * -0.5),
         Unary::Exp => g * y,
+        Unary::Expm1 => g * x.exp(),
         Unary::Log => g / x,
         Unary::Log1p => g / (x + 1.0),
         Unary::Sin => g * x.map(Unary::Cos),
         Unary::Cos => -(g * x.map(Unary::Sin)),
+        Unary::Tan => g * (y * y + 1.0),
+        Unary::Asin | Unary::Acos => {
+            let rise = g / ((-x + 1.0) * (x + 1.0)).sqrt();
+            if function == Unary::Asin { rise } else { -rise }
+        }
+        Unary::Atan => g / (x * x + 1.0),
+        Unary::Erf => g * (-(x * x)).exp() * FRAC_2_SQRT_PI,
         Unary::IsNan | Unary::IsFinite | Unary::Not => unreachable!("it gives bool"),
     }
 }
@@ -62,7 +70,7 @@ fn binary<'a>(function: Binary, at: usize, g: Term<'a>, a: Term<'a>, b: Term<'a>
     // An operand of a minimum or maximum gets nothing where it loses, and half where the two tie.
     let unless = |loses: Term<'a>| loses.choose(0.0, a.eq(b).choose(g * 0.5, g));
     match (function, at) {
-        (Binary::Add, _) | (Binary::Sub, 0) => g,
+        (Binary::Add, _) | (Binary::Sub | Binary::Mod, 0) => g,
         (Binary::Sub, _) => -g,
         (Binary::Mul, _) => g * other,
         (Binary::Div, 0) => g / b,
@@ -71,6 +79,13 @@ fn binary<'a>(function: Binary, at: usize, g: Term<'a>, a: Term<'a>, b: Term<'a>
         (Binary::Maximum, _) => unless(own.lt(other)),
         (Binary::Pow, 0) => g * b.times_or_zero(a.pow(b - 1.0)),
         (Binary::Pow, _) => g * y * a.eq(0.0).and(b.ge(0.0)).choose(1.0, a).map(Unary::Log),
+        (Binary::Mod, _) => g * ((y - a) / b).map(Unary::Round),
+        (Binary::Atan2, _) => {
+            // Both are divided by the greater, so that their squares neither overflow nor vanish.
+            let size = a.abs().max(b.abs()).detach();
+            let [own, other] = [own, other].map(|side| side.over_or_zero(size));
+            (g * if at == 0 { other } else { -other }).over_or_zero((own * own + other * other) * size)
+        }
         _ => unreachable!("it gives no floats"),
     }
 }

@@ -1,8 +1,8 @@
 //! The gradient of each primitive, written in primitives. So a gradient can itself be differentiated.
 
 use super::step::Step;
-use super::term::Term;
 use super::{dense, edges, groups, order, pointwise};
+use crate::exec::term::Term;
 use crate::ir::Primitive;
 
 /// The gradient of float operand number `at`, in any shape of as many elements.

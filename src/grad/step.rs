@@ -1,6 +1,6 @@
 //! What a rule is given.
 
-use super::term::{Sheet, Term};
+use crate::exec::term::{Sheet, Term};
 use crate::exec::{Arg, Tensor};
 
 /// A primitive that has been applied, and the gradient that has come back to its float result.

@@ -4,6 +4,7 @@ use super::args::{GraphInput, GraphOperand, Input, Operand, share_dtype};
 use super::choices::{Combine, Extreme};
 use super::dense::Finish;
 use super::gather::look_up;
+use super::missing;
 use super::options::{AggregateArgOptions, AggregateOptions, Settings, refuse};
 use super::reduction::{Goal, Reduced, Reduction};
 use super::results::{EdgeWinners, Winners};
@@ -119,7 +120,11 @@ impl Aggregation {
     ) -> Result<Reduced> {
         let (engine, width) = (graph.engine(), shape.stride(0));
         let (reducing, bias) =
-            (Reducing { activation: finish.activation, ..self.reduction.how }, finish.load(engine)?.into());
+            (Reducing { activation: finish.activation, ..self.reduction.how }, Arg::from(finish.load(engine)?));
+        if self.reduction.leaves_out_nan() {
+            let values = missing::aggregate(&reducing, graph, [x, edge], self.combine, &bias, width)?;
+            return Ok(Reduced::new(vec![values], shape));
+        }
         let results = match (x, edge) {
             (Some(x), _) => {
                 let (x, edge) =

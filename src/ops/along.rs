@@ -2,18 +2,19 @@
 
 use super::args::{Input, Operand};
 use super::choices::Extreme;
-use super::options::{ReduceArgOptions, ReduceOptions, Settings, SoftmaxOptions};
+use super::options::{List, ReduceArgOptions, ReduceOptions, Settings, SoftmaxOptions, axis_in, refuse};
 use super::reduction::{Goal, Reduced, Reduction};
 use super::results::Winners;
 use super::softmax::softmax;
 use crate::ensure;
 use crate::error::Result;
 use crate::exec::{Engine, Tensor};
+use crate::ir::Primitive;
 use crate::reduce::Reduce;
-use crate::shape::{MAX_RANK, Shape, Split};
+use crate::shape::{MAX_RANK, Shape};
 
 impl Engine {
-    /// Reduces along an axis, or without one the whole array. It takes every [`Reduce`] but `Replace`.
+    /// Reduces along an axis or several, or without any the whole array. It takes every [`Reduce`] but `Replace`.
     /// An empty axis has no mean, minimum, maximum or variance, so those need `fill`.
     ///
     /// Floats are added in an order that the shape fixes, which need not be that of the input.
@@ -59,24 +60,65 @@ impl Engine {
     }
 }
 
+/// The axes that a call reduces, from its options `axis` and `keep_dims`.
+pub struct Axes {
+    /// An order of all the axes in which the reduced ones are side by side.
+    order: Vec<usize>,
+    /// The array in that order, as `[outer, reduced, inner]`.
+    dims: [usize; 3],
+    pub result: Shape,
+}
+
+impl Axes {
+    pub fn new(shape: &Shape, options: &Settings) -> Result<Self> {
+        let listed = match (&options.axis_list, &options.axis) {
+            (Some(List(axes)), axis) => refuse("axis", *axis, "with a list of axes").map(|()| Some(&axes[..]))?,
+            (None, axis) => axis.as_ref().map(std::slice::from_ref),
+        };
+        let mut is_reduced = [listed.is_none(); MAX_RANK];
+        for &given in listed.unwrap_or_default() {
+            let is_repeated = std::mem::replace(&mut is_reduced[axis_in(given, shape, "x")?], true);
+            ensure!(!is_repeated, BadArgument, "axis {given} is listed twice");
+        }
+        // The axes after the last reduced one stay where they are.
+        let end = is_reduced[..shape.len()].iter().rposition(|&is| is).map_or(0, |last| last + 1);
+        let part_of = |axis: usize| if axis < end { usize::from(is_reduced[axis]) } else { 2 };
+        let (mut order, mut dims, mut result) = (Vec::new(), [1; 3], Vec::new());
+        for (part, length) in dims.iter_mut().enumerate() {
+            for axis in (0..shape.len()).filter(|&axis| part_of(axis) == part) {
+                order.push(axis);
+                *length *= shape[axis];
+            }
+        }
+        for (&length, is_reduced) in shape.iter().zip(is_reduced) {
+            if !is_reduced || options.keep_dims == Some(true) {
+                result.push(if is_reduced { 1 } else { length });
+            }
+        }
+        Ok(Self { order, dims, result: Shape::new(&result)? })
+    }
+
+    /// `x` as `[outer, reduced, inner]`. It is copied only if the reduced axes are apart.
+    pub fn joined(&self, x: Tensor) -> Result<Tensor> {
+        if self.order.is_sorted() {
+            return Ok(x.view(&self.dims));
+        }
+        Ok(x.engine().apply(Primitive::Transpose { axes: self.order.clone() }, &[(&x).into()])?.view(&self.dims))
+    }
+}
+
 fn along(engine: &Engine, x: Input, goal: Goal, options: &Settings) -> Result<Reduced> {
     let x = Operand::new(engine, x, "x")?;
     let reduction = Reduction::new(engine, goal, options, &x, None)?;
-    let ones = |axes: usize| &[1; MAX_RANK][..if options.keep_dims == Some(true) { axes } else { 0 }];
-    let (split, shape) = if options.axis.is_some() {
-        let axis = options.axis_of(&x.shape, "x")?;
-        (x.shape.split(axis), x.shape.replace(axis, ones(1))?)
-    } else {
-        (Split { outer: 1, len: x.shape.count(), inner: 1 }, Shape::new(ones(x.shape.len()))?)
-    };
+    let axes = Axes::new(&x.shape, options)?;
     let has_identity = matches!(goal.reduce, Reduce::Sum | Reduce::Prod | Reduce::Logsumexp);
     ensure!(
-        split.len > 0 || has_identity || goal.winners || options.fill.is_some(),
+        axes.dims[1] > 0 || has_identity || goal.winners || options.fill.is_some(),
         BadArgument,
         "x has shape {}, and the {} of no values is not defined; pass fill",
         x.shape,
         goal.reduce
     );
-    engine.check_size(&shape, reduction.dtype)?;
-    reduction.run(x.load(engine)?.view(&[split.outer, split.len, split.inner]), None, shape)
+    engine.check_size(&axes.result, reduction.dtype)?;
+    reduction.run(axes.joined(x.load(engine)?)?, None, axes.result)
 }

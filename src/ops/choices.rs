@@ -30,12 +30,12 @@ impl Bounds {
     }
 }
 
-/// What a minimum or maximum does with NaN.
+/// What a reduction does with NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
 #[strum(serialize_all = "camelCase")]
 #[non_exhaustive]
 pub enum Nan {
-    /// The first NaN beats every number.
+    /// A group with a NaN gives NaN. In a minimum or maximum, the first one wins.
     Propagate,
     /// NaNs are passed over, and a group of nothing else is empty.
     Ignore,

@@ -1,13 +1,14 @@
 //! The ops that count: distinct keys, trues, and the entries of an index.
 
 use super::args::{IndexOperand, Input, Operand};
-use super::options::BincountOptions;
+use super::options::{BincountOptions, OneHotOptions};
 use super::results::{Nonzero, Unique};
 use super::sort::groups_of;
-use crate::dtype::DType::{Bool, Int32};
+use crate::dtype::DType::{Bool, Float32, Int32};
 use crate::error::Result;
 use crate::exec::{Engine, Tensor};
 use crate::ir::Primitive;
+use crate::plan::Layout;
 
 impl Engine {
     /// The distinct integer or bool keys `[n]`, or rows of keys `[n, d]`, in ascending order.
@@ -49,6 +50,31 @@ impl Engine {
             self.check_size(&mask.shape, Int32)?;
             let [count, index] = self.apply_each(Primitive::Nonzero, &[mask.load(self)?.into()])?;
             Ok(Nonzero { count, index })
+        })
+    }
+
+    /// float32, with one more axis, of `size`: 1 at the place that each entry names, and 0 elsewhere.
+    ///
+    /// ```
+    /// let rows = strew::Engine::cpu().one_hot(&[2, 0], 3, Default::default())?;
+    /// assert_eq!(pollster::block_on(rows.read::<f32>())?, [0., 0., 1., 1., 0., 0.]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn one_hot<'a>(
+        &self,
+        index: impl Into<Input<'a>>,
+        size: usize,
+        OneHotOptions(options): OneHotOptions,
+    ) -> Result<Tensor> {
+        self.op("oneHot", || {
+            let index = IndexOperand::new(self, index, "index")?;
+            let (count, shape) = (index.shape.count(), index.shape.insert(index.shape.len(), size)?);
+            self.check_size(&shape, Float32)?;
+            let places = index.resolve(self, Layout::plain(count, size, options.bounds_rule()))?;
+            self.compose(&|sheet| {
+                let places = sheet.put((&places).into()).list().view(&[count, 1]).padded(places.padding.clone());
+                Ok(places.eq(sheet.positions(size).view(&[size])).cast(Float32).view(&shape))
+            })
         })
     }
 

@@ -3,14 +3,17 @@
 use super::args::{Input, Operand, share_dtype};
 use super::broadcast::common_shape;
 use super::dense::formula_of;
+use super::options::ClampOptions;
 use super::totals::check_divisor;
 use crate::dtype::DType;
+use crate::ensure;
 use crate::error::Result;
 use crate::exec::{Arg, Engine, Tensor};
 use crate::ir::Function;
 use crate::named::Named;
 use crate::number::Element;
 use crate::pointwise::{Activation, Binary, Unary};
+use crate::shape::Shape;
 
 impl Engine {
     /// Applies a function to each element. [`Unary`] says which dtypes each takes.
@@ -75,6 +78,36 @@ impl Engine {
         })
     }
 
+    /// Keeps each element from `min` up to `max`, with broadcasting. At least one bound is needed. NaN stays NaN.
+    ///
+    /// ```
+    /// let kept = strew::Engine::cpu().clamp(&[-3i32, 4, 9], strew::ClampOptions::default().min(0).max(5))?;
+    /// assert_eq!(pollster::block_on(kept.read::<i32>())?, [0, 4, 5]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn clamp<'a>(&self, x: impl Into<Input<'a>>, ClampOptions(mut options): ClampOptions<'a>) -> Result<Tensor> {
+        self.op("clamp", || {
+            let (mut x, mut min) = (Operand::new(self, x, "x")?, Operand::option(self, &mut options.min, "min")?);
+            let mut max = Operand::option(self, &mut options.max, "max")?;
+            ensure!(min.is_some() || max.is_some(), BadArgument, "give min, max or both");
+            share_dtype(&mut [Some(&mut x), min.as_mut(), max.as_mut()])?;
+            let operands = [&x, min.as_ref().unwrap_or(&x), max.as_ref().unwrap_or(&x)];
+            let shape = check_formula(self, Binary::Maximum.into(), "clamp", &operands)?;
+
+            self.compose(&|sheet| {
+                let mut value = sheet.put(x.load(self)?.into());
+                for (bound, function) in [(&min, Binary::Maximum), (&max, Binary::Minimum)] {
+                    let Some(bound) = bound else { continue };
+                    let bound = sheet.put(bound.term(self)?);
+                    let bounded = sheet.formula(function.into(), &[value.into(), bound.into()]);
+                    // A value that is on its bound keeps its whole gradient, which a maximum would halve.
+                    value = if self.is_taping() { value.eq(bound).choose(value, bounded) } else { bounded };
+                }
+                Ok(value.view(&shape))
+            })
+        })
+    }
+
     /// Converts between real dtypes.
     ///
     /// | To | Rule |
@@ -99,23 +132,27 @@ impl Engine {
     }
 }
 
-/// The first operand has the call's dtype.
-fn evaluate(engine: &Engine, function: Function, operands: &[&Operand]) -> Result<Tensor> {
+/// Checks that the op `name`, which rests on `function`, takes these operands, and gives the shape of its result. The
+/// first operand has the call's dtype.
+pub fn check_formula(engine: &Engine, function: Function, name: &str, operands: &[&Operand]) -> Result<Shape> {
     let (dtype, mut result) = (operands[0].dtype(), operands[0].dtype());
     if let Some(formula) = function.lowered().formula() {
         result = formula.result(dtype).ok_or_else(|| {
             let dtypes = formula.dtypes().fold(String::new(), |list, dtype| list + " " + dtype.name());
-            operands[0].mistyped(format_args!("\"{}\" takes one of{dtypes}; cast it first", function.name()))
+            operands[0].mistyped(format_args!("\"{name}\" takes one of{dtypes}; cast it first"))
         })?;
         engine.check_formula(dtype)?;
     }
     let shape = common_shape(operands, 0)?;
-    engine.check_size(&shape, result)?;
+    engine.check_size(&shape, result).map(|()| shape)
+}
 
+fn evaluate(engine: &Engine, function: Function, operands: &[&Operand]) -> Result<Tensor> {
+    let (dtype, shape) = (operands[0].dtype(), check_formula(engine, function, function.name(), operands)?);
     let terms = operands.iter().map(|operand| operand.term(engine)).collect::<Result<Vec<_>>>()?;
     let values = match (function, &terms[..]) {
         (Function::Binary(Binary::Pow), [x, Arg::Number(exponent)]) => power(engine, x, *exponent, dtype),
-        (Function::Binary(Binary::FloorDiv | Binary::Mod), [_, divisor]) => {
+        (Function::Binary(Binary::FloorDiv | Binary::Mod), [_, divisor]) if !dtype.is_float() => {
             check_divisor(engine.formula(function, dtype, &terms)?, &operands[1].name, divisor)
         }
         _ => engine.formula(function, dtype, &terms),

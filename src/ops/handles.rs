@@ -1,6 +1,7 @@
 //! Making tensors and graphs, from the host's values and from each other.
 
 use super::args::{GraphInput, GraphOperand, IndexOperand, Input, Nodes, Operand};
+use super::options::{axis_in, new_axis_in};
 use super::results::{Edges, SelfLoops};
 use crate::ensure;
 use crate::error::Result;
@@ -58,6 +59,20 @@ impl Tensor {
             ensure!(shape.count() == own.count(), ShapeMismatch, "shape is {shape}, but the tensor's is {own}");
             Ok(self.clone().with_shape(shape))
         })
+    }
+
+    /// The same storage without an axis whose length is 1.
+    pub fn squeeze(&self, axis: i64) -> Result<Tensor> {
+        self.engine().op("squeeze", || {
+            let (at, own) = (axis_in(axis, &self.shape, "x")?, self.shape);
+            ensure!(own[at] == 1, ShapeMismatch, "x has shape {own}, but axis {axis} must have a length of 1");
+            Ok(self.view(&own.replace(at, &[])?))
+        })
+    }
+
+    /// The same storage with a new axis of length 1, which is this axis of the result.
+    pub fn unsqueeze(&self, axis: i64) -> Result<Tensor> {
+        self.engine().op("unsqueeze", || Ok(self.view(&self.shape.insert(new_axis_in(axis, &self.shape, "x")?, 1)?)))
     }
 
     /// For a tensor with a row for each edge of a graph that may have padding, or for each neighbour that `nearest` was

@@ -71,6 +71,11 @@ macro_rules! methods {
                 self.by_name("leakyRelu", |engine| engine.activate(self, Activation::LeakyRelu(slope)))
             }
 
+            /// See [`Engine::split`](crate::Engine::split).
+            pub fn split(&self, options: SplitOptions) -> Result<Vec<Tensor>> {
+                self.engine().split(self, options)
+            }
+
             /// The positions of the least elements, as [`Engine::reduce_arg`](crate::Engine::reduce_arg) gives them.
             pub fn argmin(&self, options: ReduceArgOptions) -> Result<Tensor> {
                 Ok(self.by_name("argmin", |engine| engine.reduce_arg(self, Extreme::Min, options))?.arg)
@@ -87,11 +92,12 @@ macro_rules! methods {
 methods! {
     unary {
         neg Neg, abs Abs, sign Sign, floor Floor, ceil Ceil, round Round, sqrt Sqrt, rsqrt Rsqrt, exp Exp, log Log,
-        log1p Log1p, sin Sin, cos Cos, is_nan IsNan, is_finite IsFinite, not Not
+        expm1 Expm1, log1p Log1p, sin Sin, cos Cos, tan Tan, asin Asin, acos Acos, atan Atan, erf Erf, is_nan IsNan,
+        is_finite IsFinite, not Not
     }
     binary {
         add Add, sub Sub, mul Mul, div Div, minimum Minimum, maximum Maximum, pow Pow, floor_div FloorDiv, modulo Mod,
-        eq Eq, ne Ne, lt Lt, le Le, gt Gt, ge Ge, and And, or Or
+        atan2 Atan2, eq Eq, ne Ne, lt Lt, le Le, gt Gt, ge Ge, and And, or Or
     }
     activations { relu Relu, elu Elu, sigmoid Sigmoid, tanh Tanh, gelu Gelu, silu Silu, softplus Softplus }
     reductions { sum Sum, mean Mean, prod Prod, min Min, max Max, var Var, std Std, logsumexp Logsumexp }
@@ -101,6 +107,11 @@ methods! {
         linear(weight: impl Into<Input<'a>>, options: LinearOptions<'a>);
         matmul(other: impl Into<Input<'a>>, options: MatmulOptions);
         softmax(options: SoftmaxOptions);
+        clamp(options: ClampOptions<'a>);
+        norm(options: NormOptions);
+        normalize(options: NormalizeOptions);
+        cross(other: impl Into<Input<'a>>);
+        one_hot(size: usize, options: OneHotOptions);
         cast(dtype: DType);
         slice(options: SliceOptions);
         transpose(options: TransposeOptions);

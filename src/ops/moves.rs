@@ -1,12 +1,13 @@
-//! The ops that put the elements of any dtype in another order or shape. Each is a strided copy.
+//! The ops that put the elements of any dtype in another order or shape.
 
 use super::args::{Input, Operand, share_dtype};
-use super::options::{ConcatOptions, SliceOptions, TransposeOptions};
-use crate::ensure;
+use super::options::*;
 use crate::error::Result;
 use crate::exec::{Engine, Tensor};
 use crate::ir::Primitive;
-use crate::shape::Shape;
+use crate::plan::{Bounds, Layout};
+use crate::shape::{Shape, Split};
+use crate::{ensure, error};
 
 impl Engine {
     /// Lays arrays end to end along an axis. Their other axes have the same lengths.
@@ -23,13 +24,8 @@ impl Engine {
         ConcatOptions(options): ConcatOptions,
     ) -> Result<Tensor> {
         self.op("concat", || {
-            let mut parts = Vec::new();
-            for x in xs {
-                parts.push(Operand::named(self, x.into(), format!("xs[{}]", parts.len()).into())?);
-            }
-            ensure!(!parts.is_empty(), BadArgument, "xs is empty, but must have at least one array");
-            share_dtype(&mut parts.iter_mut().map(Some).collect::<Vec<_>>())?;
-            let (first, dtype) = (&parts[0].shape, parts[0].dtype());
+            let parts = operands_of(self, &mut xs.into_iter().map(Into::into))?;
+            let first = &parts[0].shape;
             let (axis, mut length) = (options.axis_of(first, "xs[0]")?, 0usize);
             for part in &parts {
                 let own = &part.shape;
@@ -38,12 +34,53 @@ impl Engine {
                 }
                 length = length.saturating_add(own[axis]);
             }
-            let shape = first.replace(axis, &[length])?;
-            self.check_size(&shape, dtype)?;
+            join(self, &parts, axis, first.replace(axis, &[length])?)
+        })
+    }
 
-            let parts =
-                parts.iter().map(|part| Ok(part.load(self)?.around(axis).into())).collect::<Result<Vec<_>>>()?;
-            Ok(self.apply(Primitive::Concat, &parts)?.with_shape(shape))
+    /// Lays arrays of one shape side by side, along a new axis.
+    pub fn stack<'a>(
+        &self,
+        xs: impl IntoIterator<Item: Into<Input<'a>>>,
+        StackOptions(options): StackOptions,
+    ) -> Result<Tensor> {
+        self.op("stack", || {
+            let parts = operands_of(self, &mut xs.into_iter().map(Into::into))?;
+            let first = &parts[0].shape;
+            let axis = new_axis_in(options.axis.unwrap_or(0), first, "xs[0]")?;
+            parts.iter().try_for_each(|part| part.expect_shape(first))?;
+            join(self, &parts, axis, first.insert(axis, parts.len())?)
+        })
+    }
+
+    /// Cuts an axis into `parts` equal pieces, or into pieces of `sizes`.
+    ///
+    /// ```
+    /// let pieces = strew::Engine::cpu().split(&[1i32, 2, 3], strew::SplitOptions::default().sizes(&[1, 2]))?;
+    /// assert_eq!(pollster::block_on(pieces[1].read::<i32>())?, [2, 3]);
+    /// # strew::Result::Ok(())
+    /// ```
+    pub fn split<'a>(&self, x: impl Into<Input<'a>>, SplitOptions(options): SplitOptions) -> Result<Vec<Tensor>> {
+        self.op("split", || {
+            let x = Operand::new(self, x, "x")?;
+            let axis = options.axis_of(&x.shape, "x")?;
+            let sizes = match (options.parts, &options.sizes) {
+                (Some(parts @ 1..), None) => &vec![x.shape[axis] / parts; parts.min(MOST_PIECES + 1)],
+                (None, Some(List(sizes))) => sizes,
+                _ => return Err(error!(BadArgument, "give either parts, which is 1 or more, or sizes")),
+            };
+            ensure!(sizes.len() <= MOST_PIECES, TooLarge, "there would be more than 65536 pieces");
+            let total = sizes.iter().fold(0usize, |total, &size| total.saturating_add(size));
+            if total != x.shape[axis] {
+                return Err(x.misshapen(format_args!("the pieces cover {total} places of axis {axis}")));
+            }
+
+            let (values, mut pieces, mut start) = (x.load(self)?, Vec::new(), 0);
+            for &count in sizes {
+                pieces.push(cut(&values, axis, start, 1, count)?);
+                start += count;
+            }
+            Ok(pieces)
         })
     }
 
@@ -52,15 +89,24 @@ impl Engine {
         self.op("slice", || {
             let x = Operand::new(self, x, "x")?;
             let (axis, step) = (options.axis_of(&x.shape, "x")?, options.step.unwrap_or(1));
-            ensure!(step >= 1, BadArgument, "step is {step}, but must be 1 or more");
-            let len = x.shape[axis];
-            let place = |at: i64| (if at < 0 { (at + len as i64).max(0) } else { at.min(len as i64) }) as usize;
-            let (start, end) = (options.start.map_or(0, place), options.end.map_or(len, place));
+            ensure!(step != 0, BadArgument, "step is 0");
+            let (len, back) = (x.shape[axis] as i64, i64::from(step < 0));
+            // Going back, an end may lie just before the first element, and not just after the last.
+            let place = |at: i64| (if at < 0 { at + len } else { at }).max(-back).min(len - back);
+            let [first, last] = if step < 0 { [len - 1, -1] } else { [0, len] };
+            let (start, end) = (options.start.map_or(first, place), options.end.map_or(last, place));
             // A step past the end takes the first element alone, as any longer one does.
-            let step = step.min(len.max(1) as i64) as usize;
-            let count = end.saturating_sub(start).div_ceil(step);
-            let (slice, shape) = (Primitive::Slice { start, step, count }, x.shape.replace(axis, &[count])?);
-            Ok(self.apply(slice, &[x.load(self)?.around(axis).into()])?.with_shape(shape))
+            let stride = step.saturating_abs().min(len.max(1)) as usize;
+            let count = (((end - start) * step.signum()).max(0) as usize).div_ceil(stride);
+            let x = x.load(self)?;
+            if step > 0 || count <= 1 {
+                return cut(&x, axis, start.max(0) as usize, stride, count);
+            }
+            self.compose(&|sheet| {
+                let places = (sheet.positions(count) * -(stride as f64) + start as f64)
+                    .then(|places| places.as_index(Layout::plain(count, len as usize, Bounds::Error), &"".into()));
+                Ok(sheet.put(x.around(axis).into()).spread(places, 0.0).view(&x.shape.replace(axis, &[count])?))
+            })
         })
     }
 
@@ -98,4 +144,31 @@ impl Engine {
             self.apply(Primitive::Broadcast(shape), &[x.load(self)?.into()])
         })
     }
+}
+
+/// The arrays of the argument `xs`: at least one, and all of one dtype.
+pub fn operands_of<'a>(engine: &Engine, xs: &mut dyn Iterator<Item = Input<'a>>) -> Result<Vec<Operand<'a>>> {
+    let mut parts = Vec::new();
+    for x in xs {
+        parts.push(Operand::named(engine, x, format!("xs[{}]", parts.len()).into())?);
+    }
+    ensure!(!parts.is_empty(), BadArgument, "xs is empty, but must have at least one array");
+    share_dtype(&mut parts.iter_mut().map(Some).collect::<Vec<_>>())?;
+    Ok(parts)
+}
+
+/// Lays the parts along an axis of `shape`, which they have too unless they are stacked.
+fn join(engine: &Engine, parts: &[Operand], axis: usize, shape: Shape) -> Result<Tensor> {
+    engine.check_size(&shape, parts[0].dtype())?;
+    let (Split { outer, inner, .. }, mut args) = (shape.split(axis), Vec::new());
+    for part in parts {
+        let length = if part.shape.len() == shape.len() { part.shape[axis] } else { 1 };
+        args.push(part.load(engine)?.view(&[outer, length, inner]).into());
+    }
+    Ok(engine.apply(Primitive::Concat, &args)?.with_shape(shape))
+}
+
+fn cut(x: &Tensor, axis: usize, start: usize, step: usize, count: usize) -> Result<Tensor> {
+    let piece = x.engine().apply(Primitive::Slice { start, step, count }, &[x.around(axis).into()])?;
+    Ok(piece.with_shape(x.shape.replace(axis, &[count])?))
 }

@@ -24,6 +24,19 @@ impl From<DType> for DTypeName {
     }
 }
 
+/// The most pieces that an array may be split into.
+pub(crate) const MOST_PIECES: usize = 1 << 16;
+
+/// An option for which JavaScript may give one number, or a list of them.
+#[derive(Clone, Debug)]
+pub(crate) struct List<T>(pub Vec<T>);
+
+impl<T: Clone> From<&[T]> for List<T> {
+    fn from(items: &[T]) -> Self {
+        Self(items.into())
+    }
+}
+
 macro_rules! settings {
     ($($(#[$doc:meta])* $name:ident $text:literal: $given:ty => $stored:ty;)+) => {
         /// Every option of every op. Those that were not given are `None`.
@@ -114,6 +127,27 @@ pub(crate) fn finite(name: &str, number: Number) -> Result<f64> {
     Ok(number.to_float())
 }
 
+/// An axis of `shape`, which is that of the input `name`, counted from the start.
+pub(crate) fn axis_in(axis: i64, shape: &Shape, name: &str) -> Result<usize> {
+    ensure!(!shape.is_empty(), ShapeMismatch, "{name} has shape [], but needs at least one dimension");
+    axis_among(axis, shape.len(), shape, name)
+}
+
+/// As `axis_in`, for an axis that is to be added.
+pub(crate) fn new_axis_in(axis: i64, shape: &Shape, name: &str) -> Result<usize> {
+    axis_among(axis, shape.len() + 1, shape, name)
+}
+
+fn axis_among(axis: i64, count: usize, shape: &Shape, name: &str) -> Result<usize> {
+    let count = count as i64;
+    ensure!(
+        (-count..count).contains(&axis),
+        BadArgument,
+        "axis is {axis}, outside [-{count}, {count}) for {name} of shape {shape}"
+    );
+    Ok((if axis < 0 { axis + count } else { axis }) as usize)
+}
+
 impl Settings<'_> {
     /// An axis of `shape`, which is that of the input `name`.
     #[inline(never)]
@@ -123,14 +157,7 @@ impl Settings<'_> {
 
     /// As `axis_of`, for an op with another default.
     pub fn axis_or(&self, default: i64, shape: &Shape, name: &str) -> Result<usize> {
-        let (axis, rank) = (self.axis.unwrap_or(default), shape.len() as i64);
-        ensure!(rank > 0, ShapeMismatch, "{name} has shape [], but needs at least one dimension");
-        ensure!(
-            (-rank..rank).contains(&axis),
-            BadArgument,
-            "axis is {axis}, outside [-{rank}, {rank}) for {name} of shape {shape}"
-        );
-        Ok((if axis < 0 { axis + rank } else { axis }) as usize)
+        axis_in(self.axis.unwrap_or(default), shape, name)
     }
 
     pub fn bounds_rule(&self) -> plan::Bounds {

@@ -2,6 +2,7 @@
 
 use super::args::Operand;
 use super::choices::{Extreme, Nan};
+use super::missing;
 use super::options::{Settings, finite, refuse};
 use super::results::Winners;
 use super::totals::exact_for;
@@ -69,10 +70,10 @@ impl<'a> Reduction<'a> {
         let (dtype, exact) = (values.dtype(), exact_for(engine, reduce, values, options, base.is_some())?);
         let result = exact.map_or(dtype, |exact| exact.result);
         let mut how = Reducing { exact, winners, ..reduce.on(result).into() };
-        if reduce.has_winner() {
+        if reduce.has_winner() || dtype.is_float() {
             how.ignore_nan = options.nan == Some(Nan::Ignore);
         } else {
-            refuse("nan", options.nan, "unless reduce is min or max")?;
+            refuse("nan", options.nan, "for values that are not floats")?;
         }
         if !matches!(reduce, Reduce::Var | Reduce::Std) {
             refuse("correction", options.correction, "unless reduce is var or std")?;
@@ -93,7 +94,7 @@ impl<'a> Reduction<'a> {
                 "{} is {dtype}, which reduce \"{reduce}\" does not take", values.name
             ));
         }
-        if reduce != Reduce::Replace {
+        if reduce != Reduce::Replace || how.ignore_nan {
             engine.check_arithmetic(dtype)?;
         }
         how.fill = options.fill_or(reduce.default_fill(), result)?;
@@ -106,10 +107,23 @@ impl<'a> Reduction<'a> {
         Self { dtype, how: Reducing { include_self: base.is_some(), ..Reduce::Sum.on(dtype).into() }, base }
     }
 
+    /// Whether NaNs are to be ignored, and the kernels do not do that themselves.
+    pub fn leaves_out_nan(&self) -> bool {
+        self.how.ignore_nan && !self.how.reduce.has_winner()
+    }
+
     /// Reduces the middle axis of `x [outer, elements, inner]` by `groups`, or without them as one. `shape` is the result's.
     pub fn run(&self, x: Tensor, groups: Option<Index>, shape: Shape) -> Result<Reduced> {
         let (engine, slots) = (&x.engine().clone(), [x.shape[0], groups.as_ref().map_or(1, Index::count), x.shape[2]]);
         let base = Operand::load_optional(engine, self.base.as_ref())?.map(|base| base.view(&slots));
+        if self.leaves_out_nan() {
+            let values = engine.compose(&|sheet| {
+                let [x, index, base] =
+                    [(&x).into(), groups.as_ref().into(), base.as_ref().into()].map(|arg| sheet.put(arg));
+                Ok(missing::reduce(&self.how, x, index, base))
+            });
+            return Ok(Reduced::new(vec![values?], shape));
+        }
         let args = [x.into(), groups.into(), base.into(), Arg::Absent];
         Ok(Reduced::new(engine.apply_all(Primitive::Reduce(self.how), &args)?, shape))
     }

@@ -68,12 +68,21 @@ macro_rules! with_ops {
             "cast" method => cast(x: input, dtype: dtype);
             "unary" => unary(x: input, op: required);
             "where" => choose(mask: input, a: input, b: input);
+            "clamp" method => clamp(x: input) + ClampOptions { min, max };
+            "norm" method => norm(x: input) + NormOptions { axis_list, axis, keep_dims, p };
+            "normalize" method => normalize(x: input) + NormalizeOptions { axis, eps };
+            "cross" method => cross(a: input, b: input);
+            "einsum" => einsum(equation: text, xs: inputs);
+            "oneHot" method => one_hot(index: input, size: required) + OneHotOptions { bounds };
             "matmul" method => matmul(a: input, b: input) + MatmulOptions { transpose_a, transpose_b };
             "layerNorm" => layer_norm(x: input) + LayerNormOptions { weight, bias, eps };
-            "reduce" => reduce(x: input) + ReduceOptions { axis, keep_dims, reduce, fill, nan, correction, dtype };
+            "reduce" => reduce(x: input)
+                + ReduceOptions { axis_list, axis, keep_dims, reduce, fill, nan, correction, dtype };
             "reduceArg" => reduce_arg(x: input, reduce: required) + ReduceArgOptions { axis, keep_dims, fill, nan };
             "softmax" method => softmax(x: input) + SoftmaxOptions { axis, log };
             "concat" => concat(xs: inputs) + ConcatOptions { axis };
+            "stack" => stack(xs: inputs) + StackOptions { axis };
+            "split" method => split(x: input) + SplitOptions { axis, parts, sizes };
             "slice" method => slice(x: input) + SliceOptions { axis, start, end, step };
             "transpose" method => transpose(x: input) + TransposeOptions { axes };
             "broadcastTo" method => broadcast_to(x: input, shape: shape);
@@ -99,6 +108,8 @@ macro_rules! with_options {
             axes "axes": &[i64] => Vec<i64>;
             /// The axis to work along. It is 0 unless the op says otherwise, and a negative one counts from the end.
             axis "axis": i64 => i64;
+            /// Several axes to reduce together, in place of `axis`.
+            axis_list "axis": &[i64] => List<i64>;
             /// What the result starts from, which also sets its shape. Slots that no index names keep its value.
             base "base": impl Into<Input<'a>> => Input<'a>;
             /// The number of each point's cloud, which never falls. A query finds only points of its own cloud.
@@ -128,9 +139,10 @@ macro_rules! with_options {
             /// Per-edge values: `[E]`, or with the nodes' leading feature sizes and then 1s, as `[E, H, 1]` for
             /// `[N, H, D]`. In `attend`, each edge's own term of its score.
             edge "edge": impl Into<Input<'a>> => Input<'a>;
-            /// The position at which to stop, by default the length. A negative one counts from the end.
+            /// The position before which to stop. By default the rest of the axis is taken. A negative one counts from the end.
             end "end": i64 => i64;
-            /// What is added to the variance before its root is taken. The default is 1e-5.
+            /// In `layer_norm`, what is added to the variance before its root is taken, by default 1e-5. In `normalize`,
+            /// the least norm that is divided by, by default 1e-12.
             eps "eps": f64 => Number;
             /// Whether a running sum leaves each element out of its own result.
             exclusive "exclusive": bool => bool;
@@ -146,12 +158,20 @@ macro_rules! with_options {
             keep_dims "keepDims": bool => bool;
             /// Whether to give the logarithm of the softmax.
             log "log": bool => bool;
-            /// What `Min`, `Max` and a quantile do with NaN. By default it wins.
+            /// The greatest value that the result may have.
+            max "max": impl Into<Input<'a>> => Input<'a>;
+            /// The least value that the result may have.
+            min "min": impl Into<Input<'a>> => Input<'a>;
+            /// Whether a NaN spoils its group, as by default, or is no member of it.
             nan "nan": Nan => Nan;
             /// The slope below zero of a leaky ReLU that is applied to each score. By default there is none.
             negative_slope "negativeSlope": f32 => Number;
             /// Where a scan starts again. They run from 0 to the length of the axis, and never fall.
             offsets "offsets": impl Into<Input<'a>> => Input<'a>;
+            /// 1 for the sum of the magnitudes, or 2, the default, for the Euclidean norm.
+            p "p": i64 => i64;
+            /// How many equal pieces to cut the axis into.
+            parts "parts": usize => usize;
             /// The places `[queries, d]` whose neighbours are wanted. By default they are the points themselves.
             queries "queries": impl Into<Input<'a>> => Input<'a>;
             /// As `batch`, for `queries`. With them, give both batches or neither.
@@ -164,11 +184,13 @@ macro_rules! with_options {
             shape "shape": &[usize] => Vec<usize>;
             /// The result's length along the axis. A host index implies it, but a `Tensor` index does not.
             size "size": usize => usize;
+            /// The length of each piece. Together they cover the axis.
+            sizes "sizes": &[usize] => List<usize>;
             /// For each source node, a term of the scores of the edges that leave it.
             source "source": impl Into<Input<'a>> => Input<'a>;
-            /// The first position to take, by default 0. A negative one counts from the end.
+            /// The first position to take, by default the first in the direction of `step`. A negative one counts from the end.
             start "start": i64 => i64;
-            /// How far each position that is taken lies from the one before: 1, which is the default, or more.
+            /// How far each position that is taken lies from the one before, by default 1. A negative step goes back.
             step "step": i64 => i64;
             /// For each destination node, a term of the scores of the edges that reach it.
             target "target": impl Into<Input<'a>> => Input<'a>;

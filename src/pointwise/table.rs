@@ -79,6 +79,8 @@ functions! {
             |a| V::of(1.0).div(a.sqrt()), "of_positive(left, inverseSqrt(a), left | INFINITY, ZERO)";
         /// The exponential.
         Exp = "exp", [f32, f64] -> Same, |a| functions::exp(a), "select(exp_of(tame(left), F()), left, is_nan(left))";
+        /// `exp(x) - 1`, which stays accurate near zero.
+        Expm1 = "expm1", [f32, f64] -> Same, |a| functions::expm1(a), "expm1(left)";
         /// The natural logarithm.
         Log = "log", [f32, f64] -> Same, |a| functions::log(a), "log1p_of(left, F())";
         /// `log(1 + x)`, which stays accurate near zero.
@@ -88,6 +90,17 @@ functions! {
         Sin = "sin", [f32, f64] -> Same, |a| functions::sine(a, V::of(0.0)), "sine(left, 0)";
         /// The cosine of an angle in radians.
         Cos = "cos", [f32, f64] -> Same, |a| functions::sine(a, V::of(0.5)), "sine(left, 1)";
+        /// The tangent of an angle in radians.
+        Tan = "tan", [f32, f64] -> Same,
+            |a| functions::tan(a), "select(NAN, divide(sine(left, 0), sine(left, 1)), is_finite(left))";
+        /// The angle, from -π/2 to π/2, that has this sine.
+        Asin = "asin", [f32, f64] -> Same, |a| functions::atan2(a, other_leg(a)), "angle(left, other_leg(left))";
+        /// The angle, from 0 to π, that has this cosine.
+        Acos = "acos", [f32, f64] -> Same, |a| functions::atan2(other_leg(a), a), "angle(other_leg(left), left)";
+        /// The angle, from -π/2 to π/2, that has this tangent.
+        Atan = "atan", [f32, f64] -> Same, |a| functions::atan2(a, V::of(1.0)), "angle(left, ONE)";
+        /// The error function.
+        Erf = "erf", [f32, f64] -> Same, |a| functions::erf(a), "erf(left)";
         /// Whether a float is NaN.
         IsNan = "isNaN", [f32, f64] -> Truth, |a| a.is_nan(), "U(is_nan(left))";
         /// Whether a float is neither NaN nor an infinity.
@@ -121,10 +134,12 @@ functions! {
         /// `a / b` rounded down, of integers. A divisor of 0 is an error.
         FloorDiv = "floorDiv", [i32, i64] -> Same, |a, b| a.floor_div(b),
             "select(floor_div(i, j), I(), j == I())";
-        /// The remainder of `FloorDiv`, which has the sign of `b`. A divisor of 0 is an error.
-        Mod = "mod", [i32, i64] -> Same,
-            |a, b| V::select(b.equals(V::of(0.0)), b, a.sub(b.mul(a.floor_div(b)))),
-            "select(i - j * floor_div(i, j), I(), j == I())";
+        /// The remainder of a division that is rounded down, which has the sign of `b`. A divisor of 0 is an error for
+        /// integers, and gives NaN for floats.
+        Mod = "mod", [f32, f64, i32, i64] -> Same,
+            |a, b| a.modulo(b), "modulo(left, right)", "select(i - j * floor_div(i, j), I(), j == I())";
+        /// The angle, from -π to π, of the point whose y is `a` and whose x is `b`.
+        Atan2 = "atan2", [f32, f64] -> Same, |a, b| functions::atan2(a, b), "angle(left, right)";
         /// `a == b`, of floats, integers or bool.
         Eq = "eq", [f32, f64, i32, i64, bool] -> Truth, |a, b| a.equals(b), "U(is_same(left, right))", "U(i == j)";
         /// `a != b`.
@@ -169,6 +184,11 @@ functions! {
 inline! {
     fn is_negative<V: Float>(x: V) -> V::Mask {
         x.less(V::of(0.0))
+    }
+
+    /// Of a right triangle whose longest side is 1.
+    fn other_leg<V: Real>(x: V) -> V {
+        V::of(1.0).sub(x).mul(V::of(1.0).add(x)).sqrt()
     }
 
     /// Exponentials are taken of this, so that none overflows.

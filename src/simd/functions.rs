@@ -4,7 +4,7 @@
 //! terms of the same series. Results are within a few units of the last place.
 
 use super::{F64x2, Float, Lanes, Mask, Real, Vector};
-use std::f64::consts::{FRAC_1_PI, LOG2_E, SQRT_2};
+use std::f64::consts::{FRAC_1_PI, FRAC_2_SQRT_PI, FRAC_PI_2, LOG2_E, PI, SQRT_2};
 
 /// A constant for a `Real` named `V`, loaded from memory as in `math.rs`. It may be given for each precision.
 macro_rules! constant {
@@ -47,12 +47,23 @@ pub fn exp<V: Real>(x: V) -> V {
     let x = x.greater_of(constant!(-110.0, -760.0)).lesser_of(constant!(110.0, 760.0));
     let n = x.mul(constant!(LOG2_E)).round();
     let r = x.sub(n.mul(constant!(LN_2.0))).sub(n.mul(constant!(LN_2.1)));
-    let rest = series!(r: [2.0, 6.0] [24.0, 120.0] [720.0, 5040.0];
-        [40_320.0, 362_880.0] [3_628_800.0, 39_916_800.0] [479_001_600.0, 6_227_020_800.0]);
-    let sum = rest.mul(r.mul(r)).add(r).add(constant!(1.0));
+    let sum = near_expm1(r).add(constant!(1.0));
     // 2ⁿ is applied in two halves, since it may be too large or too small for a float when the result is not.
     let (half, biased) = (n.mul(constant!(0.5)).floor(), constant!(ROUNDER.0 + 127.0, ROUNDER.1 + 1023.0));
     sum.mul(half.add(biased).up(V::FRACTION_BITS)).mul(n.sub(half).add(biased).up(V::FRACTION_BITS))
+}
+
+/// `exp(r) - 1`, for `r` within half of ln 2 from zero.
+#[inline(always)]
+fn near_expm1<V: Real>(r: V) -> V {
+    let rest = series!(r: [2.0, 6.0] [24.0, 120.0] [720.0, 5040.0];
+        [40_320.0, 362_880.0] [3_628_800.0, 39_916_800.0] [479_001_600.0, 6_227_020_800.0]);
+    rest.mul(r.mul(r)).add(r)
+}
+
+#[inline(always)]
+pub fn expm1<V: Real>(x: V) -> V {
+    V::select(x.abs().less(constant!(0.34)), near_expm1(x), exp(x).sub(constant!(1.0)))
 }
 
 /// With `x = 2ⁿ · m` and `m` near 1, it is `n · ln 2 + 2 · atanh((m - 1) / (m + 1))`.
@@ -127,12 +138,62 @@ fn double_sine(x: F64x2, turns: F64x2) -> F64x2 {
     near_sine(x, turns)
 }
 
+/// It is worked out in float64, since near a pole the cosine needs more digits than the angle has.
+#[inline(always)]
+pub fn tan<V: Real>(x: V) -> V {
+    x.in_doubles(x, |x, _| double_sine(x, F64x2::of(0.0)).div(double_sine(x, F64x2::of(0.5))))
+}
+
+/// The point is mirrored into the first eighth of the circle, and its angle there is halved twice.
+#[inline(never)]
+pub fn atan2<V: Real>(y: V, x: V) -> V {
+    let (zero, one, is_steep) = (V::of(0.0), constant!(1.0), x.abs().less(y.abs()));
+    let (short, long) = (V::select(is_steep, x, y).abs(), V::select(is_steep, y, x).abs());
+    // Two zeros, or two infinities, have no quotient.
+    let slope = V::select(short.equals(long), V::select(long.equals(zero), zero, one), short.div(long));
+    let halved = |t: V| t.div(t.mul(t).add(one).sqrt().add(one));
+    let t = halved(halved(slope));
+    let square = t.mul(t);
+    let rest = series!(square: [-3.0, 5.0] [-7.0, 9.0]; [-11.0, 13.0] [-15.0, 17.0] [-19.0, 21.0]);
+    let angle = rest.mul(square.mul(t)).add(t).mul(constant!(4.0));
+    let angle = V::select(is_steep, constant!(FRAC_PI_2).sub(angle), angle);
+    with_sign_of(y, V::select(with_sign_of(x, one).less(zero), constant!(PI).sub(angle), angle))
+}
+
+/// `size` is not negative.
+#[inline(always)]
+fn with_sign_of<V: Real>(x: V, size: V) -> V {
+    size.xor(x.xor(x.abs()))
+}
+
+/// float64 sums a series whose terms are all positive. float32 takes Taylor's series near zero, and elsewhere formula
+/// 7.1.26 of Abramowitz and Stegun, which is within 1.5e-7.
+#[inline(always)]
+pub fn erf<V: Real>(x: V) -> V {
+    let (one, size) = (constant!(1.0), x.abs().lesser_of(constant!(6.0)));
+    let (square, first) = (size.mul(size), size.mul(constant!(FRAC_2_SQRT_PI)));
+    let bell = exp(square.neg());
+    if V::IS_DOUBLE {
+        let (mut term, mut sum, mut odd) = (first, first, one);
+        while sum.less(sum.add(term)).any() {
+            odd = odd.add(constant!(2.0));
+            term = term.mul(square.add(square)).div(odd);
+            sum = sum.add(term);
+        }
+        return with_sign_of(x, V::select(size.equals(constant!(6.0)), one, sum.mul(bell).lesser_of(one)));
+    }
+    let near = series!(square: [1.0, -3.0] [10.0, -42.0] [216.0, -1320.0];).mul(first);
+    let t = one.div(size.mul(constant!(0.327_591_1)).add(one));
+    let mut sum = t.mul(constant!(1.061_405_429)).add(constant!(-1.453_152_027));
+    sum = t.mul(t.mul(sum).add(constant!(1.421_413_741))).add(constant!(-0.284_496_736));
+    sum = t.mul(t.mul(sum).add(constant!(0.254_829_592)));
+    with_sign_of(x, V::select(size.less(constant!(0.55)), near, one.sub(sum.mul(bell))))
+}
+
 /// It is worked out in float64, since the exponential magnifies the error of the logarithm.
 #[inline(always)]
 pub fn pow<V: Real>(base: V, exponent: V) -> V {
-    let (bases, exponents) = (base.widened(), exponent.widened());
-    let low = power(bases[0], exponents[0]);
-    V::narrowed([low, if V::IS_DOUBLE { low } else { power(bases[1], exponents[1]) }])
+    base.in_doubles(exponent, power)
 }
 
 /// A small whole exponent is applied by repeated squaring, which is quick, and exact where the result can be.

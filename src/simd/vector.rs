@@ -33,6 +33,12 @@ pub trait Whole: Vector {
     fn equals(self, other: Self) -> Self::Mask;
     /// Python's `self // other`, which wraps, or 0 for a divisor of 0.
     fn floor_div(self, other: Self) -> Self;
+
+    /// Python's `self % other`, or 0 for a divisor of 0.
+    #[inline(always)]
+    fn modulo(self, other: Self) -> Self {
+        Self::select(other.equals(Self::of(0.0)), other, self.sub(other.mul(self.floor_div(other))))
+    }
 }
 
 /// `Whole::floor_div` of one lane.
@@ -59,4 +65,26 @@ pub trait Real: Vector + Float {
     fn widened(self) -> [F64x2; 2];
     /// The opposite of `widened`.
     fn narrowed(halves: [F64x2; 2]) -> Self;
+
+    /// Applies a function of float64 to vectors of either precision.
+    #[inline(always)]
+    fn in_doubles(self, other: Self, function: fn(F64x2, F64x2) -> F64x2) -> Self {
+        let (own, others) = (self.widened(), other.widened());
+        let low = function(own[0], others[0]);
+        Self::narrowed([low, if Self::IS_DOUBLE { low } else { function(own[1], others[1]) }])
+    }
+
+    /// Python's `self % other`, or NaN for a divisor of 0.
+    #[inline(never)]
+    fn modulo(self, other: Self) -> Self {
+        self.in_doubles(other, remainders)
+    }
+}
+
+#[inline(never)]
+fn remainders(a: F64x2, b: F64x2) -> F64x2 {
+    a.each(b, |a, b| {
+        let rest = a % b;
+        if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest.copysign(b) }
+    })
 }

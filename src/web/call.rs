@@ -127,6 +127,14 @@ impl<'a> Call<'a> {
         Ok(inputs)
     }
 
+    pub fn text(&mut self, name: &str) -> Result<String> {
+        self.next().text(name).map(String::from)
+    }
+
+    pub fn integer(&mut self, name: &str) -> Result<i64> {
+        i64::from_value(self.next(), name)
+    }
+
     pub fn number(&mut self, name: &str) -> Result<Number> {
         Number::from_value(self.next(), name)
     }

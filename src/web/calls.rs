@@ -36,9 +36,12 @@ pub struct Entry {
     pub run: Run,
 }
 
-/// A shape is lent to its op, and every other argument is given.
+/// A shape or a text is lent to its op, and every other argument is given.
 macro_rules! passed {
     (shape $value:ident) => {
+        &$value
+    };
+    (text $value:ident) => {
         &$value
     };
     (new_shape $value:ident) => {
@@ -90,6 +93,8 @@ const OPS: &[Entry] = &with_ops!(entries);
 /// The methods that only a handle has.
 const OF_HANDLES: &[Entry] = &[
     Entry::new("reshape", &[Place::Tensor], run!([this_tensor] reshape(shape: new_shape))),
+    Entry::new("squeeze", &[Place::Tensor], run!([this_tensor] squeeze(axis: integer))),
+    Entry::new("unsqueeze", &[Place::Tensor], run!([this_tensor] unsqueeze(axis: integer))),
     Entry::new("detach", &[Place::Tensor], |_, call| {
         let (this, label) = (call.this_tensor()?, call.text_option("label")?);
         call.finish()?;

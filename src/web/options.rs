@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::named::Named;
 use crate::number::Number;
 use crate::ops::args::Input;
-use crate::ops::options::{DTypeName, Key, Settings, refuse};
+use crate::ops::options::{DTypeName, Key, List, MOST_PIECES, Settings, refuse};
 use crate::pointwise::Activation;
 use crate::shape::MAX_RANK;
 
@@ -114,12 +114,26 @@ impl FromValue for DTypeName {
 /// Axes. One more than any shape has is enough for the op to refuse them.
 impl FromValue for Vec<i64> {
     fn from_value(value: Value, name: &str) -> Result<Self> {
-        let ((list, count), mut axes) = (value.list(name)?, Vec::new());
-        for at in 0..count.min(MAX_RANK + 1) {
-            axes.push(i64::from_value(list.item(at), &format!("{name}[{at}]"))?);
-        }
-        Ok(axes)
+        items(&value, name, MAX_RANK + 1)
     }
+}
+
+impl<T: FromValue> FromValue for List<T> {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        Ok(Self(match value {
+            Value::List(..) => items(&value, name, MOST_PIECES + 1)?,
+            _ => vec![T::from_value(value, name)?],
+        }))
+    }
+}
+
+/// The first items of a list.
+fn items<T: FromValue>(value: &Value, name: &str, most: usize) -> Result<Vec<T>> {
+    let ((list, count), mut items) = (value.list(name)?, Vec::new());
+    for at in 0..count.min(most) {
+        items.push(T::from_value(list.item(at), &format!("{name}[{at}]"))?);
+    }
+    Ok(items)
 }
 
 impl FromValue for usize {

@@ -51,12 +51,14 @@ export const FAMILIES = {
       const ranges = {
         exp: [sweep(() => 175 * random() - 87)],
         log: [wide, sweep(() => 1 + (random() - 0.5) / 10 ** (6 * random()))],
+        asin: [sweep(() => signed() * (1 - 10 ** (-7 * random()))), wide],
+        tan: [sweep(() => 2e4 * random() - 1e4)],
         sin: [sweep(() => 2e4 * random() - 1e4), sweep((i) => (i - 2000) * 1.5 * Math.PI)],
       };
       for (const op of Object.keys(UNARY).filter((name) => name !== "not")) {
         const isLeft = isGpu && /floor|ceil|round/.test(op);
-        const far = ranges[op === "cos" ? "sin" : op] ?? [wide];
-        const special = SPECIAL.filter((x) => !(/sin|cos/.test(op) && Math.abs(x) === 3e38));
+        const far = ranges[{ cos: "sin", acos: "asin" }[op] ?? op] ?? [wide];
+        const special = SPECIAL.filter((x) => !(/^(sin|cos|tan)/.test(op) && Math.abs(x) === 3e38));
         for (const x of [near, ...far, ...(isLeft ? [] : [listed(special, dtype)])])
           yield ["unary", [x, { op }], bound];
       }
@@ -69,6 +71,10 @@ export const FAMILIES = {
       const pairs = [listed(SPECIAL, dtype, [SPECIAL.length, 1]), listed(SPECIAL, dtype)];
       for (const op of ["minimum", "maximum", "eq", "ne", "lt", "le", "gt", "ge"])
         yield ["elementwise", [...pairs, { op }]];
+      for (const op of ["atan2", "mod"]) {
+        const others = sweep(() => signed() * 10 ** (12 * random() - 6));
+        for (const args of [pairs, [wide, others], [near, others]]) yield ["elementwise", [...args, { op }], bound];
+      }
       const tame = SPECIAL.filter((x) => Math.abs(x) !== 3e38);
       yield ["elementwise", [listed(tame, dtype, [tame.length, 1]), listed(tame, dtype), { op: "pow" }], bound];
     }

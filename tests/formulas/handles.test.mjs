@@ -60,7 +60,7 @@ test("a method refuses what its op would", () => {
     refuses(() => x.sum(options), "BAD_ARGUMENT");
   refuses(() => x.relu({ slope: 1 }), "BAD_ARGUMENT", /slope/);
   refuses(() => x.add(), "BAD_ARGUMENT", /b is missing/);
-  refuses(() => x.mod(2), "UNSUPPORTED_DTYPE", /"mod" takes one of int32 int64/);
+  refuses(() => x.floorDiv(2), "UNSUPPORTED_DTYPE", /"floorDiv" takes one of int32 int64/);
   refuses(() => x.exp.call({}), "BAD_ARGUMENT");
   assert.equal(x.replace, undefined);
   x.dispose();

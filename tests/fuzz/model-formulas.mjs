@@ -14,7 +14,7 @@ export function listOf(length, value) {
 
 /** The share of a normal distribution that lies below x, by the Taylor series of erf. */
 function normalShare(x) {
-  if (!(Math.abs(x) < 8)) return x > 0 ? 1 : 0;
+  if (!(Math.abs(x) < 9)) return x > 0 ? 1 : 0;
   let [term, total] = [x, x];
   for (let n = 3; Math.abs(term) > 1e-17 * Math.abs(total); n += 2) {
     term *= (x * x) / n;
@@ -40,7 +40,10 @@ export const ACTIVATIONS = {
 };
 
 export const UNARY = {
-  ...Object.fromEntries("abs floor ceil sqrt exp log log1p sin cos".split(" ").map((name) => [name, Math[name]])),
+  ...Object.fromEntries(
+    "abs floor ceil sqrt exp expm1 log log1p sin cos tan asin acos atan".split(" ").map((name) => [name, Math[name]]),
+  ),
+  erf: (x) => (Number.isNaN(x) ? x : 2 * normalShare(x * Math.SQRT2) - 1),
   neg: (x) => -x,
   sign: (x) => Math.sign(x) || 0,
   round: (x) => (Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x)),
@@ -55,12 +58,17 @@ export const BINARY = {
   sub: (a, b) => a - b,
   mul: (a, b) => a * b,
   div: (a, b) => a / b,
-  minimum: Math.min,
-  maximum: Math.max,
+  minimum: (a, b) => Math.min(a, b),
+  maximum: (a, b) => Math.max(a, b),
   // JavaScript differs from C and torch at a base of 1 or -1.
   pow: (a, b) => (a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : a ** b),
   floorDiv: (a, b) => floorDiv(a, b),
-  mod: (a, b) => a - b * floorDiv(a, b),
+  mod(a, b, dtype) {
+    demand(b !== 0 || /float/.test(dtype), "a divisor of 0");
+    const rest = a % b;
+    return rest !== 0 && rest < 0 !== b < 0 ? rest + b : rest;
+  },
+  atan2: Math.atan2,
   eq: (a, b) => a === b,
   ne: (a, b) => a !== b,
   lt: (a, b) => a < b,
@@ -117,7 +125,7 @@ function common(shapes) {
 function pointwise(arrays, formula, givesBool) {
   const [shape, { dtype }] = [common(arrays.map((x) => x.shape)), arrays[0]];
   const terms = arrays.map((x) => spread(x, shape).values);
-  const values = listOf(count(shape), (i) => wrapped(Number(formula(...terms.map((term) => term[i]))), dtype));
+  const values = listOf(count(shape), (i) => wrapped(Number(formula(...terms.map((term) => term[i]), dtype)), dtype));
   return { shape, dtype: givesBool ? "bool" : dtype, values };
 }
 
@@ -156,11 +164,10 @@ export function reducedDType(own, { reduce, dtype, base }) {
 
 /** Members are [value, ...labels]. Gives the same for the result, which has `dtype`, or undefined for an empty group. */
 export function reduceGroup(members, { reduce, nan, correction }, dtype) {
-  const values = members.map(([value]) => value);
+  const values = members.map(([value]) => value).filter((value) => nan !== "ignore" || !Number.isNaN(value));
   if (values.length === 0) return undefined;
   if (reduce === "min" || reduce === "max") {
-    const counted = values.filter((value) => nan !== "ignore" || !Number.isNaN(value));
-    const best = counted.reduce((a, b) => Math[reduce](a, b), counted[0]);
+    const best = values.reduce((a, b) => Math[reduce](a, b));
     return members.find(([value]) => value === best || Object.is(value, best));
   }
   const [mean, freedom] = [sum(values) / values.length, values.length - Number(correction ?? 1)];
@@ -179,11 +186,15 @@ export function reduceGroup(members, { reduce, nan, correction }, dtype) {
 
 export const fillOf = ({ fill, reduce }) => Number(fill ?? { prod: 1, logsumexp: -Infinity }[reduce] ?? 0);
 
+const reducedAxes = (x, { axis }) => (axis == null ? [...x.shape.keys()] : [axis].flat().map((k) => axisOf(x, k)));
+
 /** Part 0 of the result is the values, and part 1 their positions. */
 function along(input, options, part) {
   const given = array(input);
-  const [x, axis] =
-    options.axis == null ? [{ ...given, shape: [given.values.length] }, 0] : [given, axisOf(given, options.axis)];
+  const axes = reducedAxes(given, options);
+  const others = [...given.shape.keys()].filter((k) => !axes.includes(k));
+  const shapeOf = (list) => count(list.map((k) => given.shape[k]));
+  const [x, axis] = [{ ...transpose(given, [...others, ...axes]), shape: [shapeOf(others), shapeOf(axes)] }, 1];
   const dtype = part === 0 ? reducedDType(x.dtype, options) : "int32";
   const { values } = eachLine(x, axis, 1, (line) => {
     const result = reduceGroup(
@@ -193,7 +204,7 @@ function along(input, options, part) {
     ) ?? [fillOf(options), -1];
     return [part === 0 ? wrapped(result[0], dtype) : result[1]];
   });
-  const kept = given.shape.map((size, k) => (options.axis == null || k === axis ? [1] : size));
+  const kept = given.shape.map((size, k) => (axes.includes(k) ? [1] : size));
   const shape = options.keepDims ? kept.flat() : kept.filter(Number.isInteger);
   return { shape, dtype, values };
 }
@@ -227,8 +238,8 @@ export const FORMULAS = {
   },
 
   reduce(x, options) {
-    const { shape } = array(x);
-    const length = options.axis == null ? count(shape) : shape.at(Number(options.axis));
+    const given = array(x);
+    const length = count(reducedAxes(given, options).map((k) => given.shape[k]));
     demand(
       length > 0 || options.fill != null || /sum|prod/.test(options.reduce ?? "sum"),
       "an empty axis with no fill",
@@ -294,9 +305,14 @@ export const FORMULAS = {
   slice(input, options) {
     const x = array(input);
     const [axis, step, strides] = [axisOf(x, options.axis ?? 0), Number(options.step ?? 1), stridesOf(x.shape)];
-    demand(step >= 1, "a step below 1");
-    const taken = listOf(x.shape[axis], (i) => i).slice(Number(options.start ?? 0), Number(options.end ?? Infinity));
-    const shape = x.shape.toSpliced(axis, 1, Math.ceil(taken.length / step));
+    demand(step !== 0, "a step of 0");
+    const places = listOf(x.shape[axis], (i) => i);
+    // Going back is going on through the reversed list, whose places count from the other end.
+    const ends = [options.start, options.end].map((at) =>
+      at == null ? undefined : step < 0 ? -1 - Number(at) : Number(at),
+    );
+    const taken = (step < 0 ? places.reverse() : places).slice(...ends);
+    const shape = x.shape.toSpliced(axis, 1, Math.ceil(taken.length / Math.abs(step)));
     return strided(x, shape, strides.toSpliced(axis, 1, step * strides[axis]), taken[0] * strides[axis]);
   },
   transpose: (x, { axes }) => transpose(array(x), axes),

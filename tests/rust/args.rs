@@ -301,5 +301,9 @@ impl<'a> Options<'a> {
         transpose_a "transposeA": bool = Arg::flag;
         transpose_b "transposeB": bool = Arg::flag;
         weight "weight": Input<'a> = Arg::input;
+        min "min": Input<'a> = Arg::input;
+        max "max": Input<'a> = Arg::input;
+        p "p": i64 = Arg::integer;
+        parts "parts": usize = Arg::size;
     }
 }

@@ -54,7 +54,8 @@ pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>>
     let options = Options::new(match op {
         "sort" | "topK" | "unique" | "nonzero" | "bincount" | "groupBy" | "scan" | "nearest" => b,
         "activate" | "unary" | "layerNorm" | "reduce" | "reduceArg" | "softmax" => b,
-        "concat" | "slice" | "transpose" => b,
+        "concat" | "slice" | "transpose" | "stack" | "split" => b,
+        "clamp" | "norm" | "normalize" | "oneHot" | "histogram" | "farthest" => b,
         "where" | "edgeApply" | "heteroNodeBackward" | "heteroEdgeBackward" => d,
         _ => c,
     });
@@ -68,6 +69,16 @@ pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>>
             })+
             builder
         }};
+    }
+    /// Adds the option `axis`, which may be a list.
+    macro_rules! across {
+        ($builder:expr) => {
+            match options.take("axis") {
+                Arg::Absent => $builder,
+                axes @ Arg::List(_) => $builder.axis_list(&axes.each(Arg::integer)?),
+                axis => $builder.axis(axis.integer()?),
+            }
+        };
     }
     macro_rules! call {
         ($method:ident($($argument:expr),+)) => {{
@@ -169,7 +180,23 @@ pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>>
         "where" => call!(choose(a.input()?, b.input()?, c.input()?)),
         "matmul" => call!(matmul(a.input()?, b.input()?, built!(MatmulOptions: transpose_a transpose_b))),
         "layerNorm" => call!(layer_norm(a.input()?, built!(LayerNormOptions: weight bias eps))),
-        "reduce" => call!(reduce(a.input()?, built!(ReduceOptions: axis keep_dims reduce fill nan correction dtype))),
+        "reduce" => {
+            call!(reduce(a.input()?, across!(built!(ReduceOptions: keep_dims reduce fill nan correction dtype))))
+        }
+        "norm" => call!(norm(a.input()?, across!(built!(NormOptions: keep_dims p)))),
+        "normalize" => call!(normalize(a.input()?, built!(NormalizeOptions: axis eps))),
+        "clamp" => call!(clamp(a.input()?, built!(ClampOptions: min max))),
+        "cross" => call!(cross(a.input()?, b.input()?)),
+        "einsum" => call!(einsum(&a.choice(|text| Some(text.to_owned()))?, b.each(Arg::input)?)),
+        "oneHot" => call!(one_hot(a.input()?, options.take("size").size()?, built!(OneHotOptions: bounds))),
+        "stack" => call!(stack(a.each(Arg::input)?, built!(StackOptions: axis))),
+        "split" => {
+            let sizes = options.take("sizes").optional(|sizes| sizes.each(Arg::size))?;
+            call!(split(
+                a.input()?,
+                sizes.iter().fold(built!(SplitOptions: axis parts), |built, sizes| built.sizes(sizes))
+            ))
+        }
         "reduceArg" => call!(reduce_arg(a.input()?, extreme()?, built!(ReduceArgOptions: axis keep_dims fill nan))),
         "softmax" => call!(softmax(a.input()?, built!(SoftmaxOptions: axis log))),
         "concat" => call!(concat(a.each(Arg::input)?, built!(ConcatOptions: axis))),

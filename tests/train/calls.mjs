@@ -43,7 +43,7 @@ export function seeded(seed) {
   };
 }
 
-const UNARY = ["neg", "abs", "sign", "floor", "ceil", "round", "exp", "sin", "cos"];
+const UNARY = ["neg", "abs", "sign", "floor", "ceil", "round", "exp", "expm1", "sin", "cos", "atan", "erf"];
 const ACTIVATIONS = ["relu", "elu", "leakyRelu", "sigmoid", "tanh", "gelu", "silu", "softplus"];
 
 export function makeCalls(engine, rows) {
@@ -62,11 +62,25 @@ export function makeCalls(engine, rows) {
   for (const op of [...UNARY, ...ACTIVATIONS]) calls[op] = () => [{ x: clear(rows) }, ({ x }) => x[op]()];
   for (const op of ["sqrt", "rsqrt", "log", "log1p"])
     calls[op] = () => [{ x: between(0.5, 2, rows) }, ({ x }) => x[op]()];
-  for (const op of ["add", "sub", "mul", "div", "pow"]) {
+  for (const op of ["add", "sub", "mul", "div", "pow", "atan2"]) {
     calls[op] = () => [{ a: between(0.5, 2, few, 1, 5), b: between(0.5, 2, 3, 1) }, ({ a, b }) => a[op](b)];
   }
   for (const op of ["minimum", "maximum"])
     calls[op] = () => [{ x: apart(2, rows) }, ({ x }) => x.slice({ end: 1 })[op](x.slice({ start: 1 }))];
+  for (const op of ["tan", "asin", "acos"]) calls[op] = () => [{ x: between(-0.7, 0.7, rows) }, ({ x }) => x[op]()];
+  calls.mod = () => [
+    { a: between(4.5, 5.5, few, 3), b: between(1.9, 2.1, 3) },
+    ({ a, b }) => [a.mod(b), a.mod(b.neg())],
+  ];
+  calls.clamp = () => [{ x: clear(few, 3), max: between(0.98, 1.02, 3) }, ({ x, max }) => x.clamp({ min: -0.5, max })];
+  calls.vectors = () => [
+    { a: between(0.5, 2, few, 3), b: smooth(3) },
+    ({ a, b }) => [a.norm({ axis: 1 }), a.normalize(), a.cross(b), engine.einsum("ni,j,nj->in", [a, b, a])],
+  ];
+  calls.pieces = () => [
+    { x: smooth(few, 4) },
+    ({ x }) => engine.stack(x.slice({ step: -1 }).split({ parts: 2, axis: 1 })).var({ axis: [0, 2] }),
+  ];
   calls.where = () => [
     { a: smooth(rows, 3), b: smooth(3) },
     ({ a, b }) => engine.where(engine.index(groups).eq(1).reshape([rows, 1]), a, b),

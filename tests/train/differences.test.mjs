@@ -14,6 +14,7 @@ const NO_GRADIENT = [
   "nonzero",
   "bincount",
   "groupBy",
+  "oneHot",
 ];
 
 test("every rule agrees with finite differences, on threads and past a block of 65,536", async () => {

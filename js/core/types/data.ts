@@ -88,6 +88,10 @@ export interface Tensor<D extends DType = DType> extends Methods<D>, Usable {
   copyTo(buffer: WebGpuBuffer, at?: number | Layout): void;
   /** A second handle on the same storage; one dimension may be -1. */
   reshape(shape: readonly number[]): Tensor<D>;
+  /** A second handle on the same storage, without an axis whose length is 1. */
+  squeeze(axis: number): Tensor<D>;
+  /** A second handle on the same storage, with a new axis of length 1. */
+  unsqueeze(axis: number): Tensor<D>;
   /**
    * A second handle on the same storage, through which no gradient passes. Tensors with one `label` are versions of one
    * parameter: `gradients` refuses a loss that uses only an old one.

@@ -3,6 +3,7 @@ import type { EdgeOpName, NormalizeName } from "../generated/names.js";
 import type { DType, DTypeOf, HostInput, Input, ResultArray, Tensor, TypedArray } from "./data.js";
 import type { GraphInput, GraphSource } from "./graph.js";
 import type {
+  AcrossOptions,
   Activation,
   ActivationOptions,
   AggregateOptions,
@@ -14,6 +15,7 @@ import type {
   BiasOptions,
   Binary,
   BoundsOptions,
+  ClampOptions,
   EdgeOptions,
   EdgeWinners,
   FillOptions,
@@ -21,6 +23,9 @@ import type {
   MatmulOptions,
   MessageOptions,
   NanOptions,
+  NormalizeOptions,
+  NormOptions,
+  OneHotOptions,
   Reduce,
   ReducedDType,
   ReduceOptions,
@@ -29,6 +34,7 @@ import type {
   SizeOptions,
   SliceOptions,
   SoftmaxOptions,
+  SplitOptions,
   TotalOptions,
   TransposeOptions,
   Unary,
@@ -59,7 +65,7 @@ type Reduced<W extends Way, I, R extends Reduce, To extends DType, B = never> = 
   : Like<W, I | B>;
 type Int32<W extends Way> = Held<W, "int32">;
 /** The functions of two floats that give a float. */
-type Arithmetic = Exclude<Binary, Test | "floorDiv" | "mod">;
+type Arithmetic = Exclude<Binary, Test | "floorDiv">;
 type Others = "int32" | "int64" | "float64";
 /** An input that is known to have one of the dtypes, other than float32, that arithmetic takes. */
 type NotFloat32 = TypedArray<Others> | { data: TypedArray<Others> } | { dtype: Others };
@@ -276,6 +282,8 @@ interface Signatures<W extends Way, In, G> {
   ): Given<W, Held<W, Op extends Test ? "bool" : DTypeOf<A | B>>>;
   /** `a` where the bool `mask` is true and `b` elsewhere, of any dtype, with NumPy broadcasting. */
   where<A extends In, B extends In>(mask: In, a: A, b: B): Like<W, A | B>;
+  /** Keeps each element from `min` up to `max`, with broadcasting. At least one bound is needed. NaN stays NaN. */
+  clamp<X extends In>(x: X, options: ClampOptions<In>): Like<W, X>;
   /**
    * Between any real dtypes. To a float rounds to nearest even, through float32 for the 16-bit ones. Float to integer
    * truncates and saturates, with NaN as 0. Integer to integer wraps. To bool is "not zero". WebGPU takes float64 only
@@ -286,15 +294,29 @@ interface Signatures<W extends Way, In, G> {
   /** One group for each place on the other axes, with `Reduce`'s rules ("replace" aside) and dtypes, but in any fixed order. */
   reduce<X extends In, R extends Reduce = "sum", To extends DType = never>(
     x: X,
-    options?: AlongOptions & ReduceOptions & Asking<R, To>,
+    options?: AcrossOptions & ReduceOptions & Asking<R, To>,
   ): Reduced<W, X, R, To>;
   /** A min or max `reduce`. `arg` counts along the axis, or with none through the flat array. */
   reduceArg<X extends In>(x: X, options: AlongOptions & ArgOptions): Given<W, Winners<Held<W, DTypeOf<X>>, Int32<W>>>;
+  /** Of floats, by default of the whole array. It does not overflow on the way, and its gradient at 0 is 0. */
+  norm<X extends In>(x: X, options?: NormOptions): Like<W, X>;
+  /** x / max(norm, eps), as torch's. */
+  normalize<X extends In>(x: X, options?: NormalizeOptions): Like<W, X>;
+  /** The cross product, along a last axis of 3. The other axes broadcast. */
+  cross<A extends In, B extends In>(a: A, b: B): Like<W, A | B>;
+  /** NumPy's, for float32. It multiplies two operands at a time, first the pair whose product is smallest. */
+  einsum(equation: string, xs: readonly In[]): Given<W, Held<W, "float32">>;
+  /** The index's shape with one more axis, of `size`: 1 at the place that each entry names, and 0 elsewhere. */
+  oneHot(index: In, options: OneHotOptions): Given<W, Held<W, "float32">>;
   /** Along one axis, with `segmentSoftmax`'s rules and dtypes. */
   softmax<X extends In>(x: X, options?: SoftmaxOptions): Like<W, X>;
 
   /** Lays arrays of any one dtype end to end along `axis`. */
   concat<Xs extends readonly In[]>(xs: Xs, options?: AxisOptions): Like<W, Xs[number]>;
+  /** Lays arrays of one shape and dtype side by side, along a new `axis`. */
+  stack<Xs extends readonly In[]>(xs: Xs, options?: AxisOptions): Like<W, Xs[number]>;
+  /** Cuts `axis` into `parts` equal pieces, or into pieces of `sizes`, which must cover it. */
+  split<X extends In>(x: X, options: SplitOptions): Given<W, Held<W, DTypeOf<X>>[]>;
   /** As Python's x[start:end:step] along `axis`. */
   slice<X extends In>(x: X, options: SliceOptions): Like<W, X>;
   /** Puts the axes in another order. */
@@ -316,7 +338,7 @@ export interface HostOps extends Signatures<"host", HostInput, GraphSource<HostI
 /** The functions whose result is bool. */
 export type Test = "isNaN" | "isFinite" | "not" | "eq" | "ne" | "lt" | "le" | "gt" | "ge" | "and" | "or";
 
-type Along = Omit<AlongOptions & ReduceOptions, "reduce">;
+type Along = Omit<AcrossOptions & ReduceOptions, "reduce">;
 type Totals = "sum" | "prod" | "mean";
 
 /** Each is the op of that name with this tensor first, so that formulas read left to right: `x.sub(mean).pow(2).sum()`. */
@@ -340,6 +362,12 @@ export interface Methods<D extends DType = DType>
   linear(weight: Input, options?: BiasOptions): Tensor<"float32">;
   matmul(other: Input, options?: MatmulOptions): Tensor<"float32">;
   softmax(options?: SoftmaxOptions): Tensor<D>;
+  clamp(options: ClampOptions): Tensor<D>;
+  norm(options?: NormOptions): Tensor<D>;
+  normalize(options?: NormalizeOptions): Tensor<D>;
+  cross(other: Input): Tensor<D>;
+  oneHot(options: OneHotOptions): Tensor<"float32">;
+  split(options: SplitOptions): Tensor<D>[];
   cast<To extends DType>(dtype: To): Tensor<To>;
   slice(options: SliceOptions): Tensor<D>;
   transpose(options?: TransposeOptions): Tensor<D>;

@@ -36,8 +36,8 @@ export interface FillOptions {
 /**
  * - An empty group gives `fill`: by default 0, but 1 for prod and -Infinity for logsumexp.
  * - replace: the last element in input order wins.
- * - min, max: among equals (-0 equals +0) the first in input order wins. The first NaN beats every number; with
- *   `nan: "ignore"` NaNs are passed over, and a group of nothing else is empty.
+ * - min, max: among equals (-0 equals +0) the first in input order wins. The first NaN beats every number.
+ * - With `nan: "ignore"` a NaN is no member of its group, and its gradient is 0. A group of nothing else is empty.
  * - An empty *axis* of `reduce` needs `fill` for mean, min, max, var and std.
  * - `TotalOptions` has the rules for a sum, prod or mean of integers or bool. On bool, max is OR and min is AND.
  * - var, std and logsumexp take floats only, and no `base`. var and std divide by n - `correction` (default 1),
@@ -54,7 +54,7 @@ export interface FillOptions {
 export type Reduce = ReduceName;
 
 export interface NanOptions {
-  /** For min and max. Default "propagate". */
+  /** For any reduction of floats. Default "propagate". */
   nan?: NanName;
 }
 
@@ -162,7 +162,7 @@ export interface Relation<Edge = Input, Edges = GraphInput> extends EdgeOptions<
 /**
  * Pointwise functions, with torch's meaning. "Floats" are float32 and "integers" int32; a "wasm" engine also takes float64
  * and int64. Integers wrap. Rounded results are within 1e-5 relative or 1e-6 absolute of the true value on both back ends,
- * sin and cos for |x| ≤ 10,000. Tests, comparisons, minimum and maximum are exact, NaN and infinity included.
+ * sin, cos and tan for |x| ≤ 10,000. Tests, comparisons, minimum and maximum are exact, NaN and infinity included.
  * - neg, abs and sign take floats and integers, and `not` takes bool. The others take floats.
  * - round takes a half to the even neighbour. isNaN and isFinite give bool.
  */
@@ -172,7 +172,8 @@ export type Unary = UnaryName;
  * As `Unary`, for two values.
  * - add, sub, mul, minimum and maximum take floats and integers. NaN wins.
  * - div and pow take floats. div is correctly rounded on both back ends. A negative base takes whole exponents, and 0⁰ is 1.
- * - floorDiv and mod take integers, as in Python, and a divisor of 0 is ARITHMETIC.
+ * - floorDiv takes integers, and mod floats too. Both are Python's. An integer divisor of 0 is ARITHMETIC.
+ * - atan2 takes floats: a point's y, and then its x.
  * - eq, ne, lt, le, gt and ge take floats, integers and bool, and give bool. `and` and `or` take bool.
  */
 export type Binary = BinaryName;
@@ -182,6 +183,39 @@ export interface AlongOptions {
   axis?: number;
   /** Keeps each reduced axis, with a length of 1. */
   keepDims?: boolean;
+}
+
+/** As `AlongOptions`, for an op that can reduce several axes together. */
+export interface AcrossOptions extends Omit<AlongOptions, "axis"> {
+  /** With no axis, the whole array is reduced. With an empty list, each element is a group of its own. */
+  axis?: number | readonly number[];
+}
+
+export interface NormOptions extends AcrossOptions {
+  /** 1 for the sum of the magnitudes. Default 2. */
+  p?: 1 | 2;
+}
+
+export interface NormalizeOptions {
+  /** Default -1. */
+  axis?: number;
+  /** The least norm that is divided by. Default 1e-12. */
+  eps?: number;
+}
+
+export interface ClampOptions<Bound = Input> {
+  min?: Bound;
+  max?: Bound;
+}
+
+export interface OneHotOptions extends BoundsOptions {
+  size: number;
+}
+
+/** Give `parts` or `sizes`. */
+export interface SplitOptions extends AxisOptions {
+  parts?: number;
+  sizes?: readonly number[];
 }
 
 export interface SoftmaxOptions {
@@ -200,7 +234,7 @@ export interface MatmulOptions {
 export interface SliceOptions extends AxisOptions {
   start?: number;
   end?: number;
-  /** 1 or more. */
+  /** Default 1. A negative step goes back. */
   step?: number;
 }
 

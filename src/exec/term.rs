@@ -1,10 +1,11 @@
-//! What rules are written in: `g * (y - y * y)` applies three primitives.
+//! What gradient rules, and ops that are formulas, are written in: `g * (y - y * y)` applies three primitives.
 //!
 //! A failure does not stop a rule. It is noted, nothing more is applied, and `Sheet::finish` reports it.
 
+use super::padding::keeps_rows;
+use super::{Arg, Engine, Index, Padding, Tensor};
 use crate::dtype::DType::{self, Float32};
 use crate::error::{Error, Result};
-use crate::exec::{Arg, Engine, Index, Padding, Tensor, keeps_rows};
 use crate::ir::{Function, Primitive, Reducing};
 use crate::number::Element;
 use crate::pointwise::{Binary, Helper, Unary};
@@ -16,6 +17,7 @@ use std::rc::Rc;
 /// Holds the terms of one rule.
 pub struct Sheet {
     engine: Engine,
+    is_gradient: bool,
     args: RefCell<Vec<Arg>>,
     failure: OnceCell<Error>,
 }
@@ -46,9 +48,21 @@ impl From<f64> for Side<'_> {
     }
 }
 
+impl Engine {
+    /// The term that `write` gives. It is a scope of its own, so that its primitives fuse wherever the op is called.
+    #[inline(never)]
+    pub(crate) fn compose(&self, write: &dyn Fn(&Sheet) -> Result<Term>) -> Result<Tensor> {
+        self.scope(|| {
+            let sheet = Sheet { is_gradient: false, ..Sheet::for_gradient(self) };
+            sheet.finish(write(&sheet)?)
+        })
+    }
+}
+
 impl Sheet {
-    pub fn new(engine: &Engine) -> Self {
-        Self { engine: engine.clone(), args: RefCell::new(vec![Arg::Absent]), failure: OnceCell::new() }
+    pub fn for_gradient(engine: &Engine) -> Self {
+        let args = RefCell::new(vec![Arg::Absent]);
+        Self { engine: engine.clone(), is_gradient: true, args, failure: OnceCell::new() }
     }
 
     pub fn absent(&self) -> Term<'_> {
@@ -86,7 +100,7 @@ impl Sheet {
             let mut args: Vec<_> = terms.iter().map(|term| term.arg()).collect();
             let skips_padding =
                 args.iter().filter_map(Arg::index).any(|index| index.skips() && index.padding.is_some());
-            if !skips_padding && args.iter().any(|arg| arg.padding().is_some()) {
+            if self.is_gradient && !skips_padding && args.iter().any(|arg| arg.padding().is_some()) {
                 let shape = primitive.results(&Vec::from_iter(args.iter().map(Arg::kind)))?[0].shape;
                 for at in 0..args.len() {
                     if let (Arg::Array(x), false) = (&args[at], keeps_rows(&primitive, &args, at, &shape)) {
@@ -116,8 +130,12 @@ impl Sheet {
     }
 
     #[inline(never)]
+    pub fn full(&self, dims: &[usize], dtype: DType, value: f64) -> Term<'_> {
+        self.attempt(&|| Ok(self.engine.filled(Shape::new(dims)?, dtype, Element::of(value, dtype))?.into()))
+    }
+
     pub fn zeros(&self, dims: &[usize]) -> Term<'_> {
-        self.attempt(&|| Ok(self.engine.filled(Shape::new(dims)?, Float32, Element::default())?.into()))
+        self.full(dims, Float32, 0.0)
     }
 
     /// int32 `[1, count, 1]`: each position along a middle axis.
@@ -153,7 +171,7 @@ macro_rules! formulas {
 }
 
 formulas! {
-    exp = Unary::Exp, is_nan = Unary::IsNan, is_finite = Unary::IsFinite;
+    abs = Unary::Abs, exp = Unary::Exp, sqrt = Unary::Sqrt, is_nan = Unary::IsNan, is_finite = Unary::IsFinite;
     eq = Binary::Eq, ne = Binary::Ne, lt = Binary::Lt, le = Binary::Le, gt = Binary::Gt, ge = Binary::Ge,
     and = Binary::And, or = Binary::Or, min = Binary::Minimum, max = Binary::Maximum, pow = Binary::Pow,
     floor_div = Binary::FloorDiv, over_or_zero = Helper::DivOrZero, times_or_zero = Helper::TimesOrZero
@@ -206,6 +224,11 @@ impl<'a> Term<'a> {
     #[inline(never)]
     pub fn is_absent(self) -> bool {
         matches!(self.arg(), Arg::Absent)
+    }
+
+    #[inline(never)]
+    pub fn dtype(self) -> DType {
+        self.arg().kind().dtype
     }
 
     /// A rule asks this only of what it was given, since a term that has failed has no shape.
@@ -271,7 +294,7 @@ impl<'a> Term<'a> {
     /// One value for each group of the middle axis, or with an absent index for the whole axis.
     #[inline(never)]
     pub fn fold(self, index: Self, reduce: Reduce, fill: f64) -> Self {
-        let how = Reducing { fill: Element::of(fill, self.arg().kind().dtype), ..reduce.into() };
+        let how = Reducing { fill: Element::of(fill, self.dtype()), ..reduce.into() };
         self.sheet.apply(Primitive::Reduce(how), &[self, index, self.sheet.absent(), self.sheet.absent()])
     }
 
@@ -282,14 +305,14 @@ impl<'a> Term<'a> {
     /// Each element's group's value, or `fill` for one that is skipped. With an absent index it only has to broadcast.
     #[inline(never)]
     pub fn spread(self, index: Self, fill: f64) -> Self {
-        let fill = Element::of(fill, self.arg().kind().dtype);
+        let fill = Element::of(fill, self.dtype());
         if index.is_absent() { self } else { self.sheet.apply(Primitive::Gather { fill }, &[self, index]) }
     }
 
     /// The values at `places` along the middle axis.
     #[inline(never)]
     pub fn pick(self, places: Self, fill: f64) -> Self {
-        self.sheet.apply(Primitive::Pick { fill: Element::of(fill, self.arg().kind().dtype) }, &[self, places])
+        self.sheet.apply(Primitive::Pick { fill: Element::of(fill, self.dtype()) }, &[self, places])
     }
 
     /// Adds each value to its place along the middle axis.
@@ -301,6 +324,15 @@ impl<'a> Term<'a> {
     #[inline(never)]
     pub fn slice(self, start: usize, count: usize) -> Self {
         self.sheet.apply(Primitive::Slice { start, step: 1, count }, &[self])
+    }
+
+    /// The square root of what is not negative. Its gradient at 0 is 0, and not infinite.
+    pub fn root(self) -> Self {
+        if !self.sheet.engine.is_taping() {
+            return self.sqrt();
+        }
+        let is_zero = self.eq(0.0);
+        is_zero.choose(0.0, is_zero.choose(1.0, self).sqrt())
     }
 
     /// Undoes a broadcast from `shape`. Neighbouring axes are summed together.
