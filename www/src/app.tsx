@@ -1,42 +1,34 @@
-import { signal } from "@preact/signals";
+import type { ComponentType } from "preact";
 import logo from "./logo.svg";
-import { loaded } from "./state/graph";
+import { hash } from "./state/address";
+import { type Loaded, loaded } from "./state/graph";
 import { BackendBadge } from "./ui/backend-badge";
 import { FileDrop } from "./ui/file-drop";
 import { GraphBar } from "./ui/graph-bar";
 import { CloudView } from "./views/cloud/view";
-import { ManyRoundsView } from "./views/many-rounds/view";
+import { ManyRoundsView, processUsesWeights } from "./views/many-rounds/view";
 import { ModelView } from "./views/model/view";
-import { OneRoundView } from "./views/one-round/view";
+import { OneRoundView, ruleUsesWeights } from "./views/one-round/view";
 import { RaceView } from "./views/race/view";
 import { TrainingView } from "./views/training/view";
 
-const VIEWS = [
-  // The key gives each new graph a fresh view, with no node picked from the last.
-  {
-    hash: "#one-round",
-    title: "One round",
-    draw: () => loaded.value && <OneRoundView key={loaded.value.id} loaded={loaded.value} />,
-  },
-  {
-    hash: "#many-rounds",
-    title: "Many rounds",
-    draw: () => loaded.value && <ManyRoundsView key={loaded.value.id} loaded={loaded.value} />,
-  },
-  {
-    hash: "#training",
-    title: "Live training",
-    draw: () => loaded.value && <TrainingView key={loaded.value.id} loaded={loaded.value} />,
-  },
-  { hash: "#model", title: "A trained model", draw: () => <ModelView /> },
-  { hash: "#cloud", title: "Point cloud", draw: () => <CloudView /> },
-  { hash: "#race", title: "Race", draw: () => <RaceView /> },
-] as const;
+interface View {
+  hash: string;
+  title: string;
+  /** A view has one of these two, as it draws on the current graph or on data of its own. */
+  OnGraph?: ComponentType<{ loaded: Loaded }>;
+  OnItsOwn?: ComponentType;
+  usesWeights?(): boolean;
+}
 
-const hash = signal(location.hash);
-window.addEventListener("hashchange", () => {
-  hash.value = location.hash;
-});
+const VIEWS: [View, ...View[]] = [
+  { hash: "#one-round", title: "One round", OnGraph: OneRoundView, usesWeights: ruleUsesWeights },
+  { hash: "#many-rounds", title: "Many rounds", OnGraph: ManyRoundsView, usesWeights: processUsesWeights },
+  { hash: "#training", title: "Live training", OnGraph: TrainingView },
+  { hash: "#model", title: "A trained model", OnItsOwn: ModelView },
+  { hash: "#cloud", title: "Point cloud", OnItsOwn: CloudView },
+  { hash: "#race", title: "Race", OnItsOwn: RaceView },
+];
 
 export function App() {
   const view = VIEWS.find((each) => each.hash === hash.value) ?? VIEWS[0];
@@ -56,8 +48,12 @@ export function App() {
           ))}
         </nav>
       </header>
-      <GraphBar idle={VIEWS.indexOf(view) >= 3} />
-      <main>{view.draw()}</main>
+      <GraphBar idle={!view.OnGraph} usesWeights={view.usesWeights?.() ?? false} />
+      <main>
+        {/* The key gives each new graph a fresh view, with no result left from the last. */}
+        {view.OnGraph && loaded.value && <view.OnGraph key={loaded.value.id} loaded={loaded.value} />}
+        {view.OnItsOwn && <view.OnItsOwn />}
+      </main>
       <footer>
         Drop an edge list, an adjacency matrix, or a Matrix Market, JSON, GraphML or GEXF file anywhere on this page; it
         stays in your browser. To compute the same in your own project, see strew's README.

@@ -1,7 +1,6 @@
 import { render } from "preact";
 import { App } from "./app";
-import { backendInAddress, chooseBackend } from "./state/engine";
-import { load } from "./state/graph";
+import { followAddress } from "./state/address";
 import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/graph.css";
@@ -11,6 +10,5 @@ import "./styles/training.css";
 import "./styles/cloud.css";
 import "./styles/layout.css";
 
-void chooseBackend(backendInAddress());
-void load("florence");
+followAddress();
 render(<App />, document.getElementById("app") as HTMLElement);

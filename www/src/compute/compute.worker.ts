@@ -46,8 +46,7 @@ function current(): Uploaded {
 function trainerFor(query: TrainingQuery): Trainer {
   if (!edges) throw new Error("No graph is loaded.");
   if (!trainer?.continues(query)) {
-    trainer?.dispose();
-    trainer = undefined;
+    dropTrainer();
     trainer = new Trainer(running(), edges, query);
   }
   return trainer;
@@ -63,9 +62,12 @@ function cloud(): Pipeline {
   return pipeline;
 }
 
-function release(): void {
+function dropTrainer(): void {
   trainer?.dispose();
   trainer = undefined;
+}
+
+function dropGraph(): void {
   uploaded?.graph.dispose();
   uploaded?.edge?.dispose();
   uploaded = undefined;
@@ -74,7 +76,8 @@ function release(): void {
 const api = {
   setBackend: (choice: BackendChoice) =>
     inTurn(async () => {
-      release();
+      dropTrainer();
+      dropGraph();
       engine?.dispose();
       engine = undefined;
       pipeline = undefined;
@@ -82,9 +85,12 @@ const api = {
       engine = opened.engine;
       return opened.info;
     }),
-  setGraph: (next: Edges) =>
+  /** A graph that is not new has only had its direction or its weights switched, so training carries on. */
+  setGraph: (next: Edges, isNew: boolean) =>
     inTurn(() => {
-      release();
+      if (isNew) dropTrainer();
+      if (trainer) trainer.edges = next;
+      dropGraph();
       edges = next;
     }),
   oneRound: (query: OneRoundQuery) => inTurn(() => oneRound(current(), query)),

@@ -59,7 +59,7 @@ function Layers({ scene, hovered, ...props }: GraphViewProps & { scene: Scene; h
 /** A graph that can be panned, zoomed and picked from, by pointer or keyboard. */
 export function GraphView(props: GraphViewProps) {
   const { part, positions, picked, onPick, onActivate } = props;
-  const { ref, size, transform, zoomBy, reset } = useViewport();
+  const { ref, size, transform, zoomBy, reset } = useViewport(part);
   const [hovered, setHovered] = useState<number | undefined>(undefined);
   const scene = useMemo(
     () => positions && size && new Scene(part, positions, size, transform),

@@ -1,6 +1,7 @@
 import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom, zoomIdentity } from "d3-zoom";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useKept } from "../state/use-kept";
 import type { Size } from "./scene";
 
 /** The plain wheel and one finger are left to scroll the page. */
@@ -9,11 +10,11 @@ function isGesture(event: MouseEvent | TouchEvent): boolean {
   return event.type === "wheel" ? event.ctrlKey || event.metaKey : event.type !== "dblclick" && event.button === 0;
 }
 
-/** An element's size, and how the user has panned and zoomed it. */
-export function useViewport() {
+/** An element's size, and how the user has panned and zoomed it. That is kept for as long as `shown` lives. */
+export function useViewport(shown: object) {
   const ref = useRef<HTMLDivElement>(null);
   const [size, setSize] = useState<Size | null>(null);
-  const [transform, setTransform] = useState(zoomIdentity);
+  const [transform, setTransform] = useKept(shown, "zoom", zoomIdentity);
   const behaviour = useMemo(
     () =>
       zoom<HTMLDivElement, unknown>()
@@ -32,7 +33,7 @@ export function useViewport() {
       if (width > 0 && height > 0) setSize({ width, height });
     });
     observer.observe(element);
-    selection().call(behaviour);
+    selection().call(behaviour).call(behaviour.transform, transform);
     return () => observer.disconnect();
   }, []);
 

@@ -19,3 +19,5 @@ export const CATALOGUE = {
 } as const;
 
 export type BuiltIn = keyof typeof CATALOGUE;
+
+export const FIRST_GRAPH: BuiltIn = "florence";

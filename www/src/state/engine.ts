@@ -23,9 +23,3 @@ export async function chooseBackend(choice: BackendChoice): Promise<void> {
   const outcome = await starting.catch((error: unknown) => ({ fault: messageOf(error) }));
   if (request === requests) backend.value = outcome;
 }
-
-/** The address may name the back end, as in ?backend=webgpu. */
-export function backendInAddress(): BackendChoice {
-  const named = new URLSearchParams(location.search).get("backend");
-  return named === "webgpu" || named === "wasm" ? named : "auto";
-}

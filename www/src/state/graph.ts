@@ -52,8 +52,11 @@ export function spawnGraphWorker(): Spawned<GraphApi> {
 
 function publish(next: Loaded): void {
   const { names: _, weights, ...edges } = next.graph;
+  const isNew = next.id !== loaded.value?.id;
   // A worker that is broken says so in the views' own calls.
-  compute.call((api) => api.setGraph({ ...edges, weights: next.weighted ? weights : null })).catch(() => undefined);
+  compute
+    .call((api) => api.setGraph({ ...edges, weights: next.weighted ? weights : null }, isNew))
+    .catch(() => undefined);
   loaded.value = next;
 }
 

@@ -1,4 +1,4 @@
-// A model in training on the current graph. Paint and cuts may change between steps, and the weights carry on.
+// A model in training on the current graph. Paint, cuts and direction may change between steps, and the weights carry on.
 import type { Engine, Tensor } from "strew";
 import { type ParameterStore, parameters, writeSafetensors } from "strew/nn";
 import { crossEntropy } from "strew/train";
@@ -39,11 +39,11 @@ export class Trainer {
   private readonly store: ParameterStore;
   private readonly network: Convs & Learner;
   private readonly losses: number[] = [];
-  private inputs?: Pick<Example, "graph" | "x"> & { cut: string };
+  private inputs?: Pick<Example, "graph" | "x"> & { key: string };
 
   constructor(
     private readonly engine: Engine,
-    private readonly edges: Edges,
+    public edges: Edges,
     private query: TrainingQuery,
   ) {
     if (edges.numNodes > LIMITS.nodes || edges.src.length > LIMITS.edges) {
@@ -109,17 +109,17 @@ export class Trainer {
       each?.dispose();
   }
 
-  /** Call it in a scope. The graph and its features are kept until the cuts change. */
+  /** Call it in a scope. The graph and its features are kept until the cuts or the direction change. */
   private example(): Example {
     const { engine, query } = this;
-    const cut = [...query.cut].join();
-    if (this.inputs?.cut !== cut) {
+    const key = [this.edges.directed, ...query.cut].join();
+    if (this.inputs?.key !== key) {
       const { src, dst, numNodes } = arcsOf(without(this.edges, query.cut));
       const graph = engine.graph({ src, dst, numNodes });
       const x = features(engine, graph);
       this.inputs?.graph.dispose();
       this.inputs?.x.dispose();
-      this.inputs = { graph: engine.keep(graph), x: engine.keep(x), cut };
+      this.inputs = { graph: engine.keep(graph), x: engine.keep(x), key };
     }
     const labels = engine.index(Int32Array.from(query.paint.values(), (label) => label - 1));
     return { ...this.inputs, painted: engine.index(Int32Array.from(query.paint.keys())), labels };

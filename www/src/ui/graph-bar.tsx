@@ -1,5 +1,5 @@
 import { count } from "../format";
-import { type BuiltIn, CATALOGUE } from "../graph/catalogue";
+import { type BuiltIn, CATALOGUE, FIRST_GRAPH } from "../graph/catalogue";
 import type { Source } from "../graph/graph.worker";
 import type { Choices } from "../read/types";
 import {
@@ -82,9 +82,9 @@ function Corrections({ table }: { table: Loaded | Refusal }) {
 }
 
 /** Chooses the graph, and says what was read. `idle` says that the current view draws on another graph. */
-export function GraphBar({ idle }: { idle: boolean }) {
+export function GraphBar({ idle, usesWeights }: { idle: boolean; usesWeights: boolean }) {
   const [current, refused] = [loaded.value, refusal.value];
-  const source = current?.source ?? "florence";
+  const source = current?.source ?? FIRST_GRAPH;
   const options: Option<BuiltIn | "file">[] = optionsOf(CATALOGUE);
   if (source instanceof File) options.push(["file", source.name]);
   const editable = refused ?? current;
@@ -98,14 +98,14 @@ export function GraphBar({ idle }: { idle: boolean }) {
           onChange={(choice) => choice === "file" || load(choice)}
         />
         <FilePicker />
-        {current && (
+        {current && !idle && (
           <Checkbox label="Directed" checked={current.graph.directed} onChange={(on) => setDirected(current, on)} />
         )}
-        {current?.graph.weights && (
+        {usesWeights && current?.graph.weights && (
           <Checkbox label="Use weights" checked={current.weighted} onChange={(on) => setWeighted(current, on)} />
         )}
         <p role="status">{current ? <Summary current={current} /> : "Loading the first graph…"}</p>
-        {idle && <p class="aside idle">For the first three views: this one has its own data.</p>}
+        {idle && <p class="aside idle">This view has data of its own.</p>}
       </div>
       <Fault>
         {refused && (

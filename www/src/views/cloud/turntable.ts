@@ -3,10 +3,11 @@ import type { Camera, Cloud } from "../../cloud/settings";
 const RADIANS_PER_MS = 0.0003;
 /** A larger picture is drawn smaller and stretched. */
 const MAX_PIXELS = 1_200_000;
+/** It outlasts each turntable, so that the user finds the cloud as they left it. */
+const camera: Camera = { yaw: 0.35, pitch: 0.55 };
 
 /** Draws a cloud whenever its picture is out of date, one frame at a time. */
 export class Turntable {
-  private readonly camera: Camera = { yaw: 0.35, pitch: 0.55 };
   private readonly observer = new ResizeObserver(() => this.redraw());
   private turning = false;
   private stale = false;
@@ -27,8 +28,8 @@ export class Turntable {
   }
 
   turn(yaw: number, pitch: number): void {
-    this.camera.yaw += yaw;
-    this.camera.pitch = Math.min(Math.PI / 2, Math.max(-Math.PI / 2, this.camera.pitch + pitch));
+    camera.yaw += yaw;
+    camera.pitch = Math.min(Math.PI / 2, Math.max(-Math.PI / 2, camera.pitch + pitch));
     this.redraw();
   }
 
@@ -50,11 +51,11 @@ export class Turntable {
     while (this.stale || this.turning) {
       const now = await new Promise(requestAnimationFrame);
       if (this.stopped) return;
-      if (this.turning) this.camera.yaw += RADIANS_PER_MS * Math.min(200, now - (last ?? now));
+      if (this.turning) camera.yaw += RADIANS_PER_MS * Math.min(200, now - (last ?? now));
       last = now;
       this.stale = false;
       this.fit();
-      await this.cloud.draw(this.camera);
+      await this.cloud.draw(camera);
     }
     this.running = false;
     this.canvas.ariaBusy = "false";

@@ -9,6 +9,7 @@ import { count, messageOf } from "../../format";
 import { backend } from "../../state/engine";
 import { reducedMotion } from "../../state/media";
 import { useLatest } from "../../state/use-computed";
+import { useKept } from "../../state/use-kept";
 import { Code } from "../../ui/code";
 import { PlayButton, Slider } from "../../ui/controls";
 import { Stage } from "../../ui/stage";
@@ -48,7 +49,7 @@ function CloudStage({ on }: { on: BackendInfo["backend"] }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [table, setTable] = useState<Turntable | null>(null);
   const [fault, setFault] = useState<string | undefined>(undefined);
-  const [turning, setTurning] = useState(!reducedMotion.value);
+  const [turning, setTurning] = useKept(CloudView, "turning", !reducedMotion.value);
   useEffect(() => {
     const element = canvas.current as HTMLCanvasElement;
     const onFault = (error: unknown): void => setFault(messageOf(error));

@@ -12,6 +12,7 @@ import { compute } from "../../state/engine";
 import type { Loaded } from "../../state/graph";
 import { dark, reducedMotion } from "../../state/media";
 import { useComputed } from "../../state/use-computed";
+import { useKept } from "../../state/use-kept";
 import { useTicker } from "../../state/use-ticker";
 import { BRUSHES, toggledPaint } from "../../ui/brushes";
 import { Code } from "../../ui/code";
@@ -25,6 +26,7 @@ import { roundsProgram } from "./program";
 import { PROCESSES } from "./wording";
 
 const process = signal<Process>("spread");
+export const processUsesWeights = (): boolean => process.value === "pagerank";
 
 /** The nodes of the highest rank, or how many nodes each label holds. */
 function barsOf({ tally, leaders = [] }: Frame, names: string[], isDark: boolean): Bar[] {
@@ -49,11 +51,11 @@ async function download(query: ManyRoundsQuery, round: number, names: string[]):
 
 export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
   const { graph, part } = loaded;
-  const [node, setNode] = useState(part.hubs[0] as number);
-  const [paint, setPaint] = useState(() => firstPaint(part, graph.directed));
-  const [brush, setBrush] = useState<number>(LABELS.length);
-  const [round, setRound] = useState(0);
-  const [wantsPlay, setPlaying] = useState(!reducedMotion.value);
+  const [node, setNode] = useKept(part, "many-rounds/node", part.hubs[0] as number);
+  const [paint, setPaint] = useKept(part, "many-rounds/paint", () => firstPaint(part, graph.directed));
+  const [brush, setBrush] = useKept<number>(part, "many-rounds/brush", LABELS.length);
+  const [round, setRound] = useKept(part, "many-rounds/round", 0);
+  const [wantsPlay, setPlaying] = useKept(part, "many-rounds/wantsPlay", !reducedMotion.value);
   const [downloadFault, setDownloadFault] = useState<string | undefined>(undefined);
 
   const query = { process: process.value, paint };

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import labelled from "../../../model/labelled.json";
 import type { ModelName, Prediction } from "../../compute/model";
 import { bodyOf, graphLines, printing, program } from "../../compute/snippet";
@@ -13,6 +13,7 @@ import type { Edges } from "../../graph/types";
 import { spawnGraphWorker } from "../../state/graph";
 import { dark } from "../../state/media";
 import { useComputed } from "../../state/use-computed";
+import { useKept } from "../../state/use-kept";
 import { Code } from "../../ui/code";
 import { Button, Fault, optionsOf, Segmented, Swatch } from "../../ui/controls";
 import { NodePicker } from "../../ui/node-picker";
@@ -72,16 +73,16 @@ function Misses({ scene, members }: { scene: Scene; members: number[] }) {
 
 function ClubView({ club }: { club: Club }) {
   const { graph, sides } = club;
-  const [model, setModel] = useState<ModelName>("gcn");
-  const [member, setMember] = useState(FIRST_PICK);
-  const [cut, setCut] = useState<ReadonlySet<number>>(new Set());
+  const [model, setModel] = useKept<ModelName>(club, "model", "gcn");
+  const [member, setMember] = useKept(club, "member", FIRST_PICK);
+  const [cut, setCut] = useKept<ReadonlySet<number>>(club, "cut", new Set());
   const {
     value: prediction,
     busy,
     fault,
   } = useComputed((api) => api.predict(model, without(graph, cut)), [model, cut]);
 
-  const ties = { graph, cut, onToggle: (edge: number) => setCut((before) => toggled(before, edge)) };
+  const ties = { graph, cut, onToggle: (edge: number) => setCut(toggled(cut, edge)) };
   const isDark = dark.value;
   const look = (node: number): NodeLook => {
     const verdict = prediction && verdictOn(prediction, node);
@@ -174,8 +175,9 @@ function ClubView({ club }: { club: Club }) {
 }
 
 export function ModelView() {
-  const [club, setClub] = useState<Club | { fault: string } | null>(null);
+  const [club, setClub] = useKept<Club | { fault: string } | null>(ModelView, "club", null);
   useEffect(() => {
+    if (club && !("fault" in club)) return;
     const worker = spawnGraphWorker();
     worker
       .call((api) => api.club())

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { OneRound, Rule } from "../../compute/one-round";
 import { bodyOf, graphLines, list, printing, program } from "../../compute/snippet";
 import { downloadCsv } from "../../download";
@@ -11,6 +11,7 @@ import { busiest } from "../../graph/busiest";
 import type { Loaded } from "../../state/graph";
 import { dark, reducedMotion } from "../../state/media";
 import { useComputed } from "../../state/use-computed";
+import { useKept } from "../../state/use-kept";
 import { useTicker } from "../../state/use-ticker";
 import { Code } from "../../ui/code";
 import { Button, optionsOf, PlayButton, Segmented } from "../../ui/controls";
@@ -28,6 +29,7 @@ const STEP_OPTIONS = [
 ] as const;
 
 const rule = signal<Rule>("sum");
+export const ruleUsesWeights = (): boolean => rule.value !== "attention";
 
 function narrate(step: Step, round: OneRound, name: string): string {
   const { numMessages, messages } = round;
@@ -54,10 +56,10 @@ function useLook(round: OneRound | undefined, reduced: boolean): (node: number) 
 
 export function OneRoundView({ loaded }: { loaded: Loaded }) {
   const { graph, part, weighted } = loaded;
-  const [node, setNode] = useState(() => busiest(part, graph.directed, "dst")[0] as number);
-  const [seed, setSeed] = useState(1);
-  const [playing, setPlaying] = useState(!reducedMotion.value);
-  const [step, setStep] = useState<Step>(playing ? "gather" : "message");
+  const [node, setNode] = useKept(part, "one-round/node", () => busiest(part, graph.directed, "dst")[0] as number);
+  const [seed, setSeed] = useKept(part, "one-round/seed", 1);
+  const [playing, setPlaying] = useKept(part, "one-round/playing", !reducedMotion.value);
+  const [step, setStep] = useKept<Step>(part, "one-round/step", playing ? "gather" : "message");
 
   const query = { rule: rule.value, seed, node };
   const { value: round, busy, fault } = useComputed((api) => api.oneRound(query), [loaded, query.rule, seed, node]);

@@ -7,6 +7,7 @@ import { EDGES_PER_NODE, MAX_ROWS, type RaceSize } from "../../race/problem";
 import type { RaceApi } from "../../race/race.worker";
 import type { RaceResults } from "../../race/results";
 import { type Spawned, spawn } from "../../spawn";
+import { useKept } from "../../state/use-kept";
 import { Code } from "../../ui/code";
 import { Button, Progress, Select } from "../../ui/controls";
 import { Stage } from "../../ui/stage";
@@ -40,8 +41,8 @@ function raceProgram({ numEdges, width }: RaceSize): string {
 const results = signal<RaceResults | null>(null);
 
 export function RaceView() {
-  const [numEdges, setNumEdges] = useState(1e6);
-  const [width, setWidth] = useState(16);
+  const [numEdges, setNumEdges] = useKept(RaceView, "numEdges", 1e6);
+  const [width, setWidth] = useKept(RaceView, "width", 16);
   const [progress, setProgress] = useState<{ label: string; share: number } | null>(null);
   const [fault, setFault] = useState<string | undefined>(undefined);
   const running = useRef<Spawned<RaceApi> | null>(null);

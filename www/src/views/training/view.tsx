@@ -11,6 +11,7 @@ import { compute } from "../../state/engine";
 import type { Loaded } from "../../state/graph";
 import { dark } from "../../state/media";
 import { useComputed } from "../../state/use-computed";
+import { useKept } from "../../state/use-kept";
 import { useTicker } from "../../state/use-ticker";
 import type { ModelKind, TrainingFrame, TrainingQuery } from "../../train/settings";
 import { BRUSHES, toggledPaint } from "../../ui/brushes";
@@ -68,16 +69,16 @@ async function download(
 
 export function TrainingView({ loaded }: { loaded: Loaded }) {
   const { graph, part } = loaded;
-  const [node, setNode] = useState(part.hubs[0] as number);
-  const [paint, setPaint] = useState(() => firstPaint(part, graph.directed));
-  const [cut, setCut] = useState(new Set<number>());
-  const [tool, setTool] = useState<number>(LABELS.length);
-  const [lr, setLr] = useState(0.003);
-  const [seed, setSeed] = useState(0);
+  const [node, setNode] = useKept(part, "training/node", part.hubs[0] as number);
+  const [paint, setPaint] = useKept(part, "training/paint", () => firstPaint(part, graph.directed));
+  const [cut, setCut] = useKept(part, "training/cut", new Set<number>());
+  const [tool, setTool] = useKept<number>(part, "training/tool", LABELS.length);
+  const [lr, setLr] = useKept(part, "training/lr", 0.003);
+  const [seed, setSeed] = useKept(part, "training/seed", 0);
   // An object, so that asking for the same step of a new model is a new request.
-  const [wanted, setWanted] = useState({ step: 0 });
+  const [wanted, setWanted] = useKept(part, "training/wanted", { step: 0 });
   const [wantsPlay, setPlaying] = useState(false);
-  const [language, setLanguage] = useState<"strew" | "python">("strew");
+  const [language, setLanguage] = useKept<"strew" | "python">(part, "training/language", "strew");
   const [downloadFault, setDownloadFault] = useState<string | undefined>(undefined);
 
   const query: TrainingQuery = { model: model.value, seed, lr, paint, cut, step: wanted.step };
@@ -103,7 +104,7 @@ export function TrainingView({ loaded }: { loaded: Loaded }) {
     restart();
   };
   const togglePaint = (target: number): void => setPaint(toggledPaint(paint, target, tool));
-  const ties = { graph, cut, onToggle: (edge: number) => setCut((before) => toggled(before, edge)) };
+  const ties = { graph, cut, onToggle: (edge: number) => setCut(toggled(cut, edge)) };
   const save = (what: "predictions" | "weights" | "inputs") => () =>
     download(what, query, graph.names).catch((error: unknown) => setDownloadFault(messageOf(error)));
   const slot = part.slotOf[node] as number;

@@ -1,0 +1,11 @@
+// What a visitor does on a laptop, and on a phone.
+import { test } from "node:test";
+import { keepsWork } from "./support/keeping.mjs";
+import { useDemo, WIDTHS } from "./support/page.mjs";
+
+const visit = useDemo();
+
+for (const width of WIDTHS) {
+  const at = (title, body) => test(`${title}, at ${width} px`, () => visit({ width }, body));
+  at("each view keeps its work, and the address its choices", keepsWork);
+}
