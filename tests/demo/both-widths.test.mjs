@@ -2,10 +2,12 @@
 import { test } from "node:test";
 import { keepsWork } from "./support/keeping.mjs";
 import { useDemo, WIDTHS } from "./support/page.mjs";
+import { tellsTheTruth } from "./support/truth.mjs";
 
 const visit = useDemo();
 
 for (const width of WIDTHS) {
-  const at = (title, body) => test(`${title}, at ${width} px`, () => visit({ width }, body));
+  const at = (title, body) => test(`${title}, at ${width} px`, () => visit({ width, backend: "wasm" }, body));
   at("each view keeps its work, and the address its choices", keepsWork);
+  at("what is shown or saved is what it claims to be", tellsTheTruth);
 }

@@ -20,7 +20,7 @@ test("the copied code runs, and prints the page's results", () =>
     const strongest = (rows) => [0, 4, 8].map((at) => Math.max(...rows.slice(at, at + 4)));
     assertClose(strongest(await printed()), column(await demo.download(), "strength"), EXACT);
     for (const [process, title] of [
-      ["PageRank", "rank"],
+      ["PageRank", "after round 3"],
       ["Over-smoothing", "feature"],
     ]) {
       await demo.choose(process);

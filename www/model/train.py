@@ -3,6 +3,8 @@
 Usage: python train.py
 
 Needs torch, torch_geometric, networkx and safetensors. Nothing is downloaded.
+A member's features are their side if it is known, and else zeros, so a model can tell the
+others apart only by their friendships.
 Every layer is two numbers wide, so that the page can plot it without a projection.
 """
 
@@ -51,22 +53,28 @@ def main() -> None:
     club = nx.karate_club_graph()
     edge_index = to_undirected(torch.tensor(list(club.edges)).T)
     truth = torch.tensor([CLUBS.index(club.nodes[member]["club"]) for member in club])
-    labelled = torch.tensor(json.loads((HERE / "labelled.json").read_text(encoding="utf-8")))
-    x = torch.eye(len(club))
+    known = json.loads((HERE / "labelled.json").read_text(encoding="utf-8"))
+    members, sides = torch.tensor(known["members"]), torch.tensor(known["sides"])
+    x = torch.zeros(len(club), len(CLUBS))
+    x[members, sides] = 1
 
     torch.set_num_threads(1)
     for name, layer in LAYERS.items():
         torch.manual_seed(SEED)
-        model = Net(layer, len(club))
+        model = Net(layer, len(CLUBS))
         optimizer = torch.optim.Adam(model.parameters(), lr=0.01, weight_decay=1e-3)
         for _ in range(EPOCHS):
             optimizer.zero_grad()
-            scores = model(x, edge_index)
-            nn.functional.cross_entropy(scores[labelled], truth[labelled]).backward()
+            # Each member in turn is hidden and guessed from the rest, under both namings of the sides.
+            for member, side in zip(members, sides, strict=True):
+                hidden = x.index_fill(0, member, 0)
+                scores = [model(hidden, edge_index), model(hidden.flip(1), edge_index).flip(1)]
+                nn.functional.cross_entropy(torch.stack(scores)[:, member], side.repeat(2)).backward()
             optimizer.step()
         right = int((model.eval()(x, edge_index).argmax(1) == truth).sum())
+        alone = int((model(x, edge_index[:, :0]).argmax(1) == truth).sum())
         save_file(model.state_dict(), HERE / f"{name}.safetensors")
-        print(f"{name}: {right} of {len(club)} members right")
+        print(f"{name}: {right} of {len(club)} members right, and {alone} with no ties")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import Papa from "papaparse";
+import type { NamedGraph } from "./graph/types";
 
 export type Column = [title: string, values: ArrayLike<number | string>];
 
@@ -18,7 +19,8 @@ export function downloadFile(fileName: string, content: Uint8Array | Blob): void
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-export function downloadCsv(fileName: string, names: string[], columns: Column[]): void {
+export function downloadCsv(fileName: string, { names, ids }: NamedGraph, columns: Column[]): void {
+  const text = toCsv(names, ids ? [["id", ids], ...columns] : columns);
   // Without a byte-order mark, Excel does not read the names as UTF-8.
-  downloadFile(fileName, new Blob(["\ufeff", toCsv(names, columns), "\r\n"], { type: "text/csv" }));
+  downloadFile(fileName, new Blob(["\ufeff", text, "\r\n"], { type: "text/csv" }));
 }

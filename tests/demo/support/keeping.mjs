@@ -50,6 +50,8 @@ export async function keepsWork(demo) {
   }
   assert.match(left.get("Live training").text, /Restore 1 edge.*Step 2.*3 ringed nodes/s);
 
+  await demo.select("Back end", "Auto");
+  assert.doesNotMatch(page.url(), /backend/);
   await demo.select("Back end", "WebAssembly");
   await demo.select("Graph", "Karate club");
   await demo.show("Live training");

@@ -136,9 +136,11 @@ function twoLayers(model, weights, arcs, x) {
 }
 
 /** The karate club's model: each node's probability of each class. */
-export function classify(model, weights, arcs, numNodes) {
-  const identity = Array.from({ length: numNodes }, (_, i) => Array.from({ length: numNodes }, (_, j) => +(i === j)));
-  return conv(model, weights, "conv3", arcs, tanh(twoLayers(model, weights, arcs, identity))).map(softmax);
+export function classify(model, weights, arcs, numNodes, { members, sides }) {
+  const x = Array.from({ length: numNodes }, (_, i) =>
+    [0, 1].map((side) => Number(sides[members.indexOf(i)] === side)),
+  );
+  return conv(model, weights, "conv3", arcs, tanh(twoLayers(model, weights, arcs, x))).map(softmax);
 }
 
 /** The model that is trained live: each node's place in the embedding, and its probability of each label. */

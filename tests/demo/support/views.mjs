@@ -23,6 +23,7 @@ const ARCS = [
   [5, 6, 1],
 ].map(([from, to, weight]) => ({ from, to, weight }));
 const FILE = ["from,to,weight", ...ARCS.map(({ from, to, weight }) => [NAMES[from], NAMES[to], weight])].join("\n");
+const KNOWN = requireFromDemo("./model/labelled.json");
 const RULES = { sum: "Sum", mean: "Mean", max: "Max", gcn: "GCN", attention: "Attention" };
 
 async function checkRound(demo, rule, arcs, node) {
@@ -98,7 +99,7 @@ async function manyRounds(demo) {
     (x) => plain.pagerank(ARCS, x),
     NAMES.map(() => 1 / NAMES.length),
   );
-  assertClose(column(await demo.download(), "rank"), ranks, EXACT);
+  assertClose(column(await demo.download(), "after round 12"), ranks, EXACT);
   assertClose(await demo.numbers(".standings td:last-child"), ranks.toSorted((a, b) => b - a).slice(0, 5), SHOWN);
   assertClose(await demo.numbers(".readout"), [ranks[4]], SHOWN);
 
@@ -112,7 +113,7 @@ async function manyRounds(demo) {
 
 async function checkModel(demo, model, ties, sides) {
   const weights = readSafetensors(readFileSync(`${WWW}model/${model}.safetensors`));
-  const chances = plain.classify(model, weights, plain.bothWays(ties), sides.length);
+  const chances = plain.classify(model, weights, plain.bothWays(ties), sides.length, KNOWN);
   const predicted = chances.map(([first, second]) => (first > second ? "instructor" : "officer"));
   const rows = await demo.download();
   assert.deepEqual(
@@ -150,6 +151,10 @@ async function trainedModel(demo) {
     );
     assert.notEqual(cut.shown, whole.shown);
     await demo.press("Restore 1 tie");
+    // With no ties, nothing tells the 30 unknown members apart.
+    const weights = readSafetensors(readFileSync(`${WWW}model/${model}.safetensors`));
+    const alone = plain.classify(model, weights, [], sides.length, KNOWN);
+    assert.equal(new Set(alone.filter((_, member) => !KNOWN.members.includes(member)).map(String)).size, 1);
   }
   assert.equal(await demo.page.locator(".embedding path.dot").count(), 3 * 34);
 }

@@ -52,9 +52,11 @@ function trainerFor(query: TrainingQuery): Trainer {
   return trainer;
 }
 
-function trained(): Trainer {
-  if (!trainer) throw new Error("No model is in training.");
-  return trainer;
+/** The trainer at the step that `query` asks for, even if the page has yet to send that request. */
+async function trainedTo(query: TrainingQuery): Promise<Trainer> {
+  const current = trainerFor(query);
+  await current.advance(query, Int32Array.of(0));
+  return current;
 }
 
 function cloud(): Pipeline {
@@ -98,8 +100,9 @@ const api = {
   wholeFrame: (query: ManyRoundsQuery, round: number) => inTurn(() => wholeFrame(current(), query, round)),
   predict: (name: ModelName, club: Edges) => inTurn(() => predict(running(), name, club)),
   train: (query: TrainingQuery, drawn: Int32Array) => inTurn(() => trainerFor(query).advance(query, drawn)),
-  predictions: () => inTurn(() => trained().predictions()),
-  trainedFile: (what: "weights" | "inputs") => inTurn(() => trained()[`${what}File`]()),
+  predictions: (query: TrainingQuery) => inTurn(async () => (await trainedTo(query)).predictions()),
+  trainedFile: (query: TrainingQuery, what: "weights" | "inputs") =>
+    inTurn(async () => (await trainedTo(query))[`${what}File`]()),
   scanMarks: () => inTurn(() => read(cloud().scanMarks as Floats)),
   smoothCloud: (settings: CloudSettings) => inTurn(() => cloud().run(settings, (marks) => read(marks as Floats))),
 };

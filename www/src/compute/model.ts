@@ -3,10 +3,11 @@ import type { Engine } from "strew";
 import { gatConv, gcnConv, type Layer, readSafetensors, type Weights } from "strew/nn";
 import gatUrl from "../../model/gat.safetensors?url";
 import gcnUrl from "../../model/gcn.safetensors?url";
+import known from "../../model/labelled.json";
 import { fetchBytes } from "../fetch";
 import { arcsOf } from "../graph/arcs";
 import type { Edges } from "../graph/types";
-import { classify, identity } from "./recipes";
+import { classify, knownSides } from "./recipes";
 import { read } from "./tensors";
 
 const MODELS = {
@@ -43,7 +44,7 @@ export async function predict(engine: Engine, name: ModelName, edges: Edges): Pr
   try {
     const reads = engine.scope(() => {
       const graph = engine.graph({ src, dst, numNodes });
-      const x = identity(engine, graph);
+      const x = knownSides(engine, graph, known);
       return classify({ engine, graph, x, edge: undefined }, layers).map(read);
     });
     const embeddings = await Promise.all(reads);

@@ -2,6 +2,8 @@
 export type Process = "spread" | "pagerank" | "blur";
 
 export const ROUNDS = 30;
+/** Each round of PageRank leaves at most 85% of the error, so this many leave less than float32 can show. */
+export const CONVERGED = 110;
 
 /** Label n is `LABELS[n - 1]`; 0 is none. */
 export const LABELS = ["A", "B", "C"] as const;

@@ -79,10 +79,10 @@ export function blur({ engine, graph, x }: Inputs): Floats {
   return next;
 }
 
-export function identity(engine: Engine, graph: Graph): Floats {
-  // a member's only feature is who they are
-  const members = engine.arange(graph.numDst);
-  const x = members.reshape([-1, 1]).eq(members).cast("float32");
+export function knownSides(engine: Engine, graph: Graph, known: Record<"members" | "sides", number[]>): Floats {
+  // a known member's row marks their side, and all other rows are zero
+  const rows = engine.index(known.sides).reshape([-1, 1]).eq([0, 1]).cast("float32");
+  const x = engine.scatter(rows, known.members, { size: graph.numDst });
   return x;
 }
 

@@ -12,8 +12,9 @@ import type { BuiltIn } from "./catalogue";
 
 function fromGraphology(graph: UndirectedGraph, nameOf: (id: string) => string): Reading {
   const builder = new GraphBuilder();
-  for (const id of graph.nodes()) builder.node(id, nameOf(id));
-  for (const { source, target } of graph.edgeEntries()) builder.edge(builder.node(source), builder.node(target));
+  for (const id of graph.nodes()) builder.node(nameOf(id));
+  for (const { source, target } of graph.edgeEntries())
+    builder.edge(builder.node(nameOf(source)), builder.node(nameOf(target)));
   return { graph: builder.finish(false, null), how: "", notes: [] };
 }
 

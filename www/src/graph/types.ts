@@ -9,6 +9,8 @@ export interface Edges {
 
 export interface NamedGraph extends Edges {
   names: string[];
+  /** What the file calls each node, where that is not always its name. Names may repeat, and ids do not. */
+  ids?: string[];
 }
 
 /** The part of a graph that is drawn. A slot is a position in `nodes`. */

@@ -21,6 +21,7 @@ const CONTESTANTS: [name: string, options: EngineOptions][] = [
 /** Browsers blur their clocks, so a sample repeats the call until it lasts this long. */
 const SAMPLE_MS = 30;
 const SAMPLES = 5;
+const WRONG = { reason: "Its result differs from plain JavaScript's.", wrong: true };
 
 /** The median time of one repeat. The samples that find the number of repeats also warm the code up. */
 async function time(repeat: (times: number) => unknown): Promise<number> {
@@ -57,7 +58,7 @@ async function raceEngine(engine: Engine, problem: Problem, task: Task, expected
   const firstMs = performance.now() - start;
 
   const difference = largestDifference(actual, expected);
-  if (!(difference <= TOLERANCE)) throw new Error("Its result differs from plain JavaScript's.");
+  if (!(difference <= TOLERANCE)) return { difference };
   const ms = await time((times) => {
     for (let i = 0; i < times; i++) call().dispose();
     return engine.sync();
@@ -84,8 +85,9 @@ async function runHeat(problem: Problem, task: Task, begin: (name: string) => vo
       engine = await createEngine(options);
       if (options.threads === "auto" && engine.threads === 1) throw new Error(whyOneThread());
       const result = await raceEngine(engine, problem, task, expected);
-      difference = Math.max(difference, result.difference);
-      entries.push({ name, detail: detailOf(engine), timing: result.timing });
+      const { timing } = result;
+      if (timing) difference = Math.max(difference, result.difference);
+      entries.push({ name, detail: detailOf(engine), ...(timing ? { timing } : WRONG) });
     } catch (error) {
       entries.push({ name, detail: engine?.device ? detailOf(engine) : "", reason: messageOf(error) });
     } finally {

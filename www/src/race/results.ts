@@ -9,7 +9,7 @@ export interface Timing {
 }
 
 /** A contestant has a time or the reason for having none. */
-export type Entry = { name: string; detail: string } & ({ timing: Timing } | { reason: string });
+export type Entry = { name: string; detail: string } & ({ timing: Timing } | { reason: string; wrong?: boolean });
 
 export interface Heat {
   task: Task;
@@ -45,6 +45,16 @@ export function describeSize({ numEdges, width }: RaceSize): string {
   return `${count(numEdges / EDGES_PER_NODE, "node")}, ${count(numEdges, "edge")}, ${count(width, "feature")}`;
 }
 
+/** Whether the results agree. It is empty if there were none to compare. */
+export function verdictOn({ heats, difference }: RaceResults): string {
+  const wrong = heats.flatMap(({ task, entries }) =>
+    entries.flatMap((entry) => ("reason" in entry && entry.wrong ? `${entry.name} (${TASKS[task]})` : [])),
+  );
+  if (wrong.length > 0) return `✕ The results do not agree. These differ from plain JavaScript's: ${wrong.join(", ")}.`;
+  const timed = heats.some(({ entries }) => entries.some((entry) => "timing" in entry));
+  return timed ? `✓ The timed results agree. Largest relative difference: ${difference.toExponential(1)}.` : "";
+}
+
 function tableOf(heat: Heat): string[] {
   const rows = heat.entries.map((entry) => [
     entry.name,
@@ -59,7 +69,7 @@ function tableOf(heat: Heat): string[] {
 }
 
 export function toMarkdown(results: RaceResults): string {
-  const machine = results.machine.map((line) => `- ${line}`);
+  const machine = [...results.machine, verdictOn(results)].map((line) => `- ${line}`);
   return [`strew on ${describeSize(results)} (float32)`, "", ...machine, "", ...results.heats.flatMap(tableOf)].join(
     "\n",
   );

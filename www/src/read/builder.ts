@@ -57,6 +57,15 @@ export class GraphBuilder {
     if (this.src.length === 0) throw new ReadError(null, "The file has no edges.");
     const { names } = this;
     const [src, dst] = [Int32Array.from(this.src), Int32Array.from(this.dst)];
-    return { names, numNodes: names.length, src, dst, weights, directed };
+    const ids = [...this.byId.keys()];
+    return {
+      names,
+      ids: ids.some((id, node) => id !== names[node]) ? ids : undefined,
+      numNodes: names.length,
+      src,
+      dst,
+      weights,
+      directed,
+    };
   }
 }

@@ -51,7 +51,7 @@ export function spawnGraphWorker(): Spawned<GraphApi> {
 }
 
 function publish(next: Loaded): void {
-  const { names: _, weights, ...edges } = next.graph;
+  const { names: _, ids: __, weights, ...edges } = next.graph;
   const isNew = next.id !== loaded.value?.id;
   // A worker that is broken says so in the views' own calls.
   compute

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { CopyButton } from "./controls";
+import { CopyButton } from "./exports";
 
 const TOKEN = /(\/\/.*|"[^"]*"|(?<=\.)\w+(?=\())/;
 const COLUMNS = 58;

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useId, useState } from "preact/hooks";
+import { useId } from "preact/hooks";
 
 export type Option<T> = readonly [value: T, title: ComponentChildren];
 
@@ -122,28 +122,6 @@ export function PlayButton({ playing, primary, disabled, onChange }: PlayProps) 
       </svg>
       {playing ? "Pause" : "Play"}
     </button>
-  );
-}
-
-export function CopyButton({ label, text }: { label: string; text(): string }) {
-  const [outcome, setOutcome] = useState("");
-  useEffect(() => {
-    const timer = setTimeout(() => setOutcome(""), 2500);
-    return () => clearTimeout(timer);
-  }, [outcome]);
-  const copy = async (): Promise<void> => {
-    try {
-      await navigator.clipboard.writeText(text());
-      setOutcome("Copied");
-    } catch {
-      setOutcome("The browser refused the clipboard");
-    }
-  };
-  return (
-    <span class="field">
-      <span aria-live="polite">{outcome}</span>
-      <Button onClick={copy}>{label}</Button>
-    </span>
   );
 }
 

@@ -1,11 +1,17 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import { Fault } from "./controls";
+import { Exports } from "./exports";
 
 interface Props {
   title: string;
   lead: ComponentChildren;
   /** Whether the numbers shown are about to be replaced. */
   busy: boolean;
+  /** Whether they belong to other settings than those shown. They do while the stage is busy. */
+  stale?: boolean;
+  /** Stops whatever is playing. */
+  onExport?(): void;
   fault?: string;
   /** The picture, with the controls that belong to it. */
   figure: ComponentChildren;
@@ -13,19 +19,23 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** The frame that every view shares. */
-export function Stage({ title, lead, busy, fault, figure, children }: Props) {
+/** The frame that every view shares. While it is stale, its results fade, and nothing is exported. */
+export function Stage({ title, lead, busy, stale = busy, onExport, fault, figure, children }: Props) {
+  const [exportFault, onFault] = useState<string | undefined>(undefined);
   return (
-    <div class="stage" aria-busy={busy}>
-      <div class="figure">
-        <header>
-          <h2>{title}</h2>
-          <p>{lead}</p>
-        </header>
-        <Fault>{fault}</Fault>
-        {figure}
+    <Exports.Provider value={{ stale, onExport, onFault }}>
+      <div class={stale ? "stage stale" : "stage"} aria-busy={busy}>
+        <div class="figure">
+          <header>
+            <h2>{title}</h2>
+            <p>{lead}</p>
+          </header>
+          <Fault>{fault ?? exportFault}</Fault>
+          {figure}
+          {stale && <p class="stale-mark">{busy ? "Computing…" : "Out of date"}</p>}
+        </div>
+        <div class="panel">{children}</div>
       </div>
-      <div class="panel">{children}</div>
-    </div>
+    </Exports.Provider>
   );
 }

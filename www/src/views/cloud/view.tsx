@@ -98,7 +98,7 @@ function CloudStage({ on }: { on: BackendInfo["backend"] }) {
           <b>Scan</b> {count(NUM_POINTS, "point")}
         </p>
         <p>
-          <b>Smoothed</b> {report ? count(report.numVoxels, "point") : "computing…"}
+          <b>Smoothed</b> {report && !latest.busy ? count(report.numVoxels, "point") : "computing…"}
         </p>
       </div>
       <div class="row spread transport legend">

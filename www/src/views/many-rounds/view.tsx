@@ -1,13 +1,14 @@
 import { signal } from "@preact/signals";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { Frame, ManyRoundsQuery } from "../../compute/many-rounds";
-import { LABELS, type Process, ROUNDS } from "../../compute/processes";
+import { CONVERGED, LABELS, type Process, ROUNDS } from "../../compute/processes";
 import { bodyOf } from "../../compute/snippet";
 import { type Column, downloadCsv } from "../../download";
 import { CurrentGraph } from "../../draw/current-graph";
 import { neutral, ramp } from "../../draw/palette";
-import { messageOf, number } from "../../format";
+import { number } from "../../format";
 import { firstPaint } from "../../graph/busiest";
+import type { NamedGraph } from "../../graph/types";
 import { compute } from "../../state/engine";
 import type { Loaded } from "../../state/graph";
 import { dark, reducedMotion } from "../../state/media";
@@ -17,6 +18,7 @@ import { useTicker } from "../../state/use-ticker";
 import { BRUSHES, toggledPaint } from "../../ui/brushes";
 import { Code } from "../../ui/code";
 import { Button, optionsOf, PlayButton, Segmented } from "../../ui/controls";
+import { ExportButton } from "../../ui/exports";
 import { NodePicker } from "../../ui/node-picker";
 import { Plot } from "../../ui/plot";
 import { Stage } from "../../ui/stage";
@@ -42,11 +44,20 @@ function readout({ values, labels }: Frame, slot: number, noun: string): string 
   return label ? `label ${label}, ${noun} ${number(value)}` : "no label yet";
 }
 
-async function download(query: ManyRoundsQuery, round: number, names: string[]): Promise<void> {
-  const { values, labels } = await compute.call((api) => api.wholeFrame(query, round));
+/** PageRank is its converged ranks, so those come before the round's own. */
+async function download(query: ManyRoundsQuery, round: number, graph: NamedGraph): Promise<void> {
+  const frameAt = (at: number): Promise<Frame> => compute.call((api) => api.wholeFrame(query, at));
+  const { values, labels } = await frameAt(round);
+  if (query.process === "pagerank") {
+    const ranks = (await frameAt(CONVERGED)).values;
+    return downloadCsv("strew-pagerank.csv", graph, [
+      ["rank", ranks],
+      [`after round ${round}`, values],
+    ]);
+  }
   const columns: Column[] = [[PROCESSES[query.process].value, values]];
   if (labels) columns.unshift(["label", Array.from(labels, (label) => LABELS[label - 1] ?? "")]);
-  downloadCsv(`strew-${query.process}-round-${round}.csv`, names, columns);
+  downloadCsv(`strew-${query.process}-round-${round}.csv`, graph, columns);
 }
 
 export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
@@ -56,7 +67,6 @@ export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
   const [brush, setBrush] = useKept<number>(part, "many-rounds/brush", LABELS.length);
   const [round, setRound] = useKept(part, "many-rounds/round", 0);
   const [wantsPlay, setPlaying] = useKept(part, "many-rounds/wantsPlay", !reducedMotion.value);
-  const [downloadFault, setDownloadFault] = useState<string | undefined>(undefined);
 
   const query = { process: process.value, paint };
   const {
@@ -121,7 +131,8 @@ export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
       title="Repeat it, and news travels"
       lead={`Each round carries information one edge further. ${painting ? "Click nodes to paint them, and watch the labels compete." : "Drag the slider to go back and forth, and click a node to follow it."}`}
       busy={busy}
-      fault={fault ?? downloadFault}
+      onExport={() => setPlaying(false)}
+      fault={fault}
       figure={figure}
     >
       <Segmented label="Process" options={optionsOf(PROCESSES)} value={query.process} onChange={choose} />
@@ -158,13 +169,9 @@ export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
           <Code
             title="The code for each round"
             code={bodyOf(run.process)}
-            expand={() => roundsProgram(loaded, run, round || ROUNDS)}
+            expand={() => roundsProgram(loaded, run, round)}
           />
-          <Button
-            onClick={() => download(query, round, graph.names).catch((error) => setDownloadFault(messageOf(error)))}
-          >
-            Download as CSV
-          </Button>
+          <ExportButton run={() => download(query, round, graph)}>Download as CSV</ExportButton>
         </>
       )}
     </Stage>

@@ -20,7 +20,7 @@ export const PROCESSES: Record<Process, Wording> = {
   pagerank: {
     title: "PageRank",
     about:
-      "Each node shares 85% of its rank among the nodes it points to, and the rest goes to all alike. Rank collects where paths lead.",
+      "Each node shares 85% of its rank among the nodes it points to, and the rest goes to all alike. Rank collects where paths lead. The CSV file has the ranks at which it settles.",
     measure: "Rank that moved in the round",
     value: "rank",
   },

@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import labelled from "../../../model/labelled.json";
+import known from "../../../model/labelled.json";
 import type { ModelName, Prediction } from "../../compute/model";
 import { bodyOf, graphLines, printing, program } from "../../compute/snippet";
 import { downloadCsv } from "../../download";
@@ -16,6 +16,7 @@ import { useComputed } from "../../state/use-computed";
 import { useKept } from "../../state/use-kept";
 import { Code } from "../../ui/code";
 import { Button, Fault, optionsOf, Segmented, Swatch } from "../../ui/controls";
+import { ExportButton } from "../../ui/exports";
 import { NodePicker } from "../../ui/node-picker";
 import { Stage } from "../../ui/stage";
 import { TieButtons, TieLines, toggled } from "../../ui/ties";
@@ -41,13 +42,14 @@ function codeFor(model: ModelName): string {
 
 function programFor(model: ModelName, edges: Edges, { file }: Prediction): string {
   const bytes = `const bytes = Uint8Array.from(atob("${btoa(String.fromCharCode(...file))}"), (c) => c.charCodeAt(0));`;
-  const lines = [...graphLines(edges), bytes, bodyOf("identity"), "", codeFor(model), "", printing("chances")];
+  const given = `const known = ${JSON.stringify(known)};`;
+  const lines = [...graphLines(edges), bytes, given, bodyOf("knownSides"), "", codeFor(model), "", printing("chances")];
   return program([`import { ${model}Conv, readSafetensors } from "strew/nn";`], lines);
 }
 
 function download({ graph, sides }: Club, model: ModelName, prediction: Prediction): void {
   const verdicts = sides.map((_, member) => verdictOn(prediction, member));
-  downloadCsv(`strew-karate-${model}.csv`, graph.names, [
+  downloadCsv(`strew-karate-${model}.csv`, graph, [
     ["predicted", verdicts.map(({ side }) => SIDES[side])],
     ["probability", verdicts.map(({ chance }) => chance)],
     ["joined", sides.map((side) => SIDES[side] as string)],
@@ -87,7 +89,7 @@ function ClubView({ club }: { club: Club }) {
   const look = (node: number): NodeLook => {
     const verdict = prediction && verdictOn(prediction, node);
     const fill = verdict ? labelTint(verdict.side, 2 * verdict.chance - 1, isDark) : neutral(isDark);
-    return { fill, text: graph.names[node], ring: labelled.includes(node) };
+    return { fill, text: graph.names[node], ring: known.members.includes(node) };
   };
   const misses = prediction ? [...sides.keys()].filter((node) => verdictOn(prediction, node).side !== sides[node]) : [];
   const verdict = prediction && verdictOn(prediction, member);
@@ -112,7 +114,7 @@ function ClubView({ club }: { club: Club }) {
           </span>
         ))}
         <span>
-          <span class="swatch ringed" /> label known in training
+          <span class="swatch ringed" /> side is given
         </span>
         <span>✕ predicted wrongly</span>
         <span>Data: Zachary (1977)</span>
@@ -122,7 +124,7 @@ function ClubView({ club }: { club: Club }) {
   return (
     <Stage
       title="Who joins which side when the club splits?"
-      lead={`A real karate club broke in two. A network was told the side of ${labelled.length} members, and infers the rest from friendships alone. Click a friendship to cut it.`}
+      lead={`A real karate club broke in two. A network is told the side of ${known.members.length} members, and nothing about the others but their friendships. Click a friendship to cut it.`}
       busy={busy}
       fault={fault}
       figure={figure}
@@ -167,7 +169,7 @@ function ClubView({ club }: { club: Club }) {
             code={codeFor(model)}
             expand={() => programFor(model, without(graph, cut), prediction)}
           />
-          <Button onClick={() => download(club, model, prediction)}>Download as CSV</Button>
+          <ExportButton run={() => download(club, model, prediction)}>Download as CSV</ExportButton>
         </>
       )}
     </Stage>

@@ -15,6 +15,7 @@ import { useKept } from "../../state/use-kept";
 import { useTicker } from "../../state/use-ticker";
 import { Code } from "../../ui/code";
 import { Button, optionsOf, PlayButton, Segmented } from "../../ui/controls";
+import { ExportButton } from "../../ui/exports";
 import { NodePicker } from "../../ui/node-picker";
 import { Stage } from "../../ui/stage";
 import { MessageEdges, MessageTokens } from "./messages";
@@ -76,7 +77,7 @@ export function OneRoundView({ loaded }: { loaded: Loaded }) {
     setStep(next);
   };
   const download = ({ rule: used, features, out }: OneRound): void =>
-    downloadCsv(`strew-${used}.csv`, graph.names, [
+    downloadCsv(`strew-${used}.csv`, graph, [
       ["feature", features],
       [used, out],
     ]);
@@ -140,7 +141,7 @@ export function OneRoundView({ loaded }: { loaded: Loaded }) {
               )
             }
           />
-          <Button onClick={() => download(round)}>Download as CSV</Button>
+          <ExportButton run={() => download(round)}>Download as CSV</ExportButton>
         </>
       )}
     </Stage>

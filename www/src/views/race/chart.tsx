@@ -1,8 +1,8 @@
 import { max } from "d3-array";
 import { milliseconds } from "../../format";
 import { TASKS } from "../../race/problem";
-import { describeSize, type Heat, type RaceResults, speedUp, toMarkdown } from "../../race/results";
-import { CopyButton } from "../../ui/controls";
+import { describeSize, type Heat, type RaceResults, speedUp, toMarkdown, verdictOn } from "../../race/results";
+import { CopyButton } from "../../ui/exports";
 
 function HeatChart({ heat }: { heat: Heat }) {
   const slowest = max(heat.entries, (entry) => ("timing" in entry ? entry.timing.ms : undefined)) ?? 1;
@@ -35,7 +35,7 @@ function HeatChart({ heat }: { heat: Heat }) {
 }
 
 export function RaceChart({ results }: { results: RaceResults }) {
-  const { heats, difference } = results;
+  const { heats } = results;
   const entries = heats.flatMap((heat) => heat.entries);
   const details = new Set(entries.flatMap(({ name, detail }) => (detail ? `${name}: ${detail}.` : [])));
   return (
@@ -46,10 +46,7 @@ export function RaceChart({ results }: { results: RaceResults }) {
       ))}
       <p class="aside">{[...details].join(" ")}</p>
       <div class="row spread">
-        <p class="aside">
-          {entries.some((entry) => "timing" in entry) &&
-            `✓ The timed results agree. Largest relative difference: ${difference.toExponential(1)}.`}
-        </p>
+        <p class={entries.some((entry) => "wrong" in entry) ? "fault" : "aside"}>{verdictOn(results)}</p>
         <CopyButton label="Copy results" text={() => toMarkdown(results)} />
       </div>
     </section>

@@ -98,6 +98,7 @@ export function RaceView() {
       title="How fast is it on this device?"
       lead="Three jobs from a graph network, each done in four ways. The results are checked against each other before any time is shown."
       busy={false}
+      stale={results.value !== null && (results.value.numEdges !== numEdges || results.value.width !== width)}
       fault={fault}
       figure={figure}
     >

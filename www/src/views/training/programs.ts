@@ -45,6 +45,7 @@ export function strewProgram({ model, seed, lr, paint, cut }: TrainingQuery, edg
       bodyOf("learner"),
       bodyOf("evenStart"),
       bodyOf("ruleOut"),
+      "// from the start, with the paint, cuts and rate that were set last",
       `for (let step = 0; step <= ${steps}; step++) {`,
       indented(`${bodyOf("trainStep")}\nconsole.log(step, await loss.item());\nloss.dispose();`),
       "}",

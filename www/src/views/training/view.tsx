@@ -1,13 +1,14 @@
 import { signal } from "@preact/signals";
-import { useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { LABELS } from "../../compute/processes";
 import { downloadCsv, downloadFile } from "../../download";
 import { CurrentGraph } from "../../draw/current-graph";
 import { labelTint, neutral } from "../../draw/palette";
 import type { NodeLook } from "../../draw/scene";
-import { count, messageOf, percent } from "../../format";
+import { count, percent } from "../../format";
 import { firstPaint } from "../../graph/busiest";
-import { compute } from "../../state/engine";
+import type { NamedGraph } from "../../graph/types";
+import { backendChoice, compute } from "../../state/engine";
 import type { Loaded } from "../../state/graph";
 import { dark } from "../../state/media";
 import { useComputed } from "../../state/use-computed";
@@ -17,6 +18,7 @@ import type { ModelKind, TrainingFrame, TrainingQuery } from "../../train/settin
 import { BRUSHES, toggledPaint } from "../../ui/brushes";
 import { Code } from "../../ui/code";
 import { Button, type Option, optionsOf, PlayButton, Segmented, Select } from "../../ui/controls";
+import { ExportButton } from "../../ui/exports";
 import { NodePicker } from "../../ui/node-picker";
 import { Plot } from "../../ui/plot";
 import { Stage } from "../../ui/stage";
@@ -53,15 +55,15 @@ function lookOf(frame: TrainingFrame | undefined, paint: Map<number, number>, { 
 async function download(
   what: "predictions" | "weights" | "inputs",
   query: TrainingQuery,
-  names: string[],
+  graph: NamedGraph,
 ): Promise<void> {
   const fileName = fileNames(query.model)[what];
-  if (what !== "predictions") return downloadFile(fileName, await compute.call((api) => api.trainedFile(what)));
-  const { labels, chances, places } = await compute.call((api) => api.predictions());
-  downloadCsv(fileName, names, [
+  if (what !== "predictions") return downloadFile(fileName, await compute.call((api) => api.trainedFile(query, what)));
+  const { labels, chances, places } = await compute.call((api) => api.predictions(query));
+  downloadCsv(fileName, graph, [
     ["predicted", Array.from(labels, (label) => LABELS[label] ?? "")],
     ["probability", chances],
-    ["painted", names.map((_, node) => LABELS[(query.paint.get(node) ?? 0) - 1] ?? "")],
+    ["painted", graph.names.map((_, node) => LABELS[(query.paint.get(node) ?? 0) - 1] ?? "")],
     ["x", places.filter((_, i) => i % 2 === 0)],
     ["y", places.filter((_, i) => i % 2 === 1)],
   ]);
@@ -79,14 +81,23 @@ export function TrainingView({ loaded }: { loaded: Loaded }) {
   const [wanted, setWanted] = useKept(part, "training/wanted", { step: 0 });
   const [wantsPlay, setPlaying] = useState(false);
   const [language, setLanguage] = useKept<"strew" | "python">(part, "training/language", "strew");
-  const [downloadFault, setDownloadFault] = useState<string | undefined>(undefined);
 
   const query: TrainingQuery = { model: model.value, seed, lr, paint, cut, step: wanted.step };
-  const computed = useComputed((api) => api.train(query, part.nodes), [loaded, query.model, seed, paint, cut, wanted]);
+  const settings = useMemo(() => ({}), [loaded, query.model, seed, paint, cut, backendChoice.value]);
+  const computed = useComputed(
+    async (api) => ({ ...(await api.train(query, part.nodes)), settings }),
+    [settings, wanted],
+  );
   const { value: frame, busy, fault } = computed;
+  // While the next step is taken, the last one is still true to the number that it is shown with.
+  const onlySteps = frame?.settings === settings;
   const step = (frame?.losses.length ?? 1) - 1;
   const canStep = frame !== undefined && paint.size > 0;
   const playing = wantsPlay && canStep;
+  // A new back end starts again, and the step that is wanted must follow.
+  useLayoutEffect(() => {
+    if (!busy && frame && wanted.step !== step) setWanted({ step });
+  });
   const advance = (): void => {
     setWanted({ step: step + 1 });
     if ((step + 1) % STEPS_PER_RUN === 0) setPlaying(false);
@@ -105,8 +116,6 @@ export function TrainingView({ loaded }: { loaded: Loaded }) {
   };
   const togglePaint = (target: number): void => setPaint(toggledPaint(paint, target, tool));
   const ties = { graph, cut, onToggle: (edge: number) => setCut(toggled(cut, edge)) };
-  const save = (what: "predictions" | "weights" | "inputs") => () =>
-    download(what, query, graph.names).catch((error: unknown) => setDownloadFault(messageOf(error)));
   const slot = part.slotOf[node] as number;
   const label = LABELS[frame?.labels[slot] ?? -1];
   const cutting = tool === SCISSORS;
@@ -153,7 +162,9 @@ export function TrainingView({ loaded }: { loaded: Loaded }) {
       title="Teach a network with a few labels"
       lead="Paint some nodes and press Play. The network trains here in your browser, and labels every other node from the edges alone."
       busy={busy && !playing}
-      fault={fault ?? downloadFault}
+      stale={busy && !onlySteps}
+      onExport={() => setPlaying(false)}
+      fault={fault}
       figure={figure}
     >
       <div class="row spread">
@@ -190,14 +201,14 @@ export function TrainingView({ loaded }: { loaded: Loaded }) {
           {cutting && <TieButtons {...ties} member={node} noun="edge" />}
           <fieldset class="row downloads" aria-label="Downloads">
             <span class="aside">Download</span>
-            <Button onClick={save("predictions")}>Predictions as CSV</Button>
-            <Button onClick={save("weights")}>Weights</Button>
-            <Button onClick={save("inputs")}>Inputs</Button>
+            <ExportButton run={() => download("predictions", query, graph)}>Predictions as CSV</ExportButton>
+            <ExportButton run={() => download("weights", query, graph)}>Weights</ExportButton>
+            <ExportButton run={() => download("inputs", query, graph)}>Inputs</ExportButton>
           </fieldset>
           <Code
             title={language === "strew" ? "The code that trains it" : "Load the downloads"}
             code={language === "strew" ? strewCode(frame.model) : pythonCode(frame.model)}
-            expand={language === "strew" ? () => strewProgram(query, graph, step || STEPS_PER_RUN) : undefined}
+            expand={language === "strew" ? () => strewProgram(query, graph, query.step) : undefined}
           >
             <Segmented label="Language" options={LANGUAGES} value={language} onChange={setLanguage} />
           </Code>
