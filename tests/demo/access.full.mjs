@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { useDemo, VIEWS } from "./support/page.mjs";
+import { useDemo, VIEWS, WIDTHS } from "./support/page.mjs";
+import { everyTie } from "./support/picking.mjs";
 import { requireFromDemo } from "./support/source.mjs";
 
 const visit = useDemo();
@@ -18,7 +19,7 @@ async function audit({ page }, where) {
 }
 
 for (const [colorScheme, width] of [
-  ["light", 1440],
+  ["light", 1280],
   ["dark", 390],
 ]) {
   test(`axe finds no serious fault, and nothing overflows: ${colorScheme}, ${width} pixels`, () =>
@@ -38,6 +39,8 @@ for (const [colorScheme, width] of [
       await audit(demo, "the preview");
     }));
 }
+
+for (const width of WIDTHS) test(`a click on any tie cuts that tie, at ${width} px`, () => visit({ width }, everyTie));
 
 test("the keyboard picks and paints nodes, and the back end can be switched", () =>
   visit({ backend: "wasm" }, async (demo) => {

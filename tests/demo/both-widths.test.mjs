@@ -2,6 +2,7 @@
 import { test } from "node:test";
 import { keepsWork } from "./support/keeping.mjs";
 import { useDemo, WIDTHS } from "./support/page.mjs";
+import { picks } from "./support/picking.mjs";
 import { tellsTheTruth } from "./support/truth.mjs";
 
 const visit = useDemo();
@@ -10,4 +11,5 @@ for (const width of WIDTHS) {
   const at = (title, body) => test(`${title}, at ${width} px`, () => visit({ width, backend: "wasm" }, body));
   at("each view keeps its work, and the address its choices", keepsWork);
   at("what is shown or saved is what it claims to be", tellsTheTruth);
+  at("a click or a key picks what it points at, in sight of the picture", picks);
 }

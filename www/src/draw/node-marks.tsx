@@ -1,7 +1,7 @@
 // The nodes and names that are drawn as SVG, above the canvas.
 import { clip } from "../format";
 import { inkOn } from "./palette";
-import type { NodeLook, Scene } from "./scene";
+import { type Box, type NodeLook, overlap, type Scene } from "./scene";
 
 const MAX_NAMES = 40;
 const CHARACTER_WIDTH = 6.6;
@@ -14,9 +14,12 @@ interface Props {
   picked: number;
 }
 
-function radiusOf({ scene, look, picked }: Omit<Props, "nodes">, node: number): number {
-  const { scale = 1, ring } = look(node);
-  return Math.max(scene.radius * scale, node === picked ? 13 : ring ? 8 : 0);
+export function radiusOf(scene: Scene, { scale = 1, ring }: Partial<NodeLook>, picked: boolean): number {
+  return Math.max(scene.radius * scale, picked ? 13 : ring ? 8 : 0);
+}
+
+function radiusAt({ scene, look, picked }: Omit<Props, "nodes">, node: number): number {
+  return radiusOf(scene, look(node), node === picked);
 }
 
 export function NodeMarks(props: Props) {
@@ -26,7 +29,7 @@ export function NodeMarks(props: Props) {
         const at = props.scene.at(node);
         if (!at) return null;
         const { fill, text = "", ring, faded } = props.look(node);
-        const radius = radiusOf(props, node);
+        const radius = radiusAt(props, node);
         const fontSize = Math.min(radius * 0.95, 16, (radius * 2.5) / text.length);
         return (
           <g key={node} class={faded ? "node faded" : "node"} transform={`translate(${at.x} ${at.y})`}>
@@ -45,12 +48,12 @@ export function NodeMarks(props: Props) {
   );
 }
 
-/** Names as many of `nodes` as fit, in the order given. */
-export function NameMarks(props: Props & { names: string[] }) {
-  const { scene, names, picked } = props;
+/** Names as many of `nodes` as fit, in the order given, and clear of `taken`. */
+export function NameMarks(props: Props & { names: string[]; taken: Box[] }) {
+  const { scene, names, picked, taken } = props;
   const placed: { node: number; text: string; x: number; y: number; half: number }[] = [];
   const discs = props.nodes.flatMap((node) => {
-    const [at, radius] = [scene.at(node), radiusOf(props, node)];
+    const [at, radius] = [scene.at(node), radiusAt(props, node)];
     return at && radius >= 8 ? { ...at, radius } : [];
   });
   for (const node of props.nodes) {
@@ -59,13 +62,16 @@ export function NameMarks(props: Props & { names: string[] }) {
     const text = clip(names[node] ?? "", 22);
     const half = (text.length * CHARACTER_WIDTH) / 2;
     const x = Math.min(Math.max(at.x, half + 2), scene.size.width - half - 2);
-    const gap = radiusOf(props, node) + (node === picked ? 15 : 10);
+    const gap = radiusAt(props, node) + (node === picked ? 15 : 10);
+    const isClear = (y: number): boolean =>
+      !taken.some((box) => overlap(box, { x, y, width: 2 * half, height: LINE_HEIGHT }));
     const isFree = (y: number): boolean =>
+      isClear(y) &&
       !placed.some((other) => Math.abs(other.y - y) < LINE_HEIGHT && Math.abs(other.x - x) < other.half + half + 4) &&
       !discs.some((disc) => Math.abs(disc.y - y) < disc.radius + 4 && Math.abs(disc.x - x) < disc.radius + half - 4);
     // Messages travel toward the picked node, so a name stands on the far side.
     const away = at.y < (scene.at(picked)?.y ?? 0) ? -gap : gap;
-    const y = [at.y + away, at.y - away].find(isFree) ?? (placed.length === 0 ? at.y + gap : undefined);
+    const y = [at.y + away, at.y - away].find(isFree) ?? (placed.length === 0 ? [at.y + gap].find(isClear) : undefined);
     if (y !== undefined) placed.push({ node, text, x, y, half });
   }
   return (

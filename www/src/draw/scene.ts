@@ -1,5 +1,6 @@
 // Where things are on the screen.
 import type { ZoomTransform } from "d3-zoom";
+import { distanceToEdge } from "../graph/clutter";
 import type { Part, Positions } from "../graph/types";
 
 export interface Point {
@@ -10,6 +11,13 @@ export interface Point {
 export interface Size {
   width: number;
   height: number;
+}
+
+/** A rectangle, by its centre. */
+export type Box = Point & Size;
+
+export function overlap(a: Box, b: Box): boolean {
+  return 2 * Math.abs(a.x - b.x) < a.width + b.width && 2 * Math.abs(a.y - b.y) < a.height + b.height;
 }
 
 export interface NodeLook {
@@ -31,6 +39,8 @@ export const ARROWS: Record<string, Point | undefined> = {
 };
 
 const MAX_STRETCH = 1.8;
+/** How many pixels a click may miss a line by. */
+const LINE_REACH = 10;
 
 /** A layout, fitted to a box and then zoomed. */
 export class Scene {
@@ -74,6 +84,19 @@ export class Scene {
   nodeNear(point: Point): number | undefined {
     const reach = Math.max(this.radius + 3, 12);
     return this.cheapest(point, (dx, dy) => (Math.hypot(dx, dy) <= reach ? Math.hypot(dx, dy) : undefined));
+  }
+
+  /** The edges that the line nearest to a point stands for, by their places in the file. It may be several, or none. */
+  edgesNear(point: Point): number[] {
+    const { src, dst, edges } = this.part;
+    const end = (slot = 0): [number, number] => [this.x(slot), this.y(slot)];
+    let [nearest, lowest] = [-1, LINE_REACH];
+    for (let e = 0; e < src.length; e++) {
+      const distance = distanceToEdge(end(src[e]), end(dst[e]), [point.x, point.y]);
+      if (distance < lowest && src[e] !== dst[e]) [nearest, lowest] = [e, distance];
+    }
+    const [a, b] = [src[nearest], dst[nearest]];
+    return [...edges.filter((_, e) => (src[e] === a && dst[e] === b) || (src[e] === b && dst[e] === a))];
   }
 
   /** The node that an arrow key leads to: near, and not far off the key's direction. */

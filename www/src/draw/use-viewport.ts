@@ -2,7 +2,10 @@ import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom, zoomIdentity } from "d3-zoom";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useKept } from "../state/use-kept";
-import type { Size } from "./scene";
+import type { Point, Size } from "./scene";
+
+/** A point nearer than this to the border is brought in. */
+const MARGIN = 14;
 
 /** The plain wheel and one finger are left to scroll the page. */
 function isGesture(event: MouseEvent | TouchEvent): boolean {
@@ -42,6 +45,12 @@ export function useViewport(shown: object) {
     size,
     transform,
     zoomBy: (factor: number) => behaviour.scaleBy(selection(), factor),
+    /** Pans to a point, if it is out of sight. */
+    reveal({ x, y }: Point): void {
+      const { width = 0, height = 0 } = size ?? {};
+      if (Math.min(x, y, width - x, height - y) >= MARGIN) return;
+      behaviour.translateBy(selection(), (width / 2 - x) / transform.k, (height / 2 - y) / transform.k);
+    },
     reset: () => behaviour.transform(selection(), zoomIdentity),
   };
 }

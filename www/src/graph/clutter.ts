@@ -10,7 +10,7 @@ function side([ax, ay]: Point, [bx, by]: Point, [x, y]: Point): number {
   return (bx - ax) * (y - ay) - (by - ay) * (x - ax);
 }
 
-function distanceToEdge([ax, ay]: Point, [bx, by]: Point, [x, y]: Point): number {
+export function distanceToEdge([ax, ay]: Point, [bx, by]: Point, [x, y]: Point): number {
   const [dx, dy] = [bx - ax, by - ay];
   const t = Math.min(1, Math.max(0, ((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy) || 0));
   return Math.hypot(x - ax - t * dx, y - ay - t * dy);

@@ -52,5 +52,5 @@ export function partOf(edges: Edges): Part {
   });
   const slots = (ends: Int32Array): Int32Array => drawn.map((e) => slotOf[ends[e] as number] as number);
   const hubs = nodes.toSorted((a, b) => (degrees[b] as number) - (degrees[a] as number));
-  return { nodes, slotOf, src: slots(edges.src), dst: slots(edges.dst), hubs };
+  return { nodes, slotOf, edges: drawn, src: slots(edges.src), dst: slots(edges.dst), hubs };
 }

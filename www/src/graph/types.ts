@@ -18,7 +18,8 @@ export interface Part {
   nodes: Int32Array;
   /** Each node's slot, or -1. */
   slotOf: Int32Array;
-  /** The drawn edges, as slots. */
+  /** The drawn edges: their places in the file, and their ends as slots. */
+  edges: Int32Array;
   src: Int32Array;
   dst: Int32Array;
   /** Drawn nodes, from the best connected down. */

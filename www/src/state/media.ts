@@ -11,3 +11,5 @@ function matches(query: string): ReadonlySignal<boolean> {
 
 export const dark = matches("(prefers-color-scheme: dark)");
 export const reducedMotion = matches("(prefers-reduced-motion: reduce)");
+/** Whether the panel is below the picture, as in layout.css. */
+export const narrow = matches("(max-width: 1000px)");

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { narrow } from "../state/media";
 import { Fault } from "./controls";
 import { Exports } from "./exports";
 
@@ -13,6 +14,8 @@ interface Props {
   /** Stops whatever is playing. */
   onExport?(): void;
   fault?: string;
+  /** The view's main choice. It heads the panel, or the picture where the panel is below. */
+  choice?: ComponentChildren;
   /** The picture, with the controls that belong to it. */
   figure: ComponentChildren;
   /** The panel beside the picture. */
@@ -20,7 +23,7 @@ interface Props {
 }
 
 /** The frame that every view shares. While it is stale, its results fade, and nothing is exported. */
-export function Stage({ title, lead, busy, stale = busy, onExport, fault, figure, children }: Props) {
+export function Stage({ title, lead, busy, stale = busy, onExport, fault, choice, figure, children }: Props) {
   const [exportFault, onFault] = useState<string | undefined>(undefined);
   return (
     <Exports.Provider value={{ stale, onExport, onFault }}>
@@ -31,10 +34,14 @@ export function Stage({ title, lead, busy, stale = busy, onExport, fault, figure
             <p>{lead}</p>
           </header>
           <Fault>{fault ?? exportFault}</Fault>
+          {narrow.value && choice}
           {figure}
           {stale && <p class="stale-mark">{busy ? "Computing…" : "Out of date"}</p>}
         </div>
-        <div class="panel">{children}</div>
+        <div class="panel">
+          {!narrow.value && choice}
+          {children}
+        </div>
       </div>
     </Exports.Provider>
   );

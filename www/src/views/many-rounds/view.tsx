@@ -133,10 +133,9 @@ export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
       busy={busy}
       onExport={() => setPlaying(false)}
       fault={fault}
+      choice={<Segmented label="Process" options={optionsOf(PROCESSES)} value={query.process} onChange={choose} />}
       figure={figure}
     >
-      <Segmented label="Process" options={optionsOf(PROCESSES)} value={query.process} onChange={choose} />
-      <p class="about">{PROCESSES[query.process].about}</p>
       {painting && (
         <div class="row spread">
           <Segmented label="Label to paint" options={BRUSHES} value={brush} onChange={setBrush} />
@@ -154,6 +153,7 @@ export function ManyRoundsView({ loaded }: { loaded: Loaded }) {
             <NodePicker names={graph.names} picked={node} onPick={setNode} />
             <p class="readout">{readout(frame, part.slotOf[node] as number, PROCESSES[run.process].value)}</p>
           </div>
+          <p class="about">{PROCESSES[query.process].about}</p>
           <Plot
             unit="round"
             title={PROCESSES[run.process].measure}

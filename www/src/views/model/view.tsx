@@ -19,7 +19,7 @@ import { Button, Fault, optionsOf, Segmented, Swatch } from "../../ui/controls";
 import { ExportButton } from "../../ui/exports";
 import { NodePicker } from "../../ui/node-picker";
 import { Stage } from "../../ui/stage";
-import { TieButtons, TieLines, toggled } from "../../ui/ties";
+import { CutLines, TieButtons, toggled } from "../../ui/ties";
 import { Embedding } from "./embedding";
 import { SIDES, verdictOn } from "./sides";
 
@@ -84,7 +84,7 @@ function ClubView({ club }: { club: Club }) {
     fault,
   } = useComputed((api) => api.predict(model, without(graph, cut)), [model, cut]);
 
-  const ties = { graph, cut, onToggle: (edge: number) => setCut(toggled(cut, edge)) };
+  const ties = { graph, cut, onToggle: (edges: number[]) => setCut(toggled(cut, edges)) };
   const isDark = dark.value;
   const look = (node: number): NodeLook => {
     const verdict = prediction && verdictOn(prediction, node);
@@ -99,12 +99,13 @@ function ClubView({ club }: { club: Club }) {
       <GraphView
         part={club.part}
         positions={club.positions}
-        edges="own"
+        edges="undirected"
         label="The karate club, coloured by predicted side."
         look={look}
         picked={member}
         onPick={setMember}
-        under={(scene) => <TieLines {...ties} scene={scene} picked={member} />}
+        onLine={ties.onToggle}
+        under={(scene) => <CutLines graph={graph} cut={cut} scene={scene} />}
         over={(scene) => <Misses scene={scene} members={misses} />}
       />
       <div class="row transport legend">
@@ -127,17 +128,19 @@ function ClubView({ club }: { club: Club }) {
       lead={`A real karate club broke in two. A network is told the side of ${known.members.length} members, and nothing about the others but their friendships. Click a friendship to cut it.`}
       busy={busy}
       fault={fault}
+      choice={
+        <div class="row spread">
+          <Segmented label="Model" options={optionsOf(MODELS)} value={model} onChange={setModel} />
+          <p class="score" aria-live="polite">
+            <b>{prediction ? sides.length - misses.length : "…"}</b> of {sides.length} right
+          </p>
+          <Button disabled={cut.size === 0} onClick={() => setCut(new Set())}>
+            Restore {cut.size > 0 ? count(cut.size, "tie") : "ties"}
+          </Button>
+        </div>
+      }
       figure={figure}
     >
-      <div class="row spread">
-        <Segmented label="Model" options={optionsOf(MODELS)} value={model} onChange={setModel} />
-        <p class="score" aria-live="polite">
-          <b>{prediction ? sides.length - misses.length : "…"}</b> of {sides.length} right
-        </p>
-        <Button disabled={cut.size === 0} onClick={() => setCut(new Set())}>
-          Restore {cut.size > 0 ? count(cut.size, "tie") : "ties"}
-        </Button>
-      </div>
       <div class="row spread">
         <NodePicker label="Member" names={graph.names} picked={member} onPick={setMember} />
         <p class="readout" aria-live="polite">

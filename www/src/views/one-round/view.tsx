@@ -19,6 +19,7 @@ import { ExportButton } from "../../ui/exports";
 import { NodePicker } from "../../ui/node-picker";
 import { Stage } from "../../ui/stage";
 import { MessageEdges, MessageTokens } from "./messages";
+import { tagsOf } from "./routes";
 import { RULES, STEPS, type Step } from "./rules";
 import { Working } from "./working";
 
@@ -91,6 +92,7 @@ export function OneRoundView({ loaded }: { loaded: Loaded }) {
         picked={node}
         featured={round?.messages.slice(0, 30).map(({ from }) => from)}
         onPick={pick}
+        taken={(scene) => (round ? tagsOf(scene, round).flatMap(({ sent }) => sent ?? []) : [])}
         under={(scene) => round && <MessageEdges scene={scene} round={round} />}
         over={(scene) => round && <MessageTokens scene={scene} round={round} step={step} />}
       />
@@ -107,19 +109,21 @@ export function OneRoundView({ loaded }: { loaded: Loaded }) {
       lead="Each node holds a number, its feature. In one round it collects its neighbours' numbers and reduces them to one. That is the heart of a graph neural network. Click any node."
       busy={busy}
       fault={fault}
+      choice={
+        <Segmented
+          label="Aggregation"
+          options={optionsOf(RULES)}
+          value={rule.value}
+          onChange={(next) => (rule.value = next)}
+        />
+      }
       figure={figure}
     >
-      <Segmented
-        label="Aggregation"
-        options={optionsOf(RULES)}
-        value={rule.value}
-        onChange={(next) => (rule.value = next)}
-      />
-      <p class="about">{RULES[rule.value].about}</p>
       <div class="row spread">
         <NodePicker names={graph.names} picked={node} onPick={pick} />
         <Button onClick={() => setSeed(seed + 1)}>New numbers</Button>
       </div>
+      <p class="about">{RULES[rule.value].about}</p>
       {part.slotOf[node] === -1 && <p class="aside">This node is outside the part that is drawn.</p>}
       {round && (
         <>

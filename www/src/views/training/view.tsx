@@ -23,7 +23,7 @@ import { NodePicker } from "../../ui/node-picker";
 import { Plot } from "../../ui/plot";
 import { Stage } from "../../ui/stage";
 import { Standings, tallyBars } from "../../ui/standings";
-import { TieButtons, TieLines, toggled } from "../../ui/ties";
+import { CutLines, TieButtons, toggled } from "../../ui/ties";
 import { EmbeddingMap } from "./embedding-map";
 import { fileNames, MODELS, pythonCode, strewCode, strewProgram } from "./programs";
 
@@ -115,7 +115,7 @@ export function TrainingView({ loaded }: { loaded: Loaded }) {
     restart();
   };
   const togglePaint = (target: number): void => setPaint(toggledPaint(paint, target, tool));
-  const ties = { graph, cut, onToggle: (edge: number) => setCut(toggled(cut, edge)) };
+  const ties = { graph, cut, onToggle: (edges: number[]) => setCut(toggled(cut, edges)) };
   const slot = part.slotOf[node] as number;
   const label = LABELS[frame?.labels[slot] ?? -1];
   const cutting = tool === SCISSORS;
@@ -140,7 +140,8 @@ export function TrainingView({ loaded }: { loaded: Loaded }) {
         featured={[...paint.keys()]}
         onPick={setNode}
         onActivate={cutting ? undefined : togglePaint}
-        under={(scene) => <TieLines {...ties} scene={scene} picked={node} overlay={cutting ? "live" : "inert"} />}
+        onLine={cutting ? ties.onToggle : undefined}
+        under={(scene) => <CutLines graph={graph} cut={cut} scene={scene} />}
       />
       <div class="row transport">
         <PlayButton primary playing={playing} disabled={!canStep} onChange={setPlaying} />
@@ -165,15 +166,29 @@ export function TrainingView({ loaded }: { loaded: Loaded }) {
       stale={busy && !onlySteps}
       onExport={() => setPlaying(false)}
       fault={fault}
+      choice={
+        <div class="row spread">
+          <Segmented label="Model" options={optionsOf(MODELS)} value={query.model} onChange={chooseModel} />
+          <Select label="Learning rate" options={RATES} value={lr} onChange={setLr} />
+        </div>
+      }
       figure={figure}
     >
-      <div class="row spread">
-        <Segmented label="Model" options={optionsOf(MODELS)} value={query.model} onChange={chooseModel} />
-        <Select label="Learning rate" options={RATES} value={lr} onChange={setLr} />
-      </div>
-      <p class="about">{MODELS[query.model].about} Its place in the embedding decides its label.</p>
       {frame && (
         <>
+          <div class="row spread">
+            <NodePicker names={graph.names} picked={node} onPick={setNode} />
+            <p class="readout">
+              {label ? `predicts ${label}, ${percent(frame.chances[slot] as number)}` : "not drawn: see the CSV"}
+            </p>
+            {!cutting && (
+              <Button onClick={() => togglePaint(node)}>
+                {paint.get(node) === tool ? "Unpaint node" : "Paint node"}
+              </Button>
+            )}
+          </div>
+          {cutting && <TieButtons {...ties} member={node} noun="edge" />}
+          <p class="about">{MODELS[query.model].about} Its place in the embedding decides its label.</p>
           <div class="progress-charts">
             <div>
               <Plot title="Loss" unit="step" width={240} values={frame.losses} at={step} span={STEPS_PER_RUN / 4} />
@@ -187,18 +202,6 @@ export function TrainingView({ loaded }: { loaded: Loaded }) {
               picked={slot}
             />
           </div>
-          <div class="row spread">
-            <NodePicker names={graph.names} picked={node} onPick={setNode} />
-            <p class="readout">
-              {label ? `predicts ${label}, ${percent(frame.chances[slot] as number)}` : "not drawn: see the CSV"}
-            </p>
-            {!cutting && (
-              <Button onClick={() => togglePaint(node)}>
-                {paint.get(node) === tool ? "Unpaint node" : "Paint node"}
-              </Button>
-            )}
-          </div>
-          {cutting && <TieButtons {...ties} member={node} noun="edge" />}
           <fieldset class="row downloads" aria-label="Downloads">
             <span class="aside">Download</span>
             <ExportButton run={() => download("predictions", query, graph)}>Predictions as CSV</ExportButton>
