@@ -1,5 +1,6 @@
 // What a visitor does on a laptop, and on a phone.
 import { test } from "node:test";
+import { addsUp } from "./support/adding-up.mjs";
 import { keepsWork } from "./support/keeping.mjs";
 import { useDemo, WIDTHS } from "./support/page.mjs";
 import { picks } from "./support/picking.mjs";
@@ -12,4 +13,5 @@ for (const width of WIDTHS) {
   at("each view keeps its work, and the address its choices", keepsWork);
   at("what is shown or saved is what it claims to be", tellsTheTruth);
   at("a click or a key picks what it points at, in sight of the picture", picks);
+  at("one round's weights follow from the numbers beside them", addsUp);
 }

@@ -21,6 +21,10 @@ export interface Round {
   arg?: Tensor<"int32">;
   /** The graph that the messages took, where it is not the one given. */
   looped?: Graph;
+  /** The weights of its edges before they were normalised, if they have any. */
+  raw?: Floats | null;
+  /** What the softmax was taken of. */
+  score?: Floats;
 }
 
 export function sum({ engine, graph, x, edge }: Inputs): Round {
@@ -45,7 +49,7 @@ export function gcn({ engine, graph, x, edge }: Inputs): Round {
   const raw = edge ? engine.gather(edge, edgeMap, { bounds: "skip", fill: 1 }) : null;
   const weight = engine.edgeNormalize(looped, raw, { by: "symmetric" });
   const out = engine.aggregate(looped, x, { edge: weight });
-  return { out, weight, looped };
+  return { out, weight, looped, raw };
 }
 
 export function attention({ engine, graph, x }: Inputs): Round {
@@ -53,7 +57,7 @@ export function attention({ engine, graph, x }: Inputs): Round {
   const score = gap.mul(0.5).leakyRelu({ slope: 0.2 });
   const weight = engine.edgeSoftmax(graph, score);
   const out = engine.aggregate(graph, x, { edge: weight });
-  return { out, weight };
+  return { out, weight, score };
 }
 
 export function spread({ engine, graph, x }: Inputs, painted: Tensor, labels: Floats): Floats {

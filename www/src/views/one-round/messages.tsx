@@ -35,10 +35,12 @@ export function MessageEdges({ scene, round }: { scene: Scene; round: OneRound }
 }
 
 export function MessageTokens({ scene, round, step }: { scene: Scene; round: OneRound; step: Step }) {
+  // Dots are drawn first, so that none covers a number.
+  const tags = tagsOf(scene, round).sort((a, b) => Number(a.sent !== undefined) - Number(b.sent !== undefined));
   return (
     // A new key restarts the animation.
     <g key={`${round.node} ${round.rule} ${step}`} class={`tokens ${step}`} style={{ fontSize: fontSizeIn(scene) }}>
-      {tagsOf(scene, round).map(({ message, from, to, gathered, sent, ...route }, i) => {
+      {tags.map(({ message, from, to, gathered, sent, ...route }, i) => {
         const text = number(step === "gather" ? message.gathered : message.value);
         const [box, middle] = [step === "gather" ? gathered : sent, sent ?? route.middle];
         const path = {

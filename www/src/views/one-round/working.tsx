@@ -1,7 +1,8 @@
-import type { OneRound } from "../../compute/one-round";
+import type { Message, OneRound } from "../../compute/one-round";
 import { featureColour, inkOn } from "../../draw/palette";
 import { count, number } from "../../format";
 import { RULES, STEPS, type Step } from "./rules";
+import { weighingOf } from "./weighing";
 
 interface Props {
   round: OneRound;
@@ -12,6 +13,7 @@ interface Props {
 /** Gather, message and reduce at the picked node, in numbers. */
 export function Working({ round, names, step }: Props) {
   const { messages, numMessages, node, rule } = round;
+  const { columns = [], words } = weighingOf(round, names) ?? {};
   const active = (column: Step): string => (column === step ? `${column} active` : column);
   return (
     <section class="working" aria-label={`Messages to ${names[node]}`}>
@@ -24,6 +26,11 @@ export function Working({ round, names, step }: Props) {
               <th scope="col" class={active(STEPS[0])}>
                 1 Gather
               </th>
+              {columns.map(([title]) => (
+                <th key={title} scope="col" class="behind">
+                  {title}
+                </th>
+              ))}
               <th scope="col" class={active(STEPS[1])}>
                 2 Message
               </th>
@@ -45,6 +52,11 @@ export function Working({ round, names, step }: Props) {
                     {number(gathered)}
                   </span>
                 </td>
+                {columns.map(([title, valueIn]) => (
+                  <td key={title} class={`behind of-${title.toLowerCase()}`}>
+                    {number(valueIn(messages[i] as Message) ?? 0)}
+                  </td>
+                ))}
                 <td class={active("message")}>
                   {weight !== undefined && <span class="weight">× {number(weight)} = </span>}
                   <b>{number(value)}</b>
@@ -58,6 +70,7 @@ export function Working({ round, names, step }: Props) {
           <p class="aside">The result also includes {count(numMessages - messages.length, "more message")}.</p>
         )}
       </div>
+      {words && <p class="aside weighing">{words}</p>}
       <p class={active("reduce")}>
         <b class="step-name">3 Reduce</b>
         <span>
