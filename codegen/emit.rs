@@ -83,20 +83,25 @@ fn launcher(id: usize, shader: &Shader, text: &mut String, types: &mut BTreeMap<
             }
             (Role::Binding { number, is_written, is_optional }, _) => {
                 buffers += &format!("{}(self.{path}),", if is_optional { "" } else { "Some" });
-                slots += &format!("Binding {{ number: {number}, is_written: {is_written} }},");
+                slots += &format!("Binding {{ number: {number}, is_written: {is_written}, reads: !0 }},");
             }
         }
     }
     let (name, fields, steps) = (camel(&shader.name), fields.concat(), steps(shader, text));
+    let lifetime = if buffers.is_empty() { "" } else { "<'a>" };
     format!(
         "#[derive(Clone, Copy)]
-        pub struct {name}<'a> {{ {fields} }}
-        impl {name}<'_> {{
+        pub struct {name}{lifetime} {{ {fields} }}
+        impl{lifetime} {name}{lifetime} {{
+            #[allow(dead_code)]
             pub fn launch(&self, driver: &Driver, grid: Grid) {{
+                self.launch_with(driver, grid, None);
+            }}
+            pub fn launch_with(&self, driver: &Driver, grid: Grid, generated: Option<&Generated>) {{
                 static SHADER: Shader = Shader {{ id: {id}, text: TEXT, steps: &[{steps}], bindings: &[{slots}] }};
                 driver.launch(&Launch {{
                     shader: &SHADER, numbers: &[{numbers}], expressions: &[{expressions}],
-                    parameters: [{vectors}, &[{words}]], buffers: &[{buffers}], workgroups: grid.count,
+                    parameters: [{vectors}, &[{words}]], buffers: &[{buffers}], generated, workgroups: grid.count,
                 }});
             }}
         }}\n"

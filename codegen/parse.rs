@@ -53,7 +53,9 @@ impl Shader {
         shader.inputs.sort_by_key(|input| !input.kind.contains("vec4u"));
         let parameters = shader.inputs.iter().filter(|input| input.role == Role::Parameter);
         let fields: String = parameters.map(|input| format!("{}: {},", input.name, input.kind)).collect();
-        shader.line(&format!("struct Parameters {{ {fields} }} @group(0) @binding(0) var<uniform> p: Parameters;"));
+        // `Launch` has the sizes of both parts.
+        shader.line(&format!("struct Parameters {{ {fields} @align(256) generated: array<vec4u, 48> }}"));
+        shader.line("@group(0) @binding(0) var<uniform> p: Parameters;");
         shader
     }
 

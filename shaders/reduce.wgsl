@@ -1,7 +1,10 @@
 // A grouped reduction: one result for each (outer slice, group, column). shared/groups.wgsl says how it is divided among
 // invocations and dispatches, and a file in folds/ how two partial results are merged.
+#import curves
 #import divide
 #import groups
+// Whether a fused region works out the members, in `message_of`, in place of `x`.
+#variant GENERATED: bool
 #variant FOLD: Float | Wrapping | Exact | Extreme | Moments | Logsumexp
 #variant IS_FLOAT: bool
 // These tell apart the reductions that share a fold.
@@ -91,10 +94,6 @@
 #import folds/logsumexp
 #endif
 
-#if x
-// Where a column lies in the first row of `x` and in a row of `edge`, and what is taken off each of its values.
-struct member_Place { x_start: u32, edge_column: u32, origin: F }
-
 fn element_at(j: u32) -> u32 {
 #if order
   return order[j];
@@ -102,6 +101,21 @@ fn element_at(j: u32) -> u32 {
   return j;
 #endif
 }
+
+#if GENERATED
+#import region
+struct member_Place { group: u32, outer: u32, column: u32 }
+
+fn place_of(group: u32, outer: u32, column: u32) -> member_Place { return member_Place(group, outer, column); }
+
+fn member(j: u32, place: member_Place) -> State {
+  return lift(of_bits(message_of(j, place.outer, place.column, place.group)), j);
+}
+#endif
+
+#if x
+// Where a column lies in the first row of `x` and in a row of `edge`, and what is taken off each of its values.
+struct member_Place { x_start: u32, edge_column: u32, origin: F }
 
 fn message(j: u32, place: member_Place) -> Value {
 #if sources

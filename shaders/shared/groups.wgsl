@@ -14,7 +14,6 @@
 // No invocation folds more than `p.short` items at a level, and the order is the same on every run.
 //
 // The importing shader has these bindings:
-//   x         absent above the first level, which reads only partial results
 //   offsets   where each group starts, and then the end of the last
 //   owners    the group of every GRAIN-th member; absent in the last dispatch, and not read if there is one group
 //   partials  absent if no group is long
@@ -23,6 +22,8 @@
 // `place_of(group, outer, column)` and `member(j, place) -> State`.
 #import grid
 #variant GRAIN: u32
+// False above the first level, which reads only partial results.
+#variant READS_MEMBERS: bool
 // For each level: its first row of `partials`, which has a row for each window; the members in one of its items; and the
 // number of its items.
 #parameter levels: array<vec4u, 8>
@@ -40,7 +41,7 @@
 
 fn over(count: u32, size: u32) -> u32 { return (count + size - 1u) / size; }
 
-#if x
+#if READS_MEMBERS
 #import in_turn as member
 #endif
 
@@ -108,7 +109,7 @@ fn run(workgroup: u32, own: u32) {
     let group_end = over(offsets[group + 1u], level.y);
     if group < p.groups && first < group_end && group_end > group_first + p.short {
       let end = min(first + p.window, group_end);
-#if x
+#if READS_MEMBERS
       state = fold_member(state, first, end, place_of(group, outer, column));
 #else
       state = fold_partial(state, first, end, blocks_of(p.level - 1u, place));

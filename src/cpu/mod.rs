@@ -197,10 +197,6 @@ impl Backend for Cpu {
         retried(|| self.multiply_lines(job))
     }
 
-    fn fuses(&self) -> bool {
-        true
-    }
-
     fn fused(&self, job: &Fused) -> Result<Vec<Buffer>> {
         retried(|| self.run_region(job))
     }

@@ -14,7 +14,7 @@ const MOST_STEPS: usize = 16 << 10;
 pub(super) struct Plans(RefCell<Vec<(Program, Rc<Program>)>>);
 
 impl Plans {
-    pub fn of(&self, program: Program, fuses: bool) -> Rc<Program> {
+    pub fn of(&self, program: Program) -> Rc<Program> {
         if program.steps.len() <= 1 {
             return Rc::new(program);
         }
@@ -23,7 +23,7 @@ impl Plans {
             Some(at) => known.remove(at),
             None => {
                 let mut plan = program.clone();
-                passes::plan(&mut plan, fuses);
+                passes::plan(&mut plan);
                 (program, Rc::new(plan))
             }
         };

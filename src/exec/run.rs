@@ -16,7 +16,7 @@ impl Engine {
     /// A step that fails spoils only what depends on it. The first such failure is returned.
     pub(super) fn run(&self, Lowered { mut program, inputs, waiting, outputs, .. }: Lowered) -> Result<()> {
         let numbers = program.take_numbers();
-        let program = self.0.plans.of(program, self.backend().fuses());
+        let program = self.0.plans.of(program);
         let mut owners: Vec<_> = program.outputs.iter().copied().zip(outputs).collect();
         owners.iter().for_each(|(_, storage)| drop(storage.source.take()));
 

@@ -7,7 +7,7 @@ mod runtime;
 
 /// A struct for each file in `shaders/`, which `build.rs` makes.
 mod shaders {
-    use super::runtime::{Binding, Driver, Grid, Launch, Shader, Step};
+    use super::runtime::{Binding, Driver, Generated, Grid, Launch, Shader, Step};
     use crate::kernel::Buffer;
 
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));

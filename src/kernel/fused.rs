@@ -61,6 +61,11 @@ pub enum RowOp {
     Product { matrix: InputId, bias: Option<InputId>, depth: usize, columns: usize, is_turned: bool },
 }
 
+impl RowOp {
+    /// Of a concatenation. A shader must be able to bind them all.
+    pub const MOST_PARTS: usize = 4;
+}
+
 #[derive(Clone, Copy)]
 pub enum RowResult {
     /// `[rows, width]`: the term itself.

@@ -136,6 +136,7 @@ pub struct Edge<'a> {
     pub combine: Binary,
 }
 
+#[derive(Clone)]
 pub struct Reduced {
     pub values: Buffer,
     /// int32 element numbers, with -1 for an empty group.

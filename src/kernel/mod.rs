@@ -96,11 +96,5 @@ pub trait Backend: std::any::Any + Ordering {
     fn generate(&self, sequence: Sequence, count: usize, size: usize) -> Result<Buffer>;
     fn layer_norm(&self, job: &LayerNorm) -> Result<Buffer>;
     fn multiply(&self, job: &Product) -> Result<Buffer>;
-    /// Whether it has the kernel `fused`.
-    fn fuses(&self) -> bool {
-        false
-    }
-    fn fused(&self, _job: &Fused) -> Result<Vec<Buffer>> {
-        unreachable!()
-    }
+    fn fused(&self, job: &Fused) -> Result<Vec<Buffer>>;
 }

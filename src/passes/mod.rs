@@ -17,15 +17,13 @@ use crate::ir::Program;
 use rewrite::rewrite;
 
 /// All the passes, in order. A value keeps its number and its meaning, though the plan may no longer make it.
-pub fn plan(program: &mut Program, fuses: bool) {
+pub fn plan(program: &mut Program) {
     simplify::prune(program);
     rewrite(program, &[simplify::constants, expand::softmax, expand::spread, hoist::to_nodes, hoist::past_sums]);
     simplify::prune(program);
     rewrite(program, &[join::aggregate, join::dots]);
     simplify::prune(program);
     join::epilogues(program);
-    if fuses {
-        fuse::regions(program);
-    }
+    fuse::regions(program);
     order::by_need(program);
 }

@@ -91,8 +91,15 @@ impl Translation<'_> {
                 self.columns(x, start * inner, &[[outer, length * inner], [count, step * inner], [inner, 1]])
             }
             Primitive::Concat => {
-                let parts = (0..operands.len()).map(|at| Some(self.around(at)?.0)).collect::<Option<Vec<_>>>()?;
-                self.term(RowOp::Concat { outer: shape[0] / rows }, &parts, width, dtype)
+                let mut parts = (0..operands.len()).map(|at| Some(self.around(at)?.0)).collect::<Option<Vec<_>>>()?;
+                while parts.len() > 1 {
+                    let join = |parts: &[TermId]| {
+                        let width = parts.iter().map(|&part| self.width(part)).sum();
+                        self.term(RowOp::Concat { outer: shape[0] / rows }, parts, width, dtype)
+                    };
+                    parts = parts.chunks(RowOp::MOST_PARTS).map(join).collect();
+                }
+                parts[0]
             }
             Primitive::Transpose { ref axes } => {
                 let (own, kept) =

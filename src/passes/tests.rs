@@ -34,7 +34,7 @@ fn plan_of(body: impl Fn(&Given) -> Result<Tensor>) -> Vec<String> {
     let [src, dst] = [[0, 1, 2, 0, 1, 2, 0, 1], [0, 0, 0, 1, 1, 1, 2, 2]].map(|ends| engine.upload(&ends).unwrap());
     let given = Given { x: engine.tensor(&[1f32; 48], &[3, 16]).unwrap(), engine, src, dst };
     let mut program = given.engine.scope(|| Ok(body(&given)?.recorded())).unwrap();
-    super::plan(&mut program, true);
+    super::plan(&mut program);
     let short = |line: &str| {
         let (results, call) = line.split_once(" = ")?;
         let call = call.split(" %").next()?.trim_end_matches(" by");

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::gpu::runtime::Grid;
 use crate::gpu::shaders;
 use crate::kernel::{Backend, Buffer, Groups, Origin, Positions};
+use std::ops::Range;
 
 /// The most items that an invocation folds at a level: eight rounds of four.
 const SHORT: usize = 32;
@@ -49,7 +50,8 @@ impl Cuts {
     pub fn each(&self, launch: &dyn Fn(shaders::Groups, Option<Grid>)) {
         for level in 0..=self.grids.len() {
             let grid = self.grids.get(level).copied();
-            launch(shaders::Groups { level: if grid.is_some() { level } else { 0 }, ..self.shape }, grid);
+            let level = if grid.is_some() { level } else { 0 };
+            launch(shaders::Groups { level, reads_members: level == 0, ..self.shape }, grid);
         }
     }
 }
@@ -99,6 +101,17 @@ impl Gpu {
         let (out, order) = (self.allocate(visits, 4)?, order.as_ref().map(Positions::buffer));
         shaders::Last { visits, elements, offsets: &offsets, order, out: &out }.launch(&self.driver, one_each(visits));
         Ok(positions(out, elements, true))
+    }
+
+    /// The groups, as segments of a run of their sorted members.
+    pub(super) fn groups_within(&self, groups: &Groups, offsets: &Buffer, members: &Range<usize>) -> Result<Groups> {
+        let (visits, first, end) = (groups.count() + 1, members.start, members.end);
+        let out = self.allocate(visits, 4)?;
+        shaders::Within { visits, first, end, offsets, out: &out }.launch(&self.driver, one_each(visits));
+        // SAFETY: the buffer is on the GPU, so no CPU kernel can index by it.
+        let within = unsafe { Groups::by_offsets(out, members.len()) };
+        within.longest.set(groups.longest.get().map(|longest| longest.min(members.len())));
+        Ok(within)
     }
 
     /// For `outer` slices of rows of `width` columns, where a column's partial result takes `state_bytes`.

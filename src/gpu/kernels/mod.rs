@@ -2,6 +2,7 @@
 
 mod attend;
 mod foreign;
+mod fused;
 mod gather;
 mod groups;
 mod launch;
@@ -173,5 +174,9 @@ impl Backend for Gpu {
 
     fn multiply(&self, job: &Product) -> Result<Buffer> {
         self.multiply_rows(job)
+    }
+
+    fn fused(&self, job: &Fused) -> Result<Vec<Buffer>> {
+        self.run_region(job)
     }
 }

@@ -91,7 +91,7 @@ impl Gpu {
             Sequence::Uniform([first, second]) => (shaders::Sequence::Uniform, [first, second, 0, 0]),
         };
         let visits = out.size().div_ceil(4);
-        shaders::Generate { sequence, words, visits, out: &out }.launch(&self.driver, one_each(visits));
+        shaders::Generate { lanes: 1, sequence, words, visits, out: &out }.launch(&self.driver, one_each(visits));
         self.pad(&out);
         Ok(out)
     }

@@ -5,6 +5,7 @@ use super::groups::{LAST_WORKGROUP, Ordered};
 use super::launch::{activating, lanes_for, reading};
 use crate::dtype::DType::{Float32, Uint32};
 use crate::error::Result;
+use crate::gpu::runtime::Generated;
 use crate::gpu::shaders::{self, Fold};
 use crate::kernel::{Background, Buffer, Grouped, Groups, LayerNorm, Positions, Reduced, Softmax};
 use crate::number::Element;
@@ -15,6 +16,16 @@ impl Gpu {
     /// With `has_second`, a min or max also gives its winners. A logsumexp then gives each group's largest value, and
     /// its sum in place of winners. A variance gives its mean there.
     pub(super) fn reduce_groups(&self, job: &Grouped, has_second: bool) -> Result<Reduced> {
+        self.reduce_members(job, has_second, None)
+    }
+
+    /// With `messages`, those are the members, and `job.x` is not read.
+    pub(super) fn reduce_members(
+        &self,
+        job: &Grouped,
+        has_second: bool,
+        messages: Option<&Generated>,
+    ) -> Result<Reduced> {
         let Grouped { dtype, groups, outer, width, edge, epilogue, .. } = *job;
         let reduce = job.reducer.reduce;
         // Each fold, with the words that its state has for a lane.
@@ -52,7 +63,8 @@ impl Gpu {
         let second = (has_second || may_overflow.is_some()).then(|| self.allocate(job.count(), 4)).transpose()?;
         cuts.each(&|shape, grid| {
             // A dispatch binds only what it uses: members at the first level, and results in the last dispatch.
-            let (reads_members, is_last) = (shape.level == 0, grid.is_none());
+            let (messages, is_last) = (messages.filter(|_| shape.reads_members), grid.is_none());
+            let reads_members = shape.reads_members && messages.is_none();
             shaders::Reduce {
                 lanes,
                 groups: shape,
@@ -64,6 +76,7 @@ impl Gpu {
                     .filter(|_| job.exact.is_none())
                     .map_or("a", |_| Formula::from(combine).wgsl_for(dtype.widened())),
                 activation: activating(epilogue.activation.filter(|_| is_last)),
+                generated: messages.is_some(),
                 fold,
                 is_float: dtype.is_float(),
                 multiplies: reduce == Reduce::Prod,
@@ -86,7 +99,7 @@ impl Gpu {
                 correction: job.reducer.correction as f32,
                 offsets: &offsets,
                 x: Some(job.x).filter(|_| reads_members),
-                order: order.as_ref().map(Positions::buffer).filter(|_| reads_members),
+                order: order.as_ref().map(Positions::buffer).filter(|_| reads_members || is_last && has_second),
                 sources: sources.as_ref().map(Positions::buffer).filter(|_| reads_members),
                 edge: weights.as_ref().or(edge.map(|edge| edge.values.buffer())).filter(|_| reads_members),
                 owners: cuts.owners.as_ref().filter(|_| !is_last),
@@ -96,7 +109,7 @@ impl Gpu {
                 second: second.as_ref().filter(|_| is_last),
                 out: is_last.then_some(&out.buffer),
             }
-            .launch(&self.driver, grid.unwrap_or(out.grid));
+            .launch_with(&self.driver, grid.unwrap_or(out.grid), messages);
         });
         self.driver.charge_rows(groups.elements(), outer * width);
         if let Some((exact, flags)) = may_overflow.zip(second.as_ref()) {

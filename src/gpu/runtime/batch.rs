@@ -9,7 +9,7 @@ use super::ledger::{AUDIT_BYTES, Audit, Page, RECORDS, Record, SEAL, Staged, is_
 use super::pipelines::Pipeline;
 use super::platform::Scopes;
 use super::pool::{Kind, Lease, Slot};
-use super::shader::{Launch, PARAMETER_WORDS};
+use super::shader::{Generated, Launch, OWN_WORDS, PARAMETER_WORDS};
 use super::status::{Doubt, Status, pass_on};
 use super::{Driver, Fixture};
 use crate::error::Code;
@@ -80,30 +80,30 @@ impl Driver {
         if self.batch.borrow().lacks_room_for(1) {
             self.flush();
         }
-        let bindings = launch.buffers.len();
-        let (mut causes, mut slots) = (Vec::with_capacity(2 * bindings + 1), Vec::with_capacity(bindings));
-        let mut effects = Vec::new();
-        for (binding, buffer) in launch.bound() {
-            let lease = buffer.memory::<Lease>();
-            causes.extend([lease.slot.made.clone(), lease.status.clone()]);
-            if binding.is_written {
-                effects.push(lease.status.clone());
+        let (bound, mut batch, mut is_of_use) = (launch.bound(), self.batch.borrow_mut(), false);
+        for (written, buffer) in bound.iter().filter(|(binding, _)| binding.is_written) {
+            let (mut causes, effect) =
+                (Vec::with_capacity(2 * bound.len() + 1), buffer.memory::<Lease>().status.clone());
+            for (binding, buffer) in &bound {
+                let lease = buffer.memory::<Lease>();
+                causes.push(lease.slot.made.clone());
+                causes.extend(written.depends_on(binding).then(|| lease.status.clone()));
             }
-            slots.push(lease.slot.clone());
+            // Work that is known to be in vain is left out. A buffer that was never made would spoil the whole submit.
+            if pass_on(&causes, std::slice::from_ref(&effect)) {
+                continue;
+            }
+            causes.push(batch.ran.clone());
+            let causes = Rc::<[Status]>::from(causes);
+            if causes.iter().any(Status::is_in_doubt) {
+                effect.doubt(Doubt::Flow(Rc::downgrade(&causes)));
+            }
+            batch.after.push(Event::Flow { causes, effects: vec![effect] });
+            is_of_use = true;
         }
-        // Work that is known to be in vain is left out. A buffer that was never made would spoil the whole submit.
-        if pass_on(&causes, &effects) {
-            return;
-        }
-        let mut batch = self.batch.borrow_mut();
-        causes.push(batch.ran.clone());
-        let causes = Rc::<[Status]>::from(causes);
-        if causes.iter().any(Status::is_in_doubt) {
-            effects.iter().for_each(|effect| effect.doubt(Doubt::Flow(Rc::downgrade(&causes))));
-        }
-        batch.after.push(Event::Flow { causes, effects });
-        if launch.workgroups > 0 {
-            batch.cost += BYTE_COST * launch.bound().map(|(_, buffer)| buffer.size() as u64).sum::<u64>();
+        if is_of_use && launch.workgroups > 0 {
+            batch.cost += BYTE_COST * bound.iter().map(|(_, buffer)| buffer.size() as u64).sum::<u64>();
+            let slots = bound.iter().map(|(_, buffer)| buffer.memory::<Lease>().slot.clone()).collect();
             batch.dispatches.push(self.dispatch(launch, slots));
         }
     }
@@ -112,6 +112,9 @@ impl Driver {
         let (mut parameters, [vectors, words]) = ([0; PARAMETER_WORDS], launch.parameters);
         parameters[..vectors.len()].copy_from_slice(vectors);
         parameters[vectors.len()..][..words.len()].copy_from_slice(words);
+        if let Some(Generated { words, .. }) = launch.generated {
+            parameters[OWN_WORDS..][..words.len()].copy_from_slice(words);
+        }
         let pipeline = self.pipelines.borrow_mut().for_launch(launch);
         Dispatch { pipeline, slots, workgroups: launch.workgroups, parameters }
     }
@@ -226,7 +229,15 @@ impl Driver {
         if batch.reports.is_empty() && !batch.dispatches.is_empty() {
             let (page, bound) = ([page_at(batch.serial) as u32 / 4], Buffer::new(Lease::of(ledger.clone())));
             let (parameters, buffers) = ([&[][..], &page], &[Some(&bound)]);
-            let launch = Launch { shader: &SEAL, numbers: &[], expressions: &[], parameters, buffers, workgroups: 1 };
+            let launch = Launch {
+                shader: &SEAL,
+                numbers: &[],
+                expressions: &[],
+                parameters,
+                buffers,
+                generated: None,
+                workgroups: 1,
+            };
             batch.dispatches.push(self.dispatch(&launch, vec![ledger.clone()]));
         }
         for report in std::mem::take(&mut batch.reports) {

@@ -54,7 +54,7 @@ pub static SEAL: Shader = Shader {
     id: u32::MAX,
     text: SEAL_TEXT,
     steps: &[Step::Text { start: 0, length: SEAL_TEXT.len() as u16 }],
-    bindings: &[Binding { number: 1, is_written: true }],
+    bindings: &[Binding { number: 1, is_written: true, reads: !0 }],
 };
 
 /// Where the page of submit number `serial` starts, in bytes.

@@ -30,7 +30,7 @@ pub use cost::MOST_COST;
 pub use faults::Describe;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 pub use pipelines::SOURCES;
-pub use shader::{Binding, Grid, Launch, Shader, Step};
+pub use shader::{Binding, FIRST_GENERATED_BINDING, GENERATED_WORDS, Generated, Grid, Launch, Shader, Step};
 pub use vetting::{ARRAYS, Inspection, LOOKUPS};
 
 use crate::block::MAX_BYTES;

@@ -46,7 +46,8 @@ impl Pipelines {
     pub fn for_launch(&mut self, launch: &Launch) -> Rc<Pipeline> {
         let make = || {
             self.made += 1;
-            let bindings = launch.bound().map(|(binding, _)| (binding.number.into(), binding.is_written)).collect();
+            let bindings =
+                launch.bound().iter().map(|(binding, _)| (binding.number.into(), binding.is_written)).collect();
             Rc::new(Pipeline { id: self.made, source: launch.source(), bindings, compiled: OnceCell::new() })
         };
         self.pipelines.get_or_insert(launch.key(), make).clone()

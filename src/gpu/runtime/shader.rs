@@ -3,8 +3,13 @@
 use crate::kernel::Buffer;
 use std::fmt::Write;
 
-/// The size of a dispatch's parameters. It is also the alignment that WebGPU asks of them.
-pub const PARAMETER_WORDS: usize = 64;
+/// A dispatch's parameters are the shader's own words, and then those of its generated text. WebGPU asks that they start
+/// at a multiple of 64 words.
+pub const OWN_WORDS: usize = 64;
+pub const GENERATED_WORDS: usize = 192;
+pub const PARAMETER_WORDS: usize = OWN_WORDS + GENERATED_WORDS;
+/// No shader's own binding has so high a number.
+pub const FIRST_GENERATED_BINDING: usize = 16;
 
 /// One step in putting a variant's text together. Numbers, expressions and buffers are those of the `Launch`.
 #[derive(Clone, Copy)]
@@ -31,6 +36,23 @@ pub enum Step {
 pub struct Binding {
     pub number: u8,
     pub is_written: bool,
+    /// If it is written, a bit for the number of each generated binding that goes into it. A shader's own always do.
+    pub reads: u32,
+}
+
+impl Binding {
+    /// Whether a failure of `other` spoils what is written here.
+    pub fn depends_on(&self, other: &Self) -> bool {
+        usize::from(other.number) < FIRST_GENERATED_BINDING || self.reads >> other.number & 1 == 1
+    }
+}
+
+/// Text that is written at run time, and goes after a shader's own.
+pub struct Generated<'a> {
+    pub text: &'a str,
+    pub words: Vec<u32>,
+    pub bindings: &'a [Binding],
+    pub buffers: Vec<Buffer>,
 }
 
 pub struct Shader {
@@ -56,6 +78,7 @@ pub struct Launch<'a> {
     pub parameters: [&'a [u32]; 2],
     /// One for each of the shader's bindings.
     pub buffers: &'a [Option<&'a Buffer>],
+    pub generated: Option<&'a Generated<'a>>,
     pub workgroups: usize,
 }
 
@@ -67,12 +90,25 @@ impl Launch<'_> {
         key.extend([self.shader.id as usize, bound]);
         self.numbers.iter().for_each(|&number| key.push(number as usize));
         self.expressions.iter().for_each(|text| key.extend([text.as_ptr().addr(), text.len()]));
+        key.extend(
+            self.generated_text()
+                .as_bytes()
+                .chunks(4)
+                .map(|bytes| bytes.iter().fold(0, |word, &byte| word << 8 | usize::from(byte))),
+        );
         key
     }
 
+    fn generated_text(&self) -> &str {
+        self.generated.map_or("", |generated| generated.text)
+    }
+
     /// The bindings that this variant has, with their buffers.
-    pub fn bound(&self) -> impl Iterator<Item = (&'static Binding, &Buffer)> {
-        self.shader.bindings.iter().zip(self.buffers).filter_map(|(binding, buffer)| Some((binding, (*buffer)?)))
+    pub fn bound(&self) -> Vec<(&Binding, &Buffer)> {
+        let own = self.shader.bindings.iter().zip(self.buffers);
+        let mut bound = Vec::from_iter(own.filter_map(|(binding, buffer)| Some((binding, (*buffer)?))));
+        self.generated.iter().for_each(|generated| bound.extend(generated.bindings.iter().zip(&generated.buffers)));
+        bound
     }
 
     pub fn source(&self) -> String {
@@ -94,6 +130,6 @@ impl Launch<'_> {
                 Step::Skip(skip) => skip_unless(false, skip),
             }
         }
-        source
+        source + self.generated_text()
     }
 }
