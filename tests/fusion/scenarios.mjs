@@ -12,7 +12,9 @@ const codeOf = (run) =>
     ({ code, message }) => code ?? message,
   );
 
-const [NODES, EDGES, WIDTH] = [100, 12_000, 32];
+const [NODES, WIDTH] = [100, 32];
+/** A GPU takes the edges of a product in chunks only once they come to a few megabytes. */
+const edgesOn = (engine) => (engine.backend === "webgpu" ? 200_000 : 12_000);
 
 /** Layers as a user writes them, from the rows at each edge's two ends to the nodes' results. */
 const LAYERS = {
@@ -23,8 +25,8 @@ const LAYERS = {
     reduce(engine.layerNorm(lin(lin(own.mul(sent)).silu())), "sum"),
   "a softmax for each channel": ({ own, sent, softmax, reduce }) => reduce(softmax(own.mul(sent)).mul(sent), "sum"),
   "attention by heads": ({ own, sent, softmax, reduce }) => {
-    const [query, key] = [own, sent].map((rows) => rows.reshape([EDGES, 2, WIDTH / 2]));
-    return reduce(key.mul(softmax(query.add(key).tanh().sum({ axis: 2 })).reshape([EDGES, 2, 1])), "sum");
+    const [query, key] = [own, sent].map((rows) => rows.reshape([-1, 2, WIDTH / 2]));
+    return reduce(key.mul(softmax(query.add(key).tanh().sum({ axis: 2 })).reshape([-1, 2, 1])), "sum");
   },
   "a standard deviation": ({ own, sent, reduce }) => reduce(own.mul(sent), "std"),
   dropout: ({ engine, sent, reduce }) =>
@@ -34,7 +36,7 @@ const LAYERS = {
 /** A hub has about a third of the edges, and a tenth are padding if `isPadded`. */
 function largestArray(engine, train, layer, isPadded) {
   const { next, below } = dice(1);
-  const src = Int32Array.from({ length: EDGES }, () => (isPadded && next() < 0.1 ? -1 : below(NODES)));
+  const src = Int32Array.from({ length: edgesOn(engine) }, () => (isPadded && next() < 0.1 ? -1 : below(NODES)));
   const dst = src.map((from) => (from < 0 ? -1 : next() ** 4 * NODES));
   const bounds = isPadded ? "skip" : "error";
   const graph = isPadded && engine.graph({ src, dst, numNodes: NODES, bounds });
@@ -63,10 +65,10 @@ export const SCENARIOS = {
       for (const isPadded of [false, true]) {
         const { added, steps } = largestArray(engine, train, layer, isPadded);
         const wide = steps.filter(({ shapes }) =>
-          shapes.some((shape) => shape.reduce((a, b) => a * b, 1) >= EDGES * WIDTH),
+          shapes.some((shape) => shape.reduce((a, b) => a * b, 1) >= edgesOn(engine) * WIDTH),
         );
         check(wide.length === 0, `${name}, padded ${isPadded}: ${JSON.stringify(wide)}`);
-        check(added < 4 * EDGES * WIDTH, `${name}, padded ${isPadded}: ${added} bytes at the peak`);
+        check(added < 4 * edgesOn(engine) * WIDTH, `${name}, padded ${isPadded}: ${added} bytes at the peak`);
       }
     }
   },

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as strew from "strew";
 import * as train from "strew/train";
+import { checkLimit, LIMITS } from "./limits.mjs";
 import { checkPrograms, runProgram } from "./programs.mjs";
 import { runScenario, SCENARIOS } from "./scenarios.mjs";
 
@@ -11,6 +12,7 @@ const OPTIONS = { backend: "wasm", threads: 1 };
 test("random programs agree with their ops run one by one", async () => {
   const [engine, oracle] = await Promise.all([true, false].map((fuse) => strew.createEngine({ ...OPTIONS, fuse })));
   assert.deepEqual(await checkPrograms(engine, oracle, train, 600), []);
+  for (const name of Object.keys(LIMITS)) await checkLimit(engine, oracle, train, name);
 });
 
 test("random programs have the same bits on three threads", async () => {

@@ -98,6 +98,42 @@ export default {
     },
   },
 
+  "a training step takes few dispatches, and another size of graph compiles nothing": {
+    on,
+    async run({ open, patch, seen }) {
+      const [engine, nn, train] = [await open(), await import("/dist/nn.js"), await import("/dist/train.js")];
+      const dispatches = counter(patch, GPUComputePassEncoder.prototype, "dispatchWorkgroups");
+      for (const [most, options] of [
+        [250, { conv: "gin", numLayers: 3, norm: "batchNorm" }],
+        [50, { conv: "gcn", numLayers: 2, dropout: 0.5 }],
+      ]) {
+        const store = nn.parameters(engine, { seed: 0 });
+        const model = nn.basicGnn(engine, store, "", { inChannels: 8, hiddenChannels: 16, outChannels: 4, ...options });
+        const optimizer = train.adam(store);
+        const counts = [];
+        for (const nodes of [301, 333]) {
+          const ends = (step) => filled(Int32Array, 5 * nodes, (i) => (i * step + (i >> 4)) % nodes);
+          const graph = engine.graph({ src: ends(7), dst: ends(11), numNodes: nodes });
+          const [x, labels] = [
+            engine.random([nodes, 8], { seed: 1 }),
+            engine.index(filled(Int32Array, nodes, (i) => i % 4)),
+          ];
+          for (let step = 0; step < 2; step++) {
+            dispatches.calls = 0;
+            const loss = optimizer.minimize(() => train.crossEntropy(engine, model.forward(x, graph), labels));
+            ok((await loss.item()) > 0, "a loss");
+            loss.dispose();
+          }
+          ok(dispatches.calls <= most, `at most ${most} dispatches for ${options.conv}, not ${dispatches.calls}`);
+          counts.push(seen.pipelines);
+          for (const handle of [graph, x, labels]) handle.dispose();
+        }
+        equal(counts[1], counts[0], `the pipelines after another size of ${options.conv}`);
+        for (const handle of [optimizer, model, store]) handle.dispose();
+      }
+    },
+  },
+
   "a steady frame makes no buffer, pipeline or bind group": {
     on,
     async run({ open, patch }) {
