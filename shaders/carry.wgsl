@@ -1,6 +1,7 @@
 // Takes the reduction of a chunk, the members `first..end`, into that of all the members. Chunks come in order.
 #import binary
 #import each
+#import maths
 // Whether a group's last chunk divides by the number of its members.
 #variant DIVIDES: bool
 #parameter width: u32

@@ -60,7 +60,8 @@ const WEBGPU = {
   name: "webgpu",
   file: "strew-webgpu.wasm",
   scripts: ["webgpu"],
-  cargo: ["--features", "js,gpu"],
+  // Its hot loops are shaders, so its Rust can be compiled for size.
+  cargo: ["--features", "js,gpu", "--config", 'profile.release.package.strew.opt-level="z"'],
 };
 
 /** Each holds one back end, so that a page downloads only what it uses. `scripts` are the files of js/core that go with it. */

@@ -5,7 +5,7 @@ use crate::block::Block;
 use crate::error::Result;
 use crate::plan::{self, Integers};
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub enum Origin {
@@ -16,7 +16,8 @@ pub enum Origin {
 }
 
 pub struct Groups {
-    id: usize,
+    /// A sorted copy has a weak link to it, and is let go once the groups have gone.
+    id: Rc<usize>,
     origin: Origin,
     count: usize,
     elements: usize,
@@ -41,7 +42,7 @@ pub struct Groups {
 impl Groups {
     fn new(origin: Origin, count: usize, elements: usize) -> Self {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
-        let id = NEXT.fetch_add(1, Ordering::Relaxed);
+        let id = Rc::new(NEXT.fetch_add(1, Ordering::Relaxed));
         let (keys, offsets, order, schedule, long, block_starts, longest, used) = Default::default();
         Self {
             id,
@@ -92,7 +93,7 @@ impl Groups {
 
     /// No two sets of groups have the same.
     pub fn id(&self) -> usize {
-        self.id
+        *self.id
     }
 
     /// The keys of groups that were made by keys.
@@ -129,11 +130,14 @@ impl AsRef<Buffer> for Groups {
     }
 }
 
+/// The id of some groups, and rows in their order.
+type SortedCopy = (Weak<usize>, Buffer);
+
 /// Values with one row for each element, and copies of them in group order.
 pub struct Column {
     buffer: Buffer,
     /// The latest two: enough for a graph and its reverse.
-    sorted: RefCell<[Option<(usize, Buffer)>; 2]>,
+    sorted: RefCell<[Option<SortedCopy>; 2]>,
 }
 
 impl Column {
@@ -148,12 +152,15 @@ impl Column {
     /// The rows in `order`, which is that of `groups`.
     pub fn in_order(&self, backend: &dyn Backend, groups: &Groups, order: &Positions) -> Result<Buffer> {
         let mut sorted = self.sorted.borrow_mut();
-        if let Some((_, rows)) = sorted.iter().flatten().find(|(id, rows)| *id == groups.id && !rows.has_failed()) {
+        sorted.iter_mut().for_each(|copy| drop(copy.take_if(|(id, rows)| id.strong_count() == 0 || rows.has_failed())));
+        if let Some((_, rows)) = sorted.iter().flatten().find(|(id, _)| id.as_ptr() == Rc::as_ptr(&groups.id)) {
             return Ok(rows.clone());
         }
         let row_bytes = self.buffer.size() / groups.elements.max(1);
         let rows = backend.gather(&Gather::rows(&self.buffer, order, row_bytes))?;
-        sorted[1] = sorted[0].replace((groups.id, rows.clone()));
+        if let earlier @ Some(_) = sorted[0].replace((Rc::downgrade(&groups.id), rows.clone())) {
+            sorted[1] = earlier;
+        }
         Ok(rows)
     }
 }

@@ -145,7 +145,7 @@ impl<'a> Writer<'a> {
     pub fn finish(mut self, message: Option<(Variable, [usize; 3])>) -> Code {
         let (first, text) = (self.code.words.len(), &mut self.code.text);
         _ = match message {
-            None => write!(text, "fn write_results(own_row: u32, v1: u32) {{\n"),
+            None => writeln!(text, "fn write_results(own_row: u32, v1: u32) {{"),
             Some((_, sizes)) => {
                 self.code.words.extend(sizes.map(|size| size as u32));
                 write!(
