@@ -5,7 +5,7 @@ import { inRoot } from "./lib/paths.mjs";
 import { attempt } from "./lib/process.mjs";
 
 const REPORT = inRoot("docs", "api-report.txt");
-const ENTRIES = { strew: "index.d.ts", "strew/nn": "nn.d.ts", "strew/train": "train.d.ts" };
+const ENTRIES = { strew: "index.d.ts", "strew/nn": "nn.d.ts", "strew/train": "train.d.ts", "strew/onnx": "onnx.d.ts" };
 
 /** One statement after another in alphabetical order, so that moving a type between source files changes nothing. */
 function surface(file) {

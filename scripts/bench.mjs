@@ -14,6 +14,7 @@ await main(async () => {
   if (command === "gpu") return run(...script("bench/gpu/node.mjs", inRoot(), ...args), { show });
   await ensureDependencies(inRoot("bench"));
   if (command === "train") return run(...script("bench/train/run.mjs", ...args), { show });
+  if (command === "models") return run(...script("bench/models/run.mjs", inRoot(), ...args), { show });
   if (command === "loops") return run(...script("bench/loops.mjs", inRoot(), ...args), { show });
   return run(...script(command === "targets" ? "bench/run-targets.mjs" : "bench/run.mjs", ...args), { show });
 });

@@ -29,6 +29,7 @@ const ADDITIONS = {
   "gcnConv with readSafetensors": [7_000, 'export { gcnConv, readSafetensors } from "./nn.js"'],
   "the three file functions": [8_000, 'export { readCheckpoint, readSafetensors, writeSafetensors } from "./nn.js"'],
   "strew/nn": [30_000, 'export * from "./nn.js"'],
+  "strew/onnx": [30_000, 'export * from "./onnx.js"'],
   "strew/nn with strew/train": [45_000, 'export * from "./nn.js"; export * from "./train.js"'],
 };
 

@@ -1,4 +1,4 @@
-// What strew/train needs of an engine beyond its public API. The Rust side of it is src/web/grad.rs.
+// What strew/train and strew/onnx need of an engine beyond its public API. The Rust side of it is src/web/grad.rs.
 //
 // Each entry point bundles its own copy of this file, so the key is a registered symbol.
 import type { Engine, Tensor } from "./types/index.js";
@@ -30,9 +30,13 @@ export interface Inside {
   leave(call: (core: TapeCore) => void): void;
   /** The same values under a new identity, whose gradient passes on to `x`. */
   call<T extends Tensor>(op: "linked", x: T): T;
+  /** `x` itself, unless any of the bool `flags` is true: then ARITHMETIC or INDEX_OUT_OF_RANGE, with this message. */
+  call<T extends Tensor>(op: "guardSum" | "guardIndex", x: T, flags: Tensor, options: { message: string }): T;
   readonly lifetimes: {
     /** As a scope, but when `body` returns, the handles that it made are given to the caller and not disposed. */
     collect<T>(body: () => T): [T, Set<{ dispose(): void }>];
+    /** Has `callback` called when a handle is disposed. */
+    watch(handle: object, callback: () => void): void;
   };
 }
 

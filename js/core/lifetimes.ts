@@ -46,6 +46,7 @@ export class Lifetimes {
   readonly #young: (Handle | null | undefined)[] = [];
   /** The slots that have an entry in `#young`. */
   readonly #youngSlots: number[] = [];
+  #watchers: WeakMap<object, (() => void)[]> | undefined;
 
   constructor(release: (slot: number) => void) {
     this.#registry = new FinalizationRegistry(release);
@@ -73,6 +74,12 @@ export class Lifetimes {
     if (this.#young[slot] === handle) this.#young[slot] = null;
     else this.#registry.unregister(handle);
     this.keep(handle);
+    for (const callback of this.#watchers?.get(handle) ?? []) callback();
+  }
+
+  watch(handle: object, callback: () => void): void {
+    this.#watchers ??= new WeakMap();
+    this.#watchers.set(handle, [...(this.#watchers.get(handle) ?? []), callback]);
   }
 
   keep(handle: Handle): void {

@@ -26,6 +26,6 @@ async function rollUp(entry, name) {
 export async function buildDeclarations() {
   const flags = ["--noCheck", "--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--outDir", EMITTED];
   await run(...packageBin("typescript", "tsc", flags));
-  const entries = { core: "index.d.ts", nn: "nn.d.ts", train: "train.d.ts" };
+  const entries = { core: "index.d.ts", nn: "nn.d.ts", train: "train.d.ts", onnx: "onnx.d.ts" };
   return Promise.all(Object.entries(entries).map(([folder, name]) => rollUp(`${folder}/index.d.ts`, name)));
 }

@@ -6,7 +6,7 @@ import { inRoot } from "../lib/paths.mjs";
 import { Failure, say } from "../lib/process.mjs";
 import { ensureRust, ensureWasmBindgen } from "../tools/rust.mjs";
 import { buildDeclarations } from "./declarations.mjs";
-import { bundle } from "./javascript.mjs";
+import { bundle, protobufNotice } from "./javascript.mjs";
 import { generateNames } from "./names.mjs";
 import { buildWasm, VARIANTS } from "./wasm.mjs";
 
@@ -47,6 +47,8 @@ export async function build(names = []) {
       bundle("core/index.ts", "index.js"),
       bundle("nn/index.ts", "nn.js"),
       bundle("train/index.ts", "train.js"),
+      bundle("onnx/index.ts", "onnx.js"),
+      protobufNotice(),
       ...variants.flatMap(({ scripts }) => scripts).map((name) => bundle(`core/${name}.ts`, `${name}.js`)),
     ]);
     const files = [...wasm, ...scripts, ...(await buildDeclarations())];

@@ -1,4 +1,5 @@
 // Bundles one entry of js/.
+import { readFile } from "node:fs/promises";
 import { build } from "esbuild";
 import { inRoot } from "../lib/paths.mjs";
 import { Failure } from "../lib/process.mjs";
@@ -45,4 +46,14 @@ export async function bundle(entry, name) {
     throw new Failure(`cannot bundle js/${entry}`);
   });
   return [name, rejoined(outputFiles[0].text)];
+}
+
+/** onnx.js holds parts of @bufbuild/protobuf, whose licences ask that their notices go with them. */
+export async function protobufNotice() {
+  const folder = inRoot("node_modules", "@bufbuild", "protobuf", "dist", "esm", "wire");
+  const sources = await Promise.all(
+    ["binary-encoding", "varint"].map((name) => readFile(`${folder}/${name}.js`, "utf8")),
+  );
+  const notices = sources.map((source) => /^(\/\/.*\n)+/.exec(source)[0].replace(/^\/\/ ?/gm, ""));
+  return ["onnx.NOTICE.txt", ["onnx.js contains parts of @bufbuild/protobuf.\n", ...notices].join("\n")];
 }

@@ -40,10 +40,10 @@ export async function ensureRuff() {
   return which("ruff");
 }
 
-/** A Python with torch, PyG and safetensors: the one on PATH if it has them. The download is about 350 MB. */
+/** A Python with torch, PyG, safetensors and ONNX's tools: the one on PATH if it has them. The download is about 400 MB. */
 export async function ensurePyg() {
-  const isUsable = ask("python3", ["-c", "import safetensors, torch_geometric"]) !== undefined;
-  const packages = ["pytorch_geometric=2.7.0", "pytorch-cpu", "safetensors"];
-  if (!isUsable) await useConda(packages, "pip install torch torch_geometric safetensors");
+  const isUsable = ask("python3", ["-c", "import onnxruntime, onnxscript, safetensors, torch_geometric"]) !== undefined;
+  const packages = ["onnxscript", "onnx", "onnxruntime", "pytorch_geometric=2.7.0", "pytorch-cpu", "safetensors"];
+  if (!isUsable) await useConda(packages, "pip install torch torch_geometric safetensors onnx onnxscript onnxruntime");
   return which("python3");
 }

@@ -2,8 +2,9 @@
 
 use super::call::Call;
 use super::output::Output;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::exec::Engine;
+use crate::ir::Primitive;
 use crate::named::Named;
 use crate::ops::options::*;
 use crate::pointwise::{Activation, Binary, Unary};
@@ -111,7 +112,17 @@ const OF_HANDLES: &[Entry] = &[
     Entry::new("withSelfLoops", &[Place::Graph], run!([this_graph] with_self_loops())),
     // For strew/train alone.
     Entry::new("linked", &[], |_, call| Ok(Ok(call.next().tensor("an input")?.linked().into()))),
+    // For strew/onnx alone.
+    Entry::new("guardSum", &[], |engine, call| guard(engine, call, Code::Arithmetic)),
+    Entry::new("guardIndex", &[], |engine, call| guard(engine, call, Code::IndexOutOfRange)),
 ];
+
+fn guard(engine: &Engine, call: &mut Call, code: Code) -> Result<Result<Output>> {
+    let args = [call.next().tensor("x")?.into(), call.next().tensor("flags")?.into()];
+    let message = call.text_option("message")?.unwrap_or_default();
+    let guard = Primitive::Guard(Error::new(code, format_args!("{message}")));
+    Ok(engine.op("model", || engine.apply(guard, &args)).map(Output::from))
+}
 
 /// An op, one of its options, and the values of that option which are each a method of a tensor.
 const FAMILIES: [(&str, &str, &[&str]); 4] = [

@@ -1,3 +1,13 @@
 import { testScenarios } from "./suite.mjs";
 
-await testScenarios("arguments", "lifetimes", "graphs", "devices", "interop", "dropped", "skipped-steps", "counts");
+await testScenarios(
+  "arguments",
+  "lifetimes",
+  "graphs",
+  "devices",
+  "interop",
+  "dropped",
+  "skipped-steps",
+  "counts",
+  "exported",
+);

@@ -176,7 +176,7 @@ for (const [what, make, message, code] of [
   ["npz", () => zip([["x.npy", STORAGE]]), /NumPy's arrays as tensors/],
   ["npy", () => latin1("\x93NUMPY\x01\0v\0{'descr'"), /NumPy's arrays as tensors/],
   ["gzip", () => gzipSync(checkpoint(ALL)), /gzip; unzip it/],
-  ["ONNX", () => latin1("\x08\x08\x12\x07pytorch"), /ONNX.*state_dict/],
+  ["ONNX", () => latin1("\x08\x08\x12\x07pytorch"), /ONNX.*loadOnnx/],
   ["a bare pickle", () => latin1("\x80\x04\x95<\0\0\0\0\0\0\0}"), /pickle.*torch\.save it again/],
   ["JSON", () => latin1('{"error": "gone"}'), /JSON; check the URL/],
   ["a web page", () => Buffer.from("\ufeff\n<!DOCTYPE html>"), /web page; check the URL/],

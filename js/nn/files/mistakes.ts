@@ -15,7 +15,7 @@ export const WRONG_DOWNLOADS: Mistake[] = [
 export const OTHER_FORMATS: Mistake[] = [
   [/^(\x80[\x02-\x05]|L1195)/, "a pickle, or torch before 1.6; torch.save it again"],
   [/^\x1f\x8b/, "gzip; unzip it"],
-  [/^\x08.[\x12:]/s, "ONNX; torch.save the model's state_dict()"],
+  [/^\x08.[\x12:]/s, "ONNX, a whole model; use loadOnnx from strew/onnx"],
   [/^\x93NUMPY/, "npy; torch.save NumPy's arrays as tensors"],
   [/^\W*[[{]/, "JSON; check the URL"],
   [/^$/, "an empty file; check the URL"],
