@@ -5,6 +5,7 @@ import { keepsWork } from "./support/keeping.mjs";
 import { useDemo, WIDTHS } from "./support/page.mjs";
 import { picks } from "./support/picking.mjs";
 import { tellsTheTruth } from "./support/truth.mjs";
+import { ownModel } from "./support/your-model.mjs";
 
 const visit = useDemo();
 
@@ -14,4 +15,5 @@ for (const width of WIDTHS) {
   at("what is shown or saved is what it claims to be", tellsTheTruth);
   at("a click or a key picks what it points at, in sight of the picture", picks);
   at("one round's weights follow from the numbers beside them", addsUp);
+  at("a dropped model gives PyG's answers, and a bad one leaves the old", ownModel);
 }

@@ -2,6 +2,7 @@ import type { ComponentType } from "preact";
 import logo from "./logo.svg";
 import { hash } from "./state/address";
 import { type Loaded, loaded } from "./state/graph";
+import { MODEL_VIEW } from "./state/model-files";
 import { BackendBadge } from "./ui/backend-badge";
 import { FileDrop } from "./ui/file-drop";
 import { GraphBar } from "./ui/graph-bar";
@@ -11,6 +12,7 @@ import { ModelView } from "./views/model/view";
 import { OneRoundView, ruleUsesWeights } from "./views/one-round/view";
 import { RaceView } from "./views/race/view";
 import { TrainingView } from "./views/training/view";
+import { modelUsesWeights, YourModelView } from "./views/your-model/view";
 
 interface View {
   hash: string;
@@ -25,6 +27,7 @@ const VIEWS: [View, ...View[]] = [
   { hash: "#one-round", title: "One round", OnGraph: OneRoundView, usesWeights: ruleUsesWeights },
   { hash: "#many-rounds", title: "Many rounds", OnGraph: ManyRoundsView, usesWeights: processUsesWeights },
   { hash: "#training", title: "Live training", OnGraph: TrainingView },
+  { hash: MODEL_VIEW, title: "Your model", OnGraph: YourModelView, usesWeights: modelUsesWeights },
   { hash: "#model", title: "A trained model", OnItsOwn: ModelView },
   { hash: "#cloud", title: "Point cloud", OnItsOwn: CloudView },
   { hash: "#race", title: "Race", OnItsOwn: RaceView },
@@ -55,8 +58,8 @@ export function App() {
         {view.OnItsOwn && <view.OnItsOwn />}
       </main>
       <footer>
-        Drop an edge list, an adjacency matrix, or a Matrix Market, JSON, GraphML or GEXF file anywhere on this page; it
-        stays in your browser. To compute the same in your own project, see strew's README.
+        Drop a graph (CSV, Matrix Market, JSON, GraphML, GEXF) or an ONNX model anywhere on this page; it stays in your
+        browser. To compute the same yourself, see strew's README.
       </footer>
       <FileDrop />
     </>

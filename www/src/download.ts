@@ -1,15 +1,14 @@
 import Papa from "papaparse";
 import type { NamedGraph } from "./graph/types";
 
-export type Column = [title: string, values: ArrayLike<number | string>];
+type Cell = number | bigint | string | undefined;
+export type Column = [title: string, values: ArrayLike<Cell>];
 
-/** One row for each node. A name that a spreadsheet would run as a formula gets a leading apostrophe. */
-function toCsv(names: string[], columns: Column[]): string {
-  const cell = (value: number | string | undefined): number | string | undefined =>
-    typeof value === "number" ? Number(value.toPrecision(7)) : value;
-  const data = names.map((name, node) => [name, ...columns.map(([, values]) => cell(values[node]))]);
-  const fields = ["node", ...columns.map(([title]) => title)];
-  return Papa.unparse({ fields, data }, { escapeFormulae: /^[=+\-@\t\r]/ });
+/** A name that a spreadsheet would run as a formula gets a leading apostrophe. */
+function toCsv(columns: Column[]): string {
+  const cell = (value: Cell): Cell => (typeof value === "number" ? Number(value.toPrecision(7)) : value);
+  const data = Array.from(columns[0]?.[1] ?? [], (_, row) => columns.map(([, values]) => cell(values[row])));
+  return Papa.unparse({ fields: columns.map(([title]) => title), data }, { escapeFormulae: /^[=+\-@\t\r]/ });
 }
 
 export function downloadFile(fileName: string, content: Uint8Array | Blob): void {
@@ -19,8 +18,12 @@ export function downloadFile(fileName: string, content: Uint8Array | Blob): void
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-export function downloadCsv(fileName: string, { names, ids }: NamedGraph, columns: Column[]): void {
-  const text = toCsv(names, ids ? [["id", ids], ...columns] : columns);
+export function downloadTable(fileName: string, columns: Column[]): void {
   // Without a byte-order mark, Excel does not read the names as UTF-8.
-  downloadFile(fileName, new Blob(["\ufeff", text, "\r\n"], { type: "text/csv" }));
+  downloadFile(fileName, new Blob(["\ufeff", toCsv(columns), "\r\n"], { type: "text/csv" }));
+}
+
+/** One row for each node. */
+export function downloadCsv(fileName: string, { names, ids }: NamedGraph, columns: Column[]): void {
+  downloadTable(fileName, [["node", names], ...(ids ? [["id", ids] satisfies Column] : []), ...columns]);
 }

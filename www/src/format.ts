@@ -18,6 +18,15 @@ export function milliseconds(ms: number): string {
   return `${number(Number(ms.toPrecision(3)))} ms`;
 }
 
+export function bytes(size: number): string {
+  const [unit, name] = size < 1e6 ? [1e3, "kB"] : [1e6, "MB"];
+  return `${number(Number((size / unit).toPrecision(3)))} ${name}`;
+}
+
+export function shapeText(shape: readonly number[]): string {
+  return `[${shape.join(", ")}]`;
+}
+
 export function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }

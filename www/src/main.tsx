@@ -8,6 +8,7 @@ import "./styles/views.css";
 import "./styles/preview.css";
 import "./styles/training.css";
 import "./styles/cloud.css";
+import "./styles/your-model.css";
 import "./styles/layout.css";
 
 followAddress();

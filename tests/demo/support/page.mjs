@@ -10,7 +10,15 @@ const Papa = requireFromDemo("papaparse");
 
 export const BACKENDS = { wasm: "WebAssembly", webgpu: "WebGPU" };
 export const WIDTHS = [1280, 390];
-export const VIEWS = ["One round", "Many rounds", "Live training", "A trained model", "Point cloud", "Race"];
+export const VIEWS = [
+  "One round",
+  "Many rounds",
+  "Live training",
+  "Your model",
+  "A trained model",
+  "Point cloud",
+  "Race",
+];
 
 class Demo {
   constructor(page) {
@@ -51,6 +59,16 @@ class Demo {
   async open(name, content) {
     await this.page.locator('input[type="file"]').setInputFiles({ name, mimeType: "", buffer: Buffer.from(content) });
     await this.settled();
+  }
+
+  /** Drops files, given as {name: bytes}, on the page. */
+  async drop(files) {
+    const plain = Object.entries(files).map(([name, bytes]) => [name, [...Buffer.from(bytes)]]);
+    await this.page.evaluate((given) => {
+      const dataTransfer = new DataTransfer();
+      for (const [name, bytes] of given) dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }, plain);
   }
 
   text(selector) {

@@ -2,18 +2,22 @@
 import type * as cloud from "../cloud/recipes";
 import { arcsOf } from "../graph/arcs";
 import type { Edges } from "../graph/types";
+import type * as onnx from "../onnx/recipes";
 import type * as race from "../race/recipes";
 import type * as train from "../train/recipes";
 import type * as rounds from "./recipes";
 
-export type Recipe = keyof typeof rounds | keyof typeof train | keyof typeof cloud | keyof typeof race;
+export type Recipe =
+  keyof typeof rounds | keyof typeof train | keyof typeof cloud | keyof typeof race | keyof typeof onnx;
 
 const SOURCE = Object.values(
   import.meta.glob("/src/*/recipes.ts", { query: "?raw", import: "default", eager: true }),
 ).join("\n");
 
 export function bodyOf(name: Recipe): string {
-  const body = new RegExp(`function ${name}\\(.*?\\): \\S+ \\{\\r?\\n(.*?)\\r?\\n {2}return `, "s").exec(SOURCE)?.[1];
+  const body = new RegExp(`function ${name}\\(.*?\\): [^\\n{]+ \\{\\r?\\n(.*?)\\r?\\n {2}return `, "s").exec(
+    SOURCE,
+  )?.[1];
   if (body === undefined) throw new Error(`No recipe is called ${name}.`);
   return body.replace(/^ {2}/gm, "");
 }

@@ -1,10 +1,10 @@
 // Times each task on each back end. The page cancels a race by ending this worker.
 import { expose } from "comlink";
-import { median } from "d3-array";
 import { createEngine, type Engine, type EngineOptions } from "strew";
 import { detailOf, whyOneThread } from "../compute/backend";
 import type { Floats } from "../compute/recipes";
 import { read } from "../compute/tensors";
+import { time } from "../compute/timing";
 import { messageOf } from "../format";
 import { describeMachine } from "./machine";
 import { preparePlain } from "./plain";
@@ -18,24 +18,7 @@ const CONTESTANTS: [name: string, options: EngineOptions][] = [
   ["WebGPU", { backend: "webgpu" }],
 ];
 
-/** Browsers blur their clocks, so a sample repeats the call until it lasts this long. */
-const SAMPLE_MS = 30;
-const SAMPLES = 5;
 const WRONG = { reason: "Its result differs from plain JavaScript's.", wrong: true };
-
-/** The median time of one repeat. The samples that find the number of repeats also warm the code up. */
-async function time(repeat: (times: number) => unknown): Promise<number> {
-  const sample = async (times: number): Promise<number> => {
-    const start = performance.now();
-    await repeat(times);
-    return performance.now() - start;
-  };
-  let times = 1;
-  while ((await sample(times)) < SAMPLE_MS) times *= 2;
-  const samples: number[] = [];
-  while (samples.length < SAMPLES) samples.push((await sample(times)) / times);
-  return median(samples) as number;
-}
 
 /** Copies in what a task needs, and gives the call that is timed. */
 function prepare(engine: Engine, problem: Problem, task: Task): () => Floats {

@@ -46,6 +46,13 @@ export const layoutShare = signal<number | null>(null);
 let reader: Spawned<GraphApi> | undefined;
 let layouter: Spawned<GraphApi> | undefined;
 
+/** Why a file is refused for its size, if it is. */
+export function tooLarge({ size }: File): string | undefined {
+  return size > MAX_FILE_MB * 1e6
+    ? `It is ${Math.ceil(size / 1e6)} MB, and the limit is ${MAX_FILE_MB} MB.`
+    : undefined;
+}
+
 export function spawnGraphWorker(): Spawned<GraphApi> {
   return spawn(new Worker(new URL("../graph/graph.worker.ts", import.meta.url), { type: "module" }));
 }
@@ -89,9 +96,8 @@ export function cancelReading(): void {
 /** Reads in a new worker, which stays to lay the graph out. A reading that is overtaken never settles. */
 async function read(source: Source, choices: Choices): Promise<Outcome> {
   reader?.stop();
-  if (source instanceof File && source.size > MAX_FILE_MB * 1e6) {
-    return { fault: `It is ${Math.ceil(source.size / 1e6)} MB, and the limit is ${MAX_FILE_MB} MB.` };
-  }
+  const fault = source instanceof File && tooLarge(source);
+  if (fault) return { fault };
   const worker = spawnGraphWorker();
   reader = worker;
   readShare.value = 0;

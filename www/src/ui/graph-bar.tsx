@@ -18,6 +18,7 @@ import {
 } from "../state/graph";
 
 import { Button, Checkbox, Fault, type Option, optionsOf, Progress, Select } from "./controls";
+import { FilePicker } from "./file-drop";
 import { ColumnFields, EncodingField } from "./layout-fields";
 import { PreviewDialog } from "./preview-dialog";
 
@@ -43,21 +44,6 @@ function Summary({ current: { graph, part, source, how, notes } }: { current: Lo
         </em>
       )}
     </>
-  );
-}
-
-function FilePicker() {
-  const onChange = ({ currentTarget: input }: { currentTarget: HTMLInputElement }): void => {
-    const file = input.files?.[0];
-    if (file) void load(file);
-    // Otherwise the same file, once corrected, could not be picked again.
-    input.value = "";
-  };
-  return (
-    <label class="file" title="An edge list (CSV, TSV, text), Matrix Market, node-link JSON, GraphML or GEXF">
-      Open a file…
-      <input type="file" onChange={onChange} />
-    </label>
   );
 }
 
