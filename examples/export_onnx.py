@@ -18,8 +18,8 @@ Inputs = dict[str, torch.Tensor]
 def export(model: torch.nn.Module, example: Inputs, other: Inputs, path: str) -> str:
     """`example` and `other` are the arguments of `model.forward`, by name and in order, for two graphs.
 
-    Every size that differs between the two may vary in the file, so they must differ in nodes, edges and graphs. No such
-    size may be 0 or 1. Gives the name of the exporter that worked.
+    Every size that differs between the two may vary in the file, so they must differ in nodes, edges and graphs.
+    No such size may be 0 or 1. Gives the name of the exporter that worked.
     """
     model.eval()
     axes = {
@@ -37,6 +37,9 @@ def export(model: torch.nn.Module, example: Inputs, other: Inputs, path: str) ->
     def dynamo() -> bytes:
         shapes = [{axis: torch.export.Dim.DYNAMIC for axis in varying} for varying in axes.values()]
         program = torch.onnx.export(*arguments, **common, dynamo=True, dynamic_shapes=shapes, opset_version=18)
+        # Stack traces would publish the paths of your files.
+        for node in program.model.graph.all_nodes():
+            node.metadata_props.pop("pkg.torch.onnx.stack_trace", None)
         return program.model_proto.SerializeToString()
 
     def script() -> bytes:

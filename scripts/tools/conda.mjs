@@ -43,7 +43,8 @@ export async function ensureRuff() {
 /** A Python with torch, PyG, safetensors and ONNX's tools: the one on PATH if it has them. The download is about 400 MB. */
 export async function ensurePyg() {
   const isUsable = ask("python3", ["-c", "import onnxruntime, onnxscript, safetensors, torch_geometric"]) !== undefined;
-  const packages = ["onnxscript", "onnx", "onnxruntime", "pytorch_geometric=2.7.0", "pytorch-cpu", "safetensors"];
+  // A later torch cannot export with the onnxscript that conda-forge has.
+  const packages = ["pytorch-cpu=2.9.1", "pytorch_geometric=2.7.0", "safetensors", "onnxscript=0.5.6", "onnxruntime"];
   if (!isUsable) await useConda(packages, "pip install torch torch_geometric safetensors onnx onnxscript onnxruntime");
   return which("python3");
 }

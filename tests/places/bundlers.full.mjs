@@ -3,13 +3,18 @@ import assert from "node:assert/strict";
 import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { inRoot } from "../../scripts/lib/paths.mjs";
 import { packageBin, run } from "../../scripts/lib/process.mjs";
+import { withPage } from "../support/browser.mjs";
 import { assertRunsInNode, makeProject } from "./project.mjs";
 import { assertRunsAt, assertSiteRuns, withServer } from "./servers.mjs";
 
 const project = await makeProject({ tools: ["vite@8.4.5", "webpack@5.114.2", "webpack-cli@7.3.3", "esbuild@0.28.2"] });
 const here = { cwd: project, show: null, env: { NO_COLOR: "1" } };
 const vite = (...args) => packageBin("vite", "vite", args, project);
+
+/** PyG's, as examples/export_onnx.py prints it. */
+const ENERGY = "1.6072";
 
 const assertNoWarning = (output) => assert.doesNotMatch(output, /warn|externalized|node:|\(!\)/i);
 
@@ -27,6 +32,22 @@ test("Vite's dev server, with the isolation headers", async () => {
 test("Vite's build", async () => {
   assertNoWarning((await run(...vite("build", "--outDir", "by-vite"), here)).output);
   await assertSiteRuns(join(project, "by-vite"));
+});
+
+test("an exported model runs in Vite's dev server and build, and in Node", async () => {
+  copyFileSync(inRoot("examples/potential.onnx"), join(project, "exported/potential.onnx"));
+  const check = (outcome, backends) =>
+    assert.deepEqual(
+      outcome,
+      backends.map((backend) => [backend, ENERGY]),
+    );
+  const inPage = async (page) =>
+    check(await page.waitForFunction(() => globalThis.outcome).then((it) => it.jsonValue()), ["wasm", "webgpu"]);
+  const visit = (url) => withPage({}, (page) => page.goto(url).then(() => inPage(page)));
+  assertNoWarning(await withServer(vite("exported", "--host", "127.0.0.1", "--port", "0"), here, visit));
+  assertNoWarning((await run(...vite("build", "exported"), here)).output);
+  await withPage({ root: join(project, "exported/dist") }, inPage);
+  check(JSON.parse((await run(process.execPath, ["exported/print.js"], here)).stdout), ["wasm"]);
 });
 
 test("webpack", async () => {
