@@ -171,6 +171,8 @@ const UNCERTAIN = {
   "a title and no header": ["Who knows whom\na,b\nb,c\nc,a", RING],
   "a title above spaces": ["Who knows whom\na b\nb c\nc a", RING],
   "blank ends and a footnote": ["from,to\na,b\nd,\nb,c\n,e\nc,a\nSource: a survey", RING],
+  "a footnote below numeric ids": [`${"1 2\n".repeat(8)}Provisional data`, Array(8).fill("1>2").join(", ")],
+  "mostly blank ends": ["a,b\nc,\nd,\ne,\nf,\ng,\nb,h", "a>b, b>h"],
   "R's missing end": ['"from","to"\n"a","b"\n"b",NA', "a>b"],
   "edge_index from NumPy": ["0.0e+00 1.0e+00 2.0e+00 2.0e+00\n1.0e+00 2.0e+00 0.0e+00 1.0e+00\n", "0>1, 1>2, 2>0, 2>1"],
   "edge_index from pandas": [",0,1,2,3\n0,5,6,7,7\n1,6,7,5,6\n", "5>6, 6>7, 7>5, 7>6"],

@@ -13,7 +13,8 @@ export class Sample {
   readonly numeric: boolean[];
 
   constructor(readonly rows: Row[]) {
-    this.width = rows.length > 0 ? mode(rows.slice(rows.length >> 1).reverse(), ({ cells }) => cells.length) : 0;
+    this.width =
+      rows.length > 0 ? mode(rows.slice(rows.length >> 1).reverse(), ({ cells }) => Math.max(2, cells.length)) : 0;
     this.numeric = range(Math.max(this.width, 3)).map((column) => this.mostly(column, isNumber));
   }
 

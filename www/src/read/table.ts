@@ -1,12 +1,12 @@
 // Reads a whole table by its layout. A row that does not fit is refused, or skipped with a question.
 import { count, messageOf, quote } from "../format";
-import { GraphBuilder } from "./builder";
+import { checkNodeCount, GraphBuilder } from "./builder";
 import { hasRowNames } from "./guess";
 import { Notes } from "./notes";
 import { isNumber, Weights, wholeId } from "./numbers";
 import type { Row } from "./rows";
 import { SPREADSHEET_ERROR, survey } from "./survey";
-import { SOURCE, TARGET, usage } from "./titles";
+import { SOURCE, TARGET, usage, WORD } from "./titles";
 import { type Choices, type Preview, type Progress, ReadError, type Reading } from "./types";
 
 const SEPARATORS = { "\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces" };
@@ -88,7 +88,9 @@ function readRows(
     if (!layout.header && numRows > 0 && END_TITLES.test(`${ends}`) && !cells.some(isNumber))
       doubts.header ??= `Line ${line} could be a header among the edges. If it is, move it to the top.`;
     if (shape === "edges" && ends.includes("") && cells.some((cell) => TOTAL.test(cell))) return pass("total row");
+    const isNote = shape === "edges" && numericIds && choices.skip !== false && ends.every((end) => WORD.test(end));
     try {
+      if (isNote) throw new ReadError(line, `${quote(cells.join(" "))} has words where the other rows have numbers.`);
       if (shape !== "lists" && cells.length > titles.length) {
         const fix = `Put quotes around values that contain ${SEPARATORS[layout.separator]}.`;
         throw new ReadError(line, `there are ${cells.length} fields where ${titles.length} were expected. ${fix}`);
@@ -96,8 +98,9 @@ function readRows(
       add(row);
       numRows++;
     } catch (error) {
-      // Unless the user has chosen, only a row with a blank end is skipped.
-      layout.skip = shape === "edges" && (choices.skip ?? ends.includes(""));
+      checkNodeCount(builder.names.length, line);
+      // Unless the user has chosen, only a note or a row with a blank end is skipped.
+      layout.skip = shape === "edges" && (choices.skip ?? (isNote || ends.includes("")));
       if (!layout.skip) throw error;
       doubts.skip ??= `${messageOf(error)} Rows that are no edge are skipped.`;
       notes.tally("Skipped # with no edge", "row", row);

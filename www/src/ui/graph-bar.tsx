@@ -51,15 +51,17 @@ function Summary({ current: { graph, part, source, how, notes } }: { current: Lo
 function Corrections({ table }: { table: Loaded | Refusal }) {
   const { source: file, preview } = table;
   if (!(file instanceof File)) return null;
-  if ("garbled" in table && table.garbled)
-    return <EncodingField encoding={table.choices.encoding} onChange={(change) => load(file, change)} />;
-  if (!preview) return null;
+  const encoding = "garbled" in table && table.garbled && (
+    <EncodingField encoding={table.choices.encoding} onChange={(change) => load(file, change)} />
+  );
+  if (!preview) return encoding || null;
   // A change of columns is no reason to undo the user's choice of direction.
   const choices = "graph" in table ? { ...table.choices, directed: table.graph.directed } : table.choices;
   const reread = (change: Choices): void => void load(file, { ...choices, ...change });
   const { source, target } = preview.layout;
   return (
     <fieldset class="row columns" aria-label="Columns">
+      {encoding}
       <ColumnFields preview={preview} onChange={reread} />
       {"fault" in table && <Button onClick={() => reread({ source, target })}>Read with these columns</Button>}
       <Button onClick={() => ask(file, choices)}>Preview…</Button>

@@ -1,5 +1,6 @@
 import { type CloudReport, NUM_POINTS } from "../../cloud/settings";
 import { count, milliseconds } from "../../format";
+import { TableHead } from "../../ui/controls";
 
 /** What each op made, how long it took, and how much noise is left after it. */
 export function Report({ report: { numVoxels, k, ms, error } }: { report: CloudReport }) {
@@ -12,15 +13,7 @@ export function Report({ report: { numVoxels, k, ms, error } }: { report: CloudR
   return (
     <div class="working cloud-report">
       <table aria-label="Steps">
-        <thead>
-          <tr>
-            {["Step", "Gives", "Time", "Noise"].map((title) => (
-              <th key={title} scope="col">
-                {title}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead titles={["Step", "Gives", "Time", "Noise"]} />
         <tbody>
           {rows.map(({ op, made, time, noise }) => (
             <tr key={op}>

@@ -1,20 +1,13 @@
 import { clip, shapeText } from "../../format";
 import type { Report } from "../../onnx/job";
+import { TableHead } from "../../ui/controls";
 
 /** Says where the numbers of each input came from. */
 export function Inputs({ report: { inputs, unused }, fileName }: { report: Report; fileName?: string }) {
   return (
     <div class="working inputs">
       <table aria-label="Inputs">
-        <thead>
-          <tr>
-            {["Input", "Shape", "From"].map((title) => (
-              <th key={title} scope="col">
-                {title}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead titles={["Input", "Shape", "From"]} />
         <tbody>
           {inputs.map(({ name, shape, origin }) => (
             <tr key={name}>

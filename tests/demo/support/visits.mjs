@@ -1,15 +1,14 @@
-// What a visitor does on a laptop, and on a phone.
+// What a visitor does. There is a test file for a phone's width, and one for a laptop's.
 import { test } from "node:test";
-import { addsUp } from "./support/adding-up.mjs";
-import { keepsWork } from "./support/keeping.mjs";
-import { useDemo, WIDTHS } from "./support/page.mjs";
-import { picks } from "./support/picking.mjs";
-import { tellsTheTruth } from "./support/truth.mjs";
-import { ownModel } from "./support/your-model.mjs";
+import { addsUp } from "./adding-up.mjs";
+import { keepsWork } from "./keeping.mjs";
+import { useDemo } from "./page.mjs";
+import { picks } from "./picking.mjs";
+import { tellsTheTruth } from "./truth.mjs";
+import { ownModel } from "./your-model.mjs";
 
-const visit = useDemo();
-
-for (const width of WIDTHS) {
+export function testVisits(width) {
+  const visit = useDemo();
   const at = (title, body) => test(`${title}, at ${width} px`, () => visit({ width, backend: "wasm" }, body));
   at("each view keeps its work, and the address its choices", keepsWork);
   at("what is shown or saved is what it claims to be", tellsTheTruth);

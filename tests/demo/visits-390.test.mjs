@@ -1,0 +1,3 @@
+import { testVisits } from "./support/visits.mjs";
+
+testVisits(390);
