@@ -1,12 +1,12 @@
 // npm run bench:report -- [results.json...]
-// Draws docs/performance.svg, and rewrites what stands between the two markers in docs/performance.md.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+// Draws the charts of docs/performance.md, and rewrites its tables of results.
+import { writeFileSync } from "node:fs";
 import { inRoot } from "../scripts/lib/paths.mjs";
 import { drawChart } from "./chart.mjs";
 import { isCase, judgeScaling, SPEED_GOALS, standing } from "./goals.mjs";
+import { fillIn, table } from "./markdown.mjs";
+import { reportModels } from "./models/report.mjs";
 import { readResults } from "./results.mjs";
-
-const [START, END] = ["<!-- results -->", "<!-- /results -->"];
 
 const report = readResults(process.argv.slice(2));
 const TITLES = {
@@ -17,8 +17,6 @@ const TITLES = {
 };
 
 const time = (row) => (row?.ms ? `${Number(row.ms.toPrecision(3))}` : "");
-const table = (head, rows) =>
-  [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
 const standings = SPEED_GOALS.map((goal) => ({
   ...goal,
@@ -83,8 +81,5 @@ writeFileSync(
   ),
 );
 
-const page = inRoot("docs/performance.md");
-const [before, , after] = (existsSync(page) ? readFileSync(page, "utf8") : "").split(new RegExp(`${START}|${END}`));
-if (after === undefined) throw new Error(`docs/performance.md needs the lines ${START} and ${END}`);
-writeFileSync(page, `${before}${START}\n\n${markdown}\n\n${END}${after}`);
-console.log(markdown);
+fillIn("results", markdown);
+reportModels();

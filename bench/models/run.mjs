@@ -1,8 +1,9 @@
 // Whole models on one wasm thread, in Node: each way to run one in strew, beside onnxruntime-web on the same file.
-//   node run.mjs PACKAGE_FOLDER [--models gcn,gat] [--ways layers,gradient,onnx] [--nodes 20000] [--edges 200000] [--samples 5] [--pyg pyg.json]
+//   node run.mjs PACKAGE_FOLDER [--models gcn,gat] [--ways layers,gradient,onnx] [--nodes 20000] [--edges 200000] [--samples 5] [--pyg pyg.json] [--out FILE]
 // Each model and way gets a process of its own, so that its peak memory is its own. Exits 1 if a target is missed.
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { cpus } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
@@ -23,6 +24,7 @@ const {
     pyg: text(""),
     ways: text("layers,gradient,onnx"),
     way: text(""),
+    out: text(""),
   },
 });
 const [N, E] = [Number(flags.nodes), Number(flags.edges)];
@@ -131,6 +133,7 @@ function measure(model, way) {
 }
 
 const pyg = flags.pyg && existsSync(flags.pyg) ? JSON.parse(readFileSync(flags.pyg, "utf8")) : {};
+const results = [];
 let [held, checked] = [0, 0];
 for (const model of flags.models.split(",")) {
   const ort = measure(model, "ort");
@@ -148,11 +151,14 @@ for (const model of flags.models.split(",")) {
     const fault = got.error ?? (isWrong ? "a wrong answer" : "");
     const holds = !fault && ort.ms / got.ms >= speed && got.mb <= mb;
     [held, checked] = [held + Number(holds), checked + 1];
+    if (!fault) results.push({ model, way, ms: got.ms, mb: got.mb, peerMs: ort.ms, peerMb: ort.mb });
     const figures =
       fault ||
       `${got.ms.toFixed(0)} ms (first ${got.first.toFixed(0)}), ${(ort.ms / got.ms).toFixed(1)}x, ${got.mb.toFixed(0)} MB`;
     console.log(`  ${holds ? "ok  " : "MISS"} ${way.padEnd(9)}${figures} (target ${speed}x, ${mb} MB)`);
   }
 }
+const machine = { cpu: cpus()[0].model, node: process.versions.node, nodes: N, edges: E };
+if (flags.out) writeFileSync(flags.out, `${JSON.stringify({ ...machine, results }, null, 1)}\n`);
 console.log(`${held} of ${checked} whole-model targets hold`);
 process.exit(held === checked ? 0 : 1);
