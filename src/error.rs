@@ -41,7 +41,7 @@ spelled!(Code);
 /// assert_eq!(error.code(), strew::ErrorCode::IndexOutOfRange);
 /// assert_eq!(error.message(), "gather: index[1] is 5, outside [0, 2)");
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 // Boxed, so that a `Result` is no wider than its value.
 pub struct Error(Box<(Code, String)>);
 
@@ -77,6 +77,13 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.message())
+    }
+}
+
+/// This is what `unwrap` shows, so the message is not escaped.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?}: {}", self.code(), self.message())
     }
 }
 

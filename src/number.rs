@@ -109,15 +109,12 @@ impl Number {
     }
 }
 
+/// As JavaScript shows it.
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Integer(value) => write!(f, "{value}"),
-            Self::Float(value) if value.is_infinite() => {
-                f.write_str(if value < 0.0 { "-Infinity" } else { "Infinity" })
-            }
-            Self::Float(value) if value != 0.0 && !(1e-6..1e21).contains(&value.abs()) => write!(f, "{value:e}"),
-            Self::Float(value) => write!(f, "{value}"),
+            Self::Float(value) => f.write_str(ryu_js::Buffer::new().format(value)),
         }
     }
 }

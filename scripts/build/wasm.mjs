@@ -10,7 +10,16 @@ import { sysroot, WASM_TARGET } from "../tools/rust.mjs";
 
 /** wasm-opt ignores `#[inline(never)]`. Inside its large caller, a matrix product's inner loop runs short of registers. */
 const KEPT_APART = "--no-inline=*multiply_tile*";
-const WASM_OPT_FLAGS = [KEPT_APART, "-O3", "--reorder-functions-by-name", "--strip-debug", "--strip-producers"];
+/** A large function that is inlined into its one caller gains no speed, and compresses worse. */
+const FEW_INLINED = "--one-caller-inline-max-function-size=60";
+const WASM_OPT_FLAGS = [
+  KEPT_APART,
+  FEW_INLINED,
+  "-O3",
+  "--reorder-functions-by-name",
+  "--strip-debug",
+  "--strip-producers",
+];
 const WASM_FEATURES = [
   "simd",
   "bulk-memory",
@@ -31,12 +40,17 @@ const shortPaths = () => [
   `--remap-path-prefix=${sysroot()}=rust`,
 ];
 
+/** Most of the crate checks and plans. So LLVM inlines little by itself, and hot loops say `#[inline(always)]`. */
+const LITTLE_INLINING = ["inline-threshold=10", "inlinehint-threshold=60", "inline-cold-callsite-threshold=0"].map(
+  (option) => `-Cllvm-args=-${option}`,
+);
+
 const PLAIN = {
   name: "plain",
   file: "strew.wasm",
   scripts: [],
   cargo: ["--features", "js"],
-  rustc: [],
+  rustc: LITTLE_INLINING,
   features: WASM_FEATURES,
 };
 
@@ -48,6 +62,7 @@ const THREADS = {
   cargo: ["--features", "js,threads", "-Zbuild-std=std,panic_abort"],
   env: { RUSTC_BOOTSTRAP: "1" },
   rustc: [
+    ...LITTLE_INLINING,
     "-Ctarget-feature=+simd128,+atomics,+bulk-memory",
     ...["--shared-memory", "--import-memory", `--max-memory=${2 ** 32}`].map((flag) => `-Clink-arg=${flag}`),
     ...THREAD_EXPORTS.map((name) => `-Clink-arg=--export=${name}`),
@@ -62,6 +77,7 @@ const WEBGPU = {
   scripts: ["webgpu"],
   // Its hot loops are shaders, so its Rust can be compiled for size.
   cargo: ["--features", "js,gpu", "--config", 'profile.release.package.strew.opt-level="z"'],
+  rustc: [],
 };
 
 /** Each holds one back end, so that a page downloads only what it uses. `scripts` are the files of js/core that go with it. */

@@ -163,6 +163,9 @@ macro_rules! kernel {
         type V = <$type as Input>::Vector;
 
         unsafe fn vectors(out: *mut u8, a: *const u8, _b: *const u8, _slope: f32, count: usize) {
+            if cfg!(all(feature = "js", feature = "gpu")) {
+                unreachable!("the npm package's WebGPU build has no CPU engine");
+            }
             $(let $setting = _slope;)?
             // Functions of two float32 are short, and what regions mostly run, so the loop's own steps would show.
             const IS_SHORT: bool =
