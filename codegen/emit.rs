@@ -43,7 +43,10 @@ fn rust_type(input: &Input) -> String {
 fn field(shader: &Shader, input: &Input, types: &mut BTreeMap<String, String>) -> (String, String) {
     if let Some(choices) = choices(input) {
         let name = camel(&input.name);
-        types.insert(name.clone(), format!("#[derive(Clone, Copy)]\npub enum {name} {{ {} }}\n", choices.join(", ")));
+        types.insert(
+            name.clone(),
+            format!("#[derive(Clone, Copy, Default)]\npub enum {name} {{ #[default] {} }}\n", choices.join(", ")),
+        );
     }
     let family: Vec<_> =
         shader.inputs.iter().filter(|other| (&other.file, &other.alias) == (&input.file, &input.alias)).collect();

@@ -1,69 +1,97 @@
-// Finds a query's nearest points by measuring all those of its cloud, in tiles of four.
+// Finds each query's nearest points by measuring all those of its cloud.
 //
-// Neighbouring invocations have neighbouring queries, so they load the same points. Where queries are few, each has
-// `p.shares` invocations, which take the tiles in turn and leave a list each. A dispatch takes only `p.steps` tiles for
-// each invocation, and the next goes on from the lists.
-#import each
+// A workgroup has neighbouring queries, one for each invocation. It reads a tile of 16 points into shared memory, DEPTH
+// coordinates at a time, so that each is loaded once for all the queries. Where queries are few, each has `p.shares`
+// workgroups, which take the tiles in turn and leave a list each. A dispatch takes only `p.steps` tiles for each
+// workgroup, and the next goes on from the lists.
 #import dtype
 #import best
 #import search
 #parameter width: u32
 #parameter query_count: u32
+// The workgroups of this dispatch.
+#parameter groups: u32
 #parameter shares: u32
 #parameter steps: u32
 // The steps that earlier dispatches took.
 #parameter done: u32
 
-@group(0) @binding(1) var<storage> points: array<F>;
-@group(0) @binding(2) var<storage> queries: array<F>;
+@group(0) @binding(1) var<storage> points: array<f32>;
+@group(0) @binding(2) var<storage> queries: array<f32>;
 #if ranges
 @group(0) @binding(3) var<storage> ranges: array<vec2u>;
 #endif
 @group(0) @binding(4) var<storage, read_write> best_keys: array<u32>;
 @group(0) @binding(5) var<storage, read_write> best_numbers: array<u32>;
 @group(0) @binding(6) var<storage, read_write> ledger: array<atomic<u32>>;
+#if offsets
+@group(0) @binding(7) var<storage> offsets: array<u32>;
+#endif
 
-fn squared(at: u32, own: F, scale: f32) -> F {
-  let gap = fenced(difference(points[at], own) * scale);
-  return gap * gap;
+const DEPTH = WORKGROUP / 4u;
+
+// A quad is four points. For each of the tile's four quads, a vector for each coordinate.
+var<workgroup> tile: array<F, WORKGROUP>;
+
+// One coordinate of the quad that starts at point `first`.
+fn quad_at(first: u32, axis: u32) -> F {
+  let at = min(first + U(0u, 1u, 2u, 3u), U(p.count - 1u)) * p.width + axis;
+  return F(points[at.x], points[at.y], points[at.z], points[at.w]);
 }
 
-// The squares of the scaled distances to the points whose rows start at `rows`.
-fn squares_of(query: u32, rows: vec4u, scales: vec4f) -> vec4f {
-  var sums = array<F, 4>();
-  for (var axis = 0u; axis < p.width; axis++) {
-    let own = queries[query * p.width + axis];
-    sums[0] += squared(rows.x + axis, own, scales.x);
-    sums[1] += squared(rows.y + axis, own, scales.y);
-    sums[2] += squared(rows.z + axis, own, scales.z);
-    sums[3] += squared(rows.w + axis, own, scales.w);
-  }
-  return vec4f(total(sums[0]), total(sums[1]), total(sums[2]), total(sums[3]));
-}
+fn squared(gap: F) -> F { return gap * gap; }
 
-fn visit(i: u32) {
-  let query = (p.start + i) % p.query_count;
-  let share = (p.start + i) / p.query_count;
-  let list = query * p.shares + share;
-  let range = range_of(query);
-  var first = range.x + 4u * (p.done * p.shares + share);
-  if p.done > 0u && first >= range.y { return; }
-  begin(vec2u(p.limit, 0u));
-  if p.done > 0u {
-    // In descending order, a list is a heap.
-    for (var at = 0u; at < p.k; at++) { best[p.k - 1u - at] = vec2u(best_keys[list * p.k + at], best_numbers[list * p.k + at]); }
-    worst = best[0];
-  }
-  for (var step = 0u; step < p.steps && first < range.y; step++) {
-    let rows = min(first + vec4u(0u, 1u, 2u, 3u), vec4u(range.y - 1u)) * p.width;
-    var squares = squares_of(query, rows, vec4f(1.0));
-    let scales = vec4f(scale_for(squares.x), scale_for(squares.y), scale_for(squares.z), scale_for(squares.w));
-    if any(scales != vec4f(1.0)) { squares = squares_of(query, rows, scales); }
-    for (var k = 0u; k < min(4u, range.y - first); k++) {
-      if first + k != query || p.skips_self == 0u { offer(vec2u(key_of(squares[k], scales[k]), first + k)); }
+// Offers those points of a quad that are within `range`. Squares that are too large or too small are worked out again.
+fn offer_quad(query: u32, range: vec2u, first: u32, plain: F) {
+  let scales = F(scale_for(plain.x), scale_for(plain.y), scale_for(plain.z), scale_for(plain.w));
+  var squares = plain;
+  if any(scales != F(1.0)) {
+    var scaled = F();
+    for (var axis = 0u; axis < p.width; axis++) {
+      scaled += squared(fenced(difference(quad_at(first, axis), F(queries[query * p.width + axis])) * scales));
     }
-    first += 4u * p.shares;
+    squares = select(plain, scaled, scales != F(1.0));
   }
-  finish(list);
+  for (var k = 0u; k < 4u; k++) {
+    let point = first + k;
+    let counts = point >= range.x && point < range.y && (point != query || p.skips_self == 0u);
+    if counts { offer(vec2u(key_of(squares[k], scales[k]), point)); }
+  }
+}
+
+fn run(workgroup: u32, own: u32) {
+  if workgroup >= p.groups { return; }
+  let share = (p.start + workgroup) % p.shares;
+  let first_query = (p.start + workgroup) / p.shares * WORKGROUP;
+  // Clouds come in order, so these are the points that any of the workgroup's queries may find.
+  let end = range_of(min(first_query + WORKGROUP, p.query_count) - 1u).y;
+  var first = range_of(first_query).x + 16u * (p.done * p.shares + share);
+  if p.done > 0u && first >= end { return; }
+
+  let query = first_query + own;
+  var range = vec2u();
+  if query < p.query_count {
+    range = range_of(query);
+    if p.done > 0u { resume(query * p.shares + share, vec2u(p.limit, 0u)); } else { begin(query * p.shares + share, vec2u(p.limit, 0u)); }
+  }
+  for (var step = 0u; step < p.steps && first < end; step++) {
+    let is_wanted = first < range.y && first + 16u > range.x;
+    var sums = array<F, 4>();
+    for (var axis = 0u; axis < p.width; axis += DEPTH) {
+      workgroupBarrier();
+      tile[own] = quad_at(first + own / DEPTH * 4u, min(axis + own % DEPTH, p.width - 1u));
+      workgroupBarrier();
+      for (var k = 0u; is_wanted && k < min(DEPTH, p.width - axis); k++) {
+        let coordinate = F(queries[query * p.width + axis + k]);
+        sums[0] += squared(difference(tile[k], coordinate));
+        sums[1] += squared(difference(tile[DEPTH + k], coordinate));
+        sums[2] += squared(difference(tile[2u * DEPTH + k], coordinate));
+        sums[3] += squared(difference(tile[3u * DEPTH + k], coordinate));
+      }
+    }
+    for (var quad = 0u; is_wanted && quad < 4u; quad++) { offer_quad(query, range, first + 4u * quad, sums[quad]); }
+    first += 16u * p.shares;
+  }
+  if query < p.query_count { finish(); }
   check_loops();
 }

@@ -3,7 +3,8 @@
 //
 // It goes down to the nearer child first. `trail` has a bit for each level above, set if the other child there is yet to
 // be visited, so no stack is needed. A box is passed over unless its distance and lowest number could beat the worst
-// point kept, which makes even a million equal points quick.
+// point kept, which makes even a million equal points quick. At the centre of a shell no box is passed over. So the
+// longer it has gone without passing over one, the larger are the nodes whose points it measures with no look at boxes.
 #import each
 #import dtype
 #import z_order
@@ -22,6 +23,9 @@
 @group(0) @binding(5) var<storage, read_write> best_keys: array<u32>;
 @group(0) @binding(6) var<storage, read_write> best_numbers: array<u32>;
 @group(0) @binding(7) var<storage, read_write> ledger: array<atomic<u32>>;
+#if offsets
+@group(0) @binding(8) var<storage> offsets: array<u32>;
+#endif
 
 var<private> query: vec4u;
 var<private> range: vec2u;
@@ -54,12 +58,15 @@ fn visit(i: u32) {
   let place = p.start + i;
   query = queries[place];
   range = range_of(place);
-  begin(vec2u(p.limit, 0u));
+  begin(query.w, vec2u(p.limit, 0u));
   var node = 1u;
   var trail = 0u;
   var has_node = query.x != NAN.x;
+  // The leaves since a box was last passed over.
+  var in_a_row = 0u;
   while has_node {
-    while node < p.leaves {
+    let bottom = p.leaves >> firstLeadingBit(max(in_a_row / 8u, 1u));
+    while node < bottom {
       let left = entry_at(2u * node);
       let right = entry_at(2u * node + 1u);
       var goes_right = right.x < left.x;
@@ -68,16 +75,21 @@ fn visit(i: u32) {
       if right.x == left.x {
         goes_right = select(right.y < left.y, precedes(points[places_of(2u * node).y], vec4u(query.xyz, 0u)), right.x == 0u);
       }
-      if !is_less(left, worst) { goes_right = true; }
+      if !is_less(left, worst) {
+        in_a_row = 0u;
+        goes_right = true;
+      }
       if !is_less(right, worst) {
+        in_a_row = 0u;
         if !is_less(left, worst) { break; }
         goes_right = false;
       }
       node = 2u * node + u32(goes_right);
       trail = 2u * trail + u32(is_less(select(right, left, goes_right), worst));
     }
-    if node >= p.leaves {
+    if node >= bottom {
       let places = clamp(places_of(node), range.xx, range.yy);
+      in_a_row += (places.y - places.x) / p.leaf;
       for (var at = places.x; at < places.y; at++) {
         let point = points[at];
         if point.w != query.w || p.skips_self == 0u { offer(entry_of(point, point)); }
@@ -89,8 +101,9 @@ fn visit(i: u32) {
       node = (node >> levels) ^ 1u;
       trail = (trail >> levels) ^ 1u;
       has_node = is_less(entry_at(node), worst);
+      in_a_row *= u32(has_node);
     }
   }
-  finish(query.w);
+  finish();
   check_loops();
 }

@@ -14,7 +14,7 @@
 @group(0) @binding(4) var<storage, read_write> best_numbers: array<u32>;
 
 fn visit(list: u32) {
-  begin(vec2u(0xffffffffu));
+  begin(list, vec2u(0xffffffffu));
   let first = list / p.shares * p.length;
   for (var at = first + list % p.shares; at < first + p.length; at += p.shares) {
 #if numbers
@@ -23,5 +23,5 @@ fn visit(list: u32) {
     offer(vec2u(keys[at], at));
 #endif
   }
-  finish(list);
+  finish();
 }

@@ -38,6 +38,7 @@ pub fn copy<'a, T: Pod>(slots: Slots<'a, T>, from: &[T]) -> &'a mut [T] {
 /// Writes `value`, whose size divides 16, to every slot.
 #[inline(always)]
 pub fn fill<T: Pod>(slots: Slots<'_, T>, value: T) -> &mut [T] {
+    const { assert!(16usize.is_multiple_of(size_of::<T>())) };
     let mut pattern = [0; 16];
     for place in pattern.chunks_exact_mut(size_of::<T>()) {
         place.copy_from_slice(bytemuck::bytes_of(&value));

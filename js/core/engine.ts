@@ -90,5 +90,7 @@ export async function createEngine(options?: EngineOptions): Promise<Engine> {
   for (const op of ENGINE_METHODS) {
     engine[op] = (a: unknown, b: unknown, c: unknown, d: unknown): unknown => owner.call(op, a, b, c, d);
   }
+  engine.neighborGraph = (points: unknown, options: unknown): unknown =>
+    traced(() => owner.callAndWait("neighborGraph", points, options));
   return engine as unknown as Engine;
 }

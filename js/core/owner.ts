@@ -69,6 +69,15 @@ export class Owner implements Keeper, Inside {
     return this.enter(op, (core) => core.call(this, this.#ops.get(op) as number, a, b, c, d));
   }
 
+  /** For an op that gives a promise of a handle, which belongs to no scope. */
+  async callAndWait(op: string, a: unknown, b: unknown): Promise<unknown> {
+    const [pending] = this.lifetimes.collect(() => this.call<Promise<unknown>>(op, a, b));
+    const result = await (this.gpu?.wait(pending) ?? pending);
+    // The engine may have been disposed meanwhile, and what the op has done since must be submitted.
+    this.use(op);
+    return result;
+  }
+
   leave(call: (core: Core) => void): void {
     proveRoom(true);
     this.#guard(() => call(this.core));

@@ -146,19 +146,17 @@ impl<'a> Launch<'a> {
                 ]);
             }
             Primitive::Nonzero => return backend.nonzero(self.buffer(0)?).map(Vec::from),
-            Primitive::Nearest { k, skips_self, limit } => {
-                let points = |at: usize| {
-                    Ok(Points {
-                        values: self.buffer(at)?,
-                        count: self.array(at).shape[0],
-                        clouds: self.optional_buffer(at + 1)?,
-                    })
-                };
-                let (queries, ranges) = (self.optional(2).map(|_| points(2)).transpose()?, self.optional_buffer(4)?);
-                let (points, width) = (points(0)?, self.array(0).shape[1]);
-                return backend
-                    .nearest(&Nearest { points, queries, ranges, width, k, skips_self, limit })
-                    .map(Vec::from);
+            Primitive::Search { counts_equals } => backend.places(self.keys(0, false)?, self.buffer(1)?, counts_equals),
+            Primitive::Nearest { k, skips_self, limit, wanted } => {
+                let (points, queries) = (self.points(0)?, self.optional(2).map(|_| self.points(2)).transpose()?);
+                let (ranges, offsets, width) =
+                    (self.optional_buffer(4)?, self.optional_buffer(5)?, self.array(0).shape[1]);
+                let job = Nearest { points, queries, ranges, width, k, skips_self, limit, wanted, offsets };
+                return backend.nearest(&job).map(Vec::from);
+            }
+            Primitive::Farthest { count } => {
+                let (points, ranges, width) = (self.points(0)?, self.optional_buffer(2)?, self.array(0).shape[1]);
+                backend.farthest(&Farthest { points, ranges, width, count })
             }
             Primitive::Fused(SharedRegion(ref region)) => {
                 let input = |(at, arg): (usize, &'a Arg)| match arg {
@@ -201,6 +199,11 @@ impl<'a> Launch<'a> {
 
     fn keys(&self, at: usize, descending: bool) -> Result<Keys<'a>> {
         Ok(Keys { values: self.buffer(at)?, dtype: self.array(at).dtype, descending })
+    }
+
+    /// An operand, with the clouds that follow it.
+    fn points(&self, at: usize) -> Result<Points<'a>> {
+        Ok(Points { values: self.buffer(at)?, count: self.array(at).shape[0], clouds: self.optional_buffer(at + 1)? })
     }
 
     fn fill(&self, fill: Element) -> Background<'a> {

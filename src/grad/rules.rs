@@ -57,6 +57,8 @@ pub fn gradient<'a>(primitive: &Primitive, step: &Step<'a>, at: usize) -> Term<'
         | Primitive::Members { .. }
         | Primitive::Tally
         | Primitive::Distinct
+        | Primitive::Search { .. }
+        | Primitive::Farthest { .. }
         | Primitive::Nonzero => {
             unreachable!("it takes no floats, or gives none")
         }

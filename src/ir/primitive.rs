@@ -5,7 +5,7 @@
 
 use crate::dtype::DType;
 use crate::error::Error;
-use crate::kernel::{self, Exact, Region, Sequence};
+use crate::kernel::{self, Exact, Region, Sequence, Wanted};
 use crate::number::Element;
 use crate::pointwise::{Activation, Binary, Helper, Unary};
 use crate::reduce::{Reduce, Reducer};
@@ -77,8 +77,12 @@ pub enum Primitive {
     Distinct,
     /// `mask`: the number of trues, and their positions.
     Nonzero,
-    /// `points [n, d], batch?, queries?, query batch?`: the neighbours and their distances. See [`kernel::Nearest`].
-    Nearest { k: usize, skips_self: bool, limit: u32 },
+    /// `keys [n], values`: the place of each value among the keys, which must be in order.
+    Search { counts_equals: bool },
+    /// `points [n, d], clouds?, queries?, their clouds?, ranges?, offsets?`. See [`kernel::Nearest`].
+    Nearest { k: usize, skips_self: bool, limit: u32, wanted: Wanted },
+    /// `points [n, d], clouds?, ranges?`. See [`kernel::Farthest`].
+    Farthest { count: usize },
 
     /// The region's inputs. Only a pass makes one, from other primitives.
     Fused(SharedRegion),

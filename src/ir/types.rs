@@ -3,6 +3,7 @@
 use super::{Primitive, Reducing};
 use crate::dtype::DType::{self, Bool, Float32, Int32};
 use crate::error::Result;
+use crate::kernel::Wanted;
 use crate::shape::{MAX_RANK, Shape};
 
 /// An array, or an index. An index has one entry for each element.
@@ -94,10 +95,16 @@ impl Primitive {
             Self::Tally => one(first.groups.as_slice(), Int32),
             Self::Distinct => Ok(vec![array(&[], Int32)?, *first, array(&x[..1], Int32)?, array(&x[..1], Int32)?]),
             Self::Nonzero => Ok(vec![array(&[], Int32)?, array(&[x.count()], Int32)?]),
-            Self::Nearest { k, .. } => {
+            Self::Search { .. } => one(&second.shape, Int32),
+            Self::Nearest { k, wanted, .. } => {
                 let dims = [*operands[2].shape.first().unwrap_or(&x[0]), *k];
-                Ok(vec![array(&dims, Int32)?, array(&dims, Float32)?])
+                match *wanted {
+                    Wanted::Table => Ok(vec![array(&dims, Int32)?, array(&dims, Float32)?]),
+                    Wanted::Counts => one(&dims[..1], Int32),
+                    Wanted::Lists(total) => one(&[total], Int32),
+                }
             }
+            Self::Farthest { count } => one(&[operands[2].shape.first().map_or(1, |ends| ends / 2), *count], Int32),
             Self::Fused(_) => unreachable!("its results keep the types that they had"),
         }
     }

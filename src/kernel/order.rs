@@ -112,6 +112,36 @@ pub struct Nearest<'a> {
     pub skips_self: bool,
     /// Only keys below this count.
     pub limit: u32,
+    pub wanted: Wanted,
+    /// For `Wanted::Lists`: where each query's list starts, and then where the last ends.
+    pub offsets: Option<&'a Buffer>,
+}
+
+/// What a search for neighbours gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wanted {
+    /// `[queries, k]` int32 numbers and float32 distances, padded with -1 and infinity.
+    Table,
+    /// int32: how many neighbours each query has. `k` may be of any size.
+    Counts,
+    /// The int32 numbers of those neighbours, query by query and nearest first. There are this many in all.
+    Lists(usize),
+}
+
+/// Farthest-point sampling of each cloud. Squares of distances are compared in float32.
+pub struct Farthest<'a> {
+    pub points: Points<'a>,
+    /// For each cloud, where its points start and end, as two u32. Without it there is one cloud.
+    pub ranges: Option<&'a Buffer>,
+    pub width: usize,
+    /// How many to take from each cloud.
+    pub count: usize,
+}
+
+impl Farthest<'_> {
+    pub fn clouds(&self) -> usize {
+        self.ranges.map_or(1, |ranges| ranges.size() / 8)
+    }
 }
 
 impl Nearest<'_> {
@@ -134,10 +164,20 @@ impl Nearest<'_> {
         self.queries.unwrap_or(self.points).count
     }
 
+    /// How many numbers it gives.
+    pub fn result_count(&self) -> usize {
+        match self.wanted {
+            Wanted::Table => self.query_count() * self.k,
+            Wanted::Counts => self.query_count(),
+            Wanted::Lists(total) => total,
+        }
+    }
+
     /// Whether a tree over the points repays its making. Past `widest` dimensions, a back end's tree prunes too little.
     pub fn wants_tree(&self, widest: usize) -> bool {
         const FEW_QUERIES: usize = 64;
-        (1..=widest).contains(&self.width) && self.points.count > 0 && self.query_count() > FEW_QUERIES
+        const FEW_POINTS: usize = 128;
+        (1..=widest).contains(&self.width) && self.points.count > FEW_POINTS && self.query_count() > FEW_QUERIES
     }
 }
 
@@ -158,6 +198,11 @@ pub trait Ordering {
     /// For each entry of `asking`, where the entries of `batch` that equal it start and end, as two u32. It checks that
     /// `asking` never falls, and may report that later.
     fn clouds(&self, batch: Batch, asking: Batch) -> Result<Buffer>;
-    /// The int32 numbers and the float32 distances, padded with -1 and infinity.
+    /// The second result means nothing unless a table is wanted.
     fn nearest(&self, job: &Nearest) -> Result<[Buffer; 2]>;
+    /// int32 `[clouds, count]`: the points in the order chosen, padded with -1.
+    fn farthest(&self, job: &Farthest) -> Result<Buffer>;
+    /// int32: for each of `values`, how many of the ascending `keys` are less, or with `counts_equals` not greater. Both
+    /// have one dtype. It checks that the keys never fall, and may report that later.
+    fn places(&self, keys: Keys, values: &Buffer, counts_equals: bool) -> Result<Buffer>;
 }

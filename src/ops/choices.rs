@@ -146,3 +146,16 @@ pub enum Distribution {
 }
 
 spelled!(Distribution);
+
+/// Where [`Engine::search_sorted`](crate::Engine::search_sorted) puts a value that equals some keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "camelCase")]
+#[non_exhaustive]
+pub enum Side {
+    /// Before them.
+    Left,
+    /// After them.
+    Right,
+}
+
+spelled!(Side);

@@ -112,6 +112,7 @@ methods! {
         normalize(options: NormalizeOptions);
         cross(other: impl Into<Input<'a>>);
         one_hot(size: usize, options: OneHotOptions);
+        histogram(bins: usize, range: [f64; 2], options: HistogramOptions<'a>);
         cast(dtype: DType);
         slice(options: SliceOptions);
         transpose(options: TransposeOptions);

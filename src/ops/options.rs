@@ -4,7 +4,7 @@
 //! which ops share are written once.
 
 use super::args::Input;
-use super::choices::{Bounds, Combine, Distribution, Nan};
+use super::choices::{Bounds, Combine, Distribution, Nan, Side};
 use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::number::{Element, Number};

@@ -101,3 +101,6 @@ pub struct Neighbors {
     /// float32: their Euclidean distances, padded with infinity.
     pub distance: Tensor,
 }
+
+/// The result of [`Engine::neighbor_graph`](crate::Engine::neighbor_graph). It borrows nothing.
+pub type FutureGraph = std::pin::Pin<Box<dyn Future<Output = crate::error::Result<Graph>>>>;

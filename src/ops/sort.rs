@@ -118,7 +118,7 @@ impl Engine {
     }
 }
 
-fn check_real(engine: &Engine, x: &Operand) -> Result<()> {
+pub fn check_real(engine: &Engine, x: &Operand) -> Result<()> {
     if x.dtype().is_complex() {
         return Err(x.mistyped(format_args!("must be of a real dtype")));
     }

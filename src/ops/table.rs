@@ -46,6 +46,9 @@ macro_rules! with_ops {
             "scan" => scan(x: input) + ScanOptions { axis, reduce, offsets, exclusive, dtype };
             "nearest" => nearest(points: input, k: how_many)
                 + NearestOptions { radius, queries, batch, query_batch, include_self };
+            "farthest" => farthest(points: input, count: how_many) + FarthestOptions { batch, size };
+            "searchSorted" => search_sorted(keys: input, values: input) + SearchSortedOptions { side };
+            "histogram" method => histogram(x: input, bins: how_many, range: required) + HistogramOptions { weights };
             "edgeSoftmax" => edge_softmax(graph: graph, scores: input);
             "aggregate" => aggregate(graph: graph, x: optional)
                 + AggregateOptions { edge, combine, reduce, fill, nan, bias, activation, dtype };
@@ -93,6 +96,8 @@ macro_rules! with_ops {
             "full" => full(shape: shape, value: number) + FullOptions { dtype };
             "arange" => arange(count: size);
             "random" => random(shape: shape, seed: required) + RandomOptions { distribution };
+            "neighborGraph" => neighbor_graph(points: input)
+                + NeighborGraphOptions { k, radius, queries, batch, query_batch, include_self };
             "graph" => upload_graph(spec: graph);
         }
     }};
@@ -152,6 +157,8 @@ macro_rules! with_options {
             /// Whether a slot's `base` value counts as its first member, as it does by default. In `nearest`, whether
             /// a point is its own neighbour, as by default it is not.
             include_self "includeSelf": bool => bool;
+            /// The most neighbours that a query may have. By default there is no limit.
+            k "k": usize => usize;
             /// Whether to take the largest values, as by default, or the smallest.
             largest "largest": bool => bool;
             /// Whether the result keeps each reduced axis, with a length of 1.
@@ -182,6 +189,8 @@ macro_rules! with_options {
             reduce "reduce": Reduce => Reduce;
             /// The shape of the result, when there is no `base`.
             shape "shape": &[usize] => Vec<usize>;
+            /// Whether a value goes before the keys that equal it, as by default, or after them.
+            side "side": Side => Side;
             /// The result's length along the axis. A host index implies it, but a `Tensor` index does not.
             size "size": usize => usize;
             /// The length of each piece. Together they cover the axis.
@@ -200,6 +209,8 @@ macro_rules! with_options {
             transpose_b "transposeB": bool => bool;
             /// Values in the shape of one row of the result, which multiply each row before the bias is added.
             weight "weight": impl Into<Input<'a>> => Input<'a>;
+            /// float32 in the shape of the values: what each adds to its bin, in place of 1.
+            weights "weights": impl Into<Input<'a>> => Input<'a>;
         }
     };
 }

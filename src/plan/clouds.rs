@@ -1,13 +1,40 @@
-//! Checks the numbers that divide points into clouds.
+//! Checks lists that must never fall: the numbers that divide points into clouds, and the keys of a search.
 
 use super::{Fault, Integers};
 use crate::block::Block;
+use crate::dtype::DType;
 use crate::error;
 use crate::error::{Error, Result};
+use crate::number::Element;
 
 /// The error for an entry of the array `name` that is less than the one before it.
 pub fn describe_fall(name: &str, Fault { position, value }: Fault) -> Error {
     error!(BadOffsets, "{name}[{position}] is {value}, less than the entry before it")
+}
+
+/// The same for the keys of a search.
+pub fn describe_unsorted(position: usize) -> Error {
+    error!(BadArgument, "keys[{position}] is less than the key before it; sort the keys first")
+}
+
+/// Checks that keys of a real dtype are in the order of a sort, where -0 equals +0 and NaN is above everything.
+pub fn check_sorted(block: &Block, dtype: DType) -> Result<()> {
+    let (size, mut before) = (dtype.size(), i64::MIN);
+    let spare = 64 - 8 * size as u32;
+    let infinity = i64::from_le_bytes(bytemuck::cast::<_, [_; 2]>(Element::of(f64::INFINITY, dtype).0)[0]) << spare;
+    for (position, bytes) in block.items::<u8>().chunks_exact(size).enumerate() {
+        // The element's bits, at the top of a word.
+        let bits = bytes.iter().fold(0, |bits: u64, &byte| bits >> 8 | u64::from(byte) << 56) as i64;
+        let key = match bits & i64::MAX {
+            _ if !dtype.is_float() => bits ^ if dtype.is_signed_integer() { 0 } else { i64::MIN },
+            magnitude if magnitude > infinity => i64::MAX,
+            magnitude => magnitude * bits.signum(),
+        };
+        if key < std::mem::replace(&mut before, key) {
+            return Err(describe_unsorted(position));
+        }
+    }
+    Ok(())
 }
 
 /// The numbers as i64, if they never fall.

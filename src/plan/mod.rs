@@ -9,7 +9,7 @@ mod sort;
 
 #[cfg(feature = "gpu")]
 pub use clouds::describe_fall;
-pub use clouds::{check_rising, cloud_ranges};
+pub use clouds::{check_rising, check_sorted, cloud_ranges, describe_unsorted};
 pub use integers::Integers;
 pub use labels::{Kept, Label, Labelling, label_edges};
 pub use offsets::{OffsetRule, check_offsets};

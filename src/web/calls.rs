@@ -1,7 +1,7 @@
 //! The calls that JavaScript can make: the rows of `ops/table.rs`, and the methods of tensors and graphs.
 
 use super::call::Call;
-use super::output::Output;
+use super::output::{Outcome, Output};
 use crate::error::{Code, Error, Result};
 use crate::exec::Engine;
 use crate::ir::Primitive;
@@ -62,7 +62,7 @@ macro_rules! run {
             $(let options: $builder = call.options()?;)?
             call.finish()?;
             let op = || receiver.$method($(passed!($reader $parameter),)* $(options as $builder)?);
-            Ok(engine.under_name(call.name, op).map(Output::from))
+            Ok(engine.under_name(call.name, op).output())
         }
     };
     (@receiver $engine:ident) => { $engine };

@@ -81,6 +81,8 @@ impl Core {
     /// An op's outcome as JavaScript gets it: new handles, or a `StrewError` to throw.
     pub(super) fn deliver(&self, owner: &Owner, outcome: Result<Output>) -> Thrown<JsValue> {
         let output = outcome.map_err(|error| owner.throw(error))?;
-        Ok(Handles::wrap(&self.handles, owner, output))
+        let Output::Later(graph) = output else { return Ok(Handles::wrap(&self.handles, owner, output)) };
+        let (core, owner) = (self.clone(), owner.clone());
+        Ok(task::promise(Box::pin(async move { core.deliver(&owner, graph.await.map(Output::Graph)) })).into())
     }
 }

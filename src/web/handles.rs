@@ -73,6 +73,7 @@ impl Handles {
                 let is_bipartite = graph.is_bipartite();
                 owner.graph(insert(Held::Graph(graph)), sources, destinations, edges, is_bipartite)
             }
+            Output::Later(_) => unreachable!("it is never part of another"),
             Output::Absent => JsValue::UNDEFINED,
             Output::List(items) => {
                 let list = Array::new();

@@ -38,6 +38,7 @@ pub fn enums() -> JsValue {
         Nan,
         Normalize,
         Reduce,
+        Side,
         Unary
     ))
 }

@@ -154,6 +154,13 @@ impl FromValue for f64 {
     }
 }
 
+impl FromValue for [f64; 2] {
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        let Value::List(list, 2) = &value else { return Err(value.unexpected(name, "a list of two numbers")) };
+        Ok([f64::from_value(list.item(0), name)?, f64::from_value(list.item(1), name)?])
+    }
+}
+
 impl FromValue for Vec<usize> {
     fn from_value(value: Value, name: &str) -> Result<Self> {
         value.shape(name, None).map(|shape| shape.to_vec())

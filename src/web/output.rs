@@ -1,5 +1,6 @@
 //! The results of ops, in the few forms that JavaScript gets them in.
 
+use crate::error::Result;
 use crate::exec::{Graph, Tensor};
 use crate::ops::by_type::ByType;
 use crate::ops::results::*;
@@ -8,8 +9,27 @@ pub enum Output {
     Tensor(Tensor),
     Graph(Graph),
     Absent,
+    /// A promise of a graph.
+    Later(FutureGraph),
     List(Vec<Output>),
     Record(Vec<(String, Output)>),
+}
+
+/// What an op returns.
+pub trait Outcome {
+    fn output(self) -> Result<Output>;
+}
+
+impl<T: Into<Output>> Outcome for Result<T> {
+    fn output(self) -> Result<Output> {
+        self.map(Into::into)
+    }
+}
+
+impl Outcome for FutureGraph {
+    fn output(self) -> Result<Output> {
+        Ok(Output::Later(self))
+    }
 }
 
 impl From<Tensor> for Output {

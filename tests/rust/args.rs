@@ -303,6 +303,8 @@ impl<'a> Options<'a> {
         weight "weight": Input<'a> = Arg::input;
         min "min": Input<'a> = Arg::input;
         max "max": Input<'a> = Arg::input;
+        side "side": strew::Side = |name| name.choice(strew::Side::from_name);
+        weights "weights": Input<'a> = Arg::input;
         p "p": i64 = Arg::integer;
         parts "parts": usize = Arg::size;
     }

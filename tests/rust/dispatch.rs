@@ -146,6 +146,12 @@ pub fn dispatch(engine: &Engine, op: &str, args: &[Arg]) -> Typed<Result<Parts>>
         "nearest" => {
             call!(nearest(a.input()?, k()?, built!(NearestOptions: radius queries batch query_batch include_self)))
         }
+        "farthest" => call!(farthest(a.input()?, options.take("count").size()?, built!(FarthestOptions: batch size))),
+        "searchSorted" => call!(search_sorted(a.input()?, b.input()?, built!(SearchSortedOptions: side))),
+        "histogram" => {
+            let range = options.take("range").each(Arg::float)?.try_into().or(Err(crate::args::Untypable))?;
+            call!(histogram(a.input()?, options.take("bins").size()?, range, built!(HistogramOptions: weights)))
+        }
         "edgeSoftmax" => call!(edge_softmax(a.graph()?, b.input()?)),
         "aggregate" => {
             call!(aggregate(a.graph()?, b.input()?, built!(AggregateOptions: edge combine reduce fill nan dtype)))

@@ -77,6 +77,10 @@ export function makeCalls(engine, rows) {
     { a: between(0.5, 2, few, 3), b: smooth(3) },
     ({ a, b }) => [a.norm({ axis: 1 }), a.normalize(), a.cross(b), engine.einsum("ni,j,nj->in", [a, b, a])],
   ];
+  calls.histogram = () => [
+    { weights: smooth(rows) },
+    ({ weights }) => engine.histogram(groups, { bins: 20, range: [0, 250], weights }),
+  ];
   calls.pieces = () => [
     { x: smooth(few, 4) },
     ({ x }) => engine.stack(x.slice({ step: -1 }).split({ parts: 2, axis: 1 })).var({ axis: [0, 2] }),

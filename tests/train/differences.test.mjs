@@ -15,6 +15,8 @@ const NO_GRADIENT = [
   "bincount",
   "groupBy",
   "oneHot",
+  "searchSorted",
+  "farthest",
 ];
 
 test("every rule agrees with finite differences, on threads and past a block of 65,536", async () => {

@@ -2,9 +2,10 @@
 
 import type { Url, Usable, WebGpu, WebGpuBuffer, WebGpuDevice } from "../../shared/platform.js";
 import type { CodeName, DistributionName } from "../generated/names.js";
-import type { DType, DTypeOf, HostInput, Layout, Tensor } from "./data.js";
+import type { DType, DTypeOf, HostInput, Input, Layout, Tensor } from "./data.js";
 import type { Graph, GraphSource } from "./graph.js";
 import type { Ops } from "./ops.js";
+import type { NearestOptions } from "./order.js";
 
 export interface EngineOptions {
   /**
@@ -61,6 +62,12 @@ export interface Engine extends Ops, Usable {
   random(shape: readonly number[], options: { seed: number; distribution?: DistributionName }): Tensor<"float32">;
   /** Checks the edges and copies them in. They are sorted once, when an op first needs that. */
   graph(spec: GraphSource): Graph;
+  /**
+   * The graph from each query's neighbours to it, with no padding edge, so that per-edge work is done on real edges only.
+   * It takes `nearest`'s options, and needs `k`, `radius` or both. With `radius` alone a query may have any number of
+   * neighbours. Edges are in order of query, nearest first. With `queries` it is bipartite. On WebGPU it reads back one number.
+   */
+  neighborGraph(points: Input, options: Partial<NearestOptions>): Promise<Graph>;
   /**
    * Runs `body`, then disposes the tensors and graphs made in it, except those kept or found in its result (through
    * arrays, Maps and plain objects). A throw disposes all but the kept. A body that returns a promise is BAD_ARGUMENT.

@@ -42,11 +42,14 @@ import type {
 } from "./options.js";
 import type {
   Counted,
+  FarthestOptions,
   GroupByOptions,
   GroupsOptions,
+  HistogramOptions,
   NearestOptions,
   QuantileOptions,
   ScanOptions,
+  SearchSortedOptions,
   TopKOptions,
 } from "./order.js";
 
@@ -180,9 +183,23 @@ interface Signatures<W extends Way, In, G> {
   /**
    * For each query, the k nearest of float32 points [n, d]: exactly, nearest first, the lower number first among equals.
    * Both results are [queries, k], padded with -1 and Infinity. Distance is Euclidean, not squared. A point that is not
-   * finite has no neighbours and is no one's. For d ≤ 3 the cost grows about as n log n, however the points lie.
+   * finite has no neighbours and is no one's. For d ≤ 3 the cost grows about as n log n, unless most points are about
+   * equally far from a query. At worst it measures them all.
    */
   nearest(points: In, options: NearestOptions<In>): Given<W, { index: Int32<W>; distance: Held<W, "float32"> }>;
+  /**
+   * Farthest-point sampling of float32 points [n, d]: [count], in the order chosen. It starts at the first point, never
+   * takes one twice or one that is not finite, and takes the lower number among equals. With `batch` it gives
+   * [size, count]: a row for each cloud, of numbers into `points`. -1 pads a cloud that runs out.
+   */
+  farthest(points: In, options: FarthestOptions<In>): Given<W, Int32<W>>;
+  /** In `values`' shape: where each would go among the 1-d `keys`, which must be in `sort`'s order (else BAD_ARGUMENT). */
+  searchSorted(keys: In, values: In, options?: SearchSortedOptions): Given<W, Int32<W>>;
+  /** NumPy's equal bins, as counts. NaN and values outside `range` are in no bin. */
+  histogram(x: In, options: HistogramOptions & { weights?: undefined }): Given<W, Int32<W>>;
+  /** The sum of each bin's float32 `weights`. */
+  histogram(x: In, options: HistogramOptions & { weights: In }): Given<W, Held<W, "float32">>;
+  histogram(x: In, options: HistogramOptions & { weights?: In }): Given<W, Held<W, "int32" | "float32">>;
 
   /**
    * out[v] = reduce over edges u → v of x[u] `combine` edge[e], with no per-edge tensor. x = null sends edge alone.
@@ -368,6 +385,8 @@ export interface Methods<D extends DType = DType>
   cross(other: Input): Tensor<D>;
   oneHot(options: OneHotOptions): Tensor<"float32">;
   split(options: SplitOptions): Tensor<D>[];
+  histogram(options: HistogramOptions & { weights?: undefined }): Tensor<"int32">;
+  histogram(options: HistogramOptions & { weights: Input }): Tensor<"float32">;
   cast<To extends DType>(dtype: To): Tensor<To>;
   slice(options: SliceOptions): Tensor<D>;
   transpose(options?: TransposeOptions): Tensor<D>;

@@ -1,4 +1,5 @@
 // The options and results of the ops that sort, count, scan and find neighbours.
+import type { SideName } from "../generated/names.js";
 import type { Input } from "./data.js";
 import type { AxisOptions, BoundsOptions, FillOptions, NanOptions, TotalOptions } from "./options.js";
 
@@ -56,4 +57,24 @@ export interface NearestOptions<Values = Input> {
   queryBatch?: Values;
   /** Without `queries`: whether a point is its own neighbour. Default false. */
   includeSelf?: boolean;
+}
+
+export interface FarthestOptions<Batch = Input> {
+  /** How many points to take from each cloud. */
+  count: number;
+  /** [n]: the number of each point's cloud, which never falls. */
+  batch?: Batch;
+  /** How many clouds there are. A host `batch` implies it, and a Tensor needs it. */
+  size?: number;
+}
+
+export interface SearchSortedOptions {
+  /** Whether a value goes before the keys that equal it ("left", the default) or after them. */
+  side?: SideName;
+}
+
+export interface HistogramOptions {
+  bins: number;
+  /** Each bin has its lower edge, and the last also its upper one. */
+  range: readonly [number, number];
 }

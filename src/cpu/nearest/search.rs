@@ -24,6 +24,8 @@ pub struct Goal {
     pub k: usize,
     /// Only keys below this count.
     pub limit: u32,
+    /// Unless it is 0, points are only counted, up to this many. `k` is then how many are gathered at a time.
+    pub most_counted: usize,
 }
 
 pub struct Search<'a> {
@@ -35,6 +37,9 @@ pub struct Search<'a> {
     /// The slots that `new` was given.
     items: *mut i64,
     found: usize,
+    pub counted: usize,
+    /// How many more points its walks may measure.
+    allowance: usize,
     /// Having found this many, it trims them.
     enough: usize,
     /// Only items below this are wanted.
@@ -65,7 +70,7 @@ fn key_in(candidate: i64) -> u32 {
 }
 
 #[inline(always)]
-fn is_plain(square: f32) -> bool {
+pub fn is_plain(square: f32) -> bool {
     square.to_bits().wrapping_sub(TINY.to_bits()) < HUGE.to_bits() - TINY.to_bits()
 }
 
@@ -79,8 +84,20 @@ impl<'a> Search<'a> {
     pub fn new(goal: Goal, query: &'a [f32], own: usize, items: Slots<'a, i64>, room: &'a Room<'a>) -> Self {
         assert!(goal.k > 0 && items.len() >= Self::capacity(goal.k));
         let items = items.as_mut_ptr().cast();
-        let mut search =
-            Self { goal, query, own, room, items, found: 0, enough: goal.k, bound: 0, sure: 0., reach: 0. };
+        let mut search = Self {
+            goal,
+            query,
+            own,
+            room,
+            items,
+            found: 0,
+            counted: 0,
+            allowance: 0,
+            enough: goal.k,
+            bound: 0,
+            sure: 0.,
+            reach: 0.,
+        };
         search.set_bound(candidate(goal.limit, 0));
         search
     }
@@ -124,6 +141,13 @@ impl<'a> Search<'a> {
     /// Sorts what it has found, and keeps the `k` nearest.
     #[inline(never)]
     pub fn trim(&mut self) {
+        if self.goal.most_counted > 0 {
+            self.counted = self.goal.most_counted.min(self.counted + std::mem::take(&mut self.found));
+            if self.counted == self.goal.most_counted {
+                self.set_bound(candidate(0, 0));
+            }
+            return;
+        }
         // SAFETY: that many items have been written.
         let (items, k) = (unsafe { std::slice::from_raw_parts_mut(self.items, self.found) }, self.goal.k);
         self.room.sort(items, 0);
@@ -189,7 +213,7 @@ impl<'a> Search<'a> {
         unsafe {
             bottom.write(Pending { start, size: end - start, square: -1.0, lane: std::ptr::null() });
             let mut top = bottom.add(1);
-            while top > bottom {
+            while top > bottom && self.allowance > 0 {
                 top = top.sub(1);
                 let Pending { start, size, square, lane } = *top;
                 if square >= self.sure {
@@ -200,17 +224,12 @@ impl<'a> Search<'a> {
                 }
                 if size <= LEAF {
                     self.visit(tree, start, size);
+                    self.allowance = self.allowance.saturating_sub(size);
                     continue;
                 }
-                let (each, [zero, mut sums]) = (child_size(size), F32x4::zeros());
-                let node = tree.node(start + each).as_ptr();
-                for (axis, &own) in self.query.iter().enumerate() {
-                    let (own, sides) = (F32x4::splat(own), node.add(8 * axis));
-                    let gap = F32x4::load(sides).sub(own).greater_of(own.sub(F32x4::load(sides.add(4))));
-                    sums = sums.add(gap.greater_of(zero).mul(gap.greater_of(zero)));
-                }
-                // Squares are not negative, so their bits are in the same order.
-                let squares: [u32; 4] = std::mem::transmute(sums);
+                let each = child_size(size);
+                let (node, squares) =
+                    (tree.node(start + each).as_ptr(), tree.squares_to_children(start + each, self.query));
                 let (mut nearest, mut least) = (top, u32::MAX);
                 unroll!(k < 4 => {
                     let (child, square) = (3 - k, squares[3 - k]);
@@ -232,18 +251,25 @@ impl<'a> Search<'a> {
     /// It first looks only below the key `guess`. If that is a little above the true bound, it gathers few points and
     /// sorts them once. If it is too low, the search is made again, so the result never depends on it.
     ///
+    /// It gives up, with `None`, once measuring every point would clearly be quicker.
+    ///
     /// # Safety
     /// As `walk`.
-    pub unsafe fn walk_from_guess(&mut self, tree: &Tree, cloud: [usize; 2], mut guess: u32) -> u32 {
-        let Goal { k, limit } = self.goal;
+    pub unsafe fn walk_from_guess(&mut self, tree: &Tree, cloud: [usize; 2], mut guess: u32) -> Option<u32> {
+        let Goal { k, limit, .. } = self.goal;
         if !self.query.iter().all(|value| value.is_finite()) {
-            return guess;
+            return Some(guess);
         }
+        // A walk takes about three times as long for each leaf, but gathers fewer points that it does not keep.
+        self.allowance = (cloud[1] - cloud[0]) / 3 + k.min(1 << 20) * 128;
         loop {
             (self.found, self.enough) = (0, if guess < limit { 3 * k } else { k });
             self.set_bound(candidate(guess, 0));
             // SAFETY: the caller's promise.
             unsafe { self.walk(tree, cloud) };
+            if self.allowance == 0 {
+                return None;
+            }
             self.trim();
             if self.found == k {
                 // The number of points within a distance varies by about its square root, and grows as the distance to
@@ -252,10 +278,10 @@ impl<'a> Search<'a> {
                 let margin = 6.4 * (1 << 23) as f32 / (tree.width as f32 * (k as f32).sqrt());
                 let key = key_in(self.bound);
                 // Among equal points a guess rules nothing out.
-                return if key == 0 { limit } else { key.saturating_add(margin as u32).min(limit) };
+                return Some(if key == 0 { limit } else { key.saturating_add(margin as u32).min(limit) });
             }
             if std::mem::replace(&mut guess, limit) == limit {
-                return limit;
+                return Some(limit);
             }
         }
     }
@@ -263,11 +289,13 @@ impl<'a> Search<'a> {
     /// Writes the numbers and the distances of what it has trimmed, and pads them.
     #[inline(never)]
     pub fn write(&self, numbers: Slots<u32>, distances: Slots<f32>) {
-        for (rank, (number, distance)) in numbers.iter_mut().zip(distances).enumerate() {
-            // SAFETY: `found` items have been written.
-            let item = (rank < self.found).then(|| unsafe { *self.items.add(rank) });
-            number.write(item.map_or(u32::MAX, |item| number_of(item) as u32));
-            distance.write(item.map_or(f32::INFINITY, |item| Nearest::distance_of(key_in(item))));
+        // SAFETY: `found` items have been written.
+        let items = unsafe { std::slice::from_raw_parts(self.items, self.found) };
+        for (rank, number) in numbers.iter_mut().enumerate() {
+            number.write(items.get(rank).map_or(u32::MAX, |&item| number_of(item) as u32));
+        }
+        for (rank, distance) in distances.iter_mut().enumerate() {
+            distance.write(items.get(rank).map_or(f32::INFINITY, |&item| Nearest::distance_of(key_in(item))));
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::cpu::scratch::Scratch;
 use crate::cpu::view::{Input, Lent, Output, Rows};
 use crate::error::Result;
 use crate::kernel::{Buffer, Points};
-use crate::simd::{F32x4, Lanes};
+use crate::simd::{F32x4, Float, Lanes};
 use crate::slots::Slots;
 use std::mem::MaybeUninit;
 use std::rc::Rc;
@@ -67,6 +67,21 @@ impl Tree {
 
         /// The node whose second child starts at this place. Those places are at least a leaf apart.
         pub fn node(&self, second: usize) -> &[f32] { Rows::new(&self.nodes, node_size(self.width)).row(second / LEAF) }
+    }
+
+    /// The squares of the distances from a point to the boxes of that node's children. They are not negative, so their
+    /// bits are in the same order.
+    #[inline(always)]
+    pub fn squares_to_children(&self, second: usize, point: &[f32]) -> [u32; 4] {
+        let [zero, mut sums] = F32x4::zeros();
+        for (sides, &own) in self.node(second).as_chunks::<8>().0.iter().zip(point) {
+            // SAFETY: `sides` has two vectors.
+            let (low, high) = unsafe { (F32x4::load(sides.as_ptr()), F32x4::load(sides.as_ptr().add(4))) };
+            let gap = low.sub(F32x4::splat(own)).greater_of(F32x4::splat(own).sub(high)).greater_of(zero);
+            sums = sums.add(gap.mul(gap));
+        }
+        // SAFETY: any bits are four u32.
+        unsafe { std::mem::transmute(sums) }
     }
 }
 
@@ -157,12 +172,14 @@ fn node_size(width: usize) -> usize {
 }
 
 impl Cpu {
-    /// Makes the tree a level at a time, from the top. Unless `is_split` it has only leaves, of the points as they come.
-    pub(super) fn build_tree(&self, points: Points, width: usize, is_split: bool) -> Result<Tree> {
+    /// Makes the tree a level at a time, from the top. Unless `is_split` it has only leaves, of the points as they come,
+    /// and for queries not even those.
+    pub(super) fn build_tree(&self, points: Points, width: usize, is_split: bool, is_searched: bool) -> Result<Tree> {
         let (count, split) = (points.count, if is_split { points.count } else { 0 });
         let (mut items, mut spare) = (Block::collect(count, (0..).map(|place| item(0, place)))?, Blank::new(split, 8)?);
         // A search reads whole vectors, even from a leaf or a node that is not full.
-        let mut leaves = Block::zeroed(count * width + LEAF, 4)?;
+        let laid_out = if is_split || is_searched { count } else { 0 };
+        let mut leaves = Block::zeroed(laid_out * width + LEAF, 4)?;
         let mut nodes = Block::zeroed(split.div_ceil(LEAF), 4 * node_size(width))?;
         let builder = Rc::new(Builder {
             width,
@@ -179,7 +196,7 @@ impl Cpu {
         while span >= LEAF {
             let (scratch, builder) = (Scratch::<i64, 1>::new(team, TALLY)?, Lent::new(&builder));
             // Each cloud is cut into pieces of `span`. A task takes those that start in its places.
-            team.each(count, span.max(TASK), move |places, seat| {
+            team.each(laid_out, span.max(TASK), move |places, seat| {
                 let mut place = places.start;
                 while place < places.end {
                     let [first, last] = builder.clouds.of(place);

@@ -14,11 +14,12 @@ use crate::{plan, slots};
 pub fn tally(keys: &[u32], limit: usize) -> Result<Block> {
     let mut block = Block::zeroed(limit, 4)?;
     let counts = block.items_mut::<u32>();
-    for &key in keys {
-        if let Some(count) = counts.get_mut(key as usize) {
-            *count += 1;
-        }
+    let mut add = |key: u32| counts.get_mut(key as usize).map(|count| *count += 1);
+    let (quads, rest) = keys.as_chunks::<4>();
+    for quad in quads {
+        unroll!(k < 4 => add(quad[k % 4]));
     }
+    rest.iter().for_each(|&key| _ = add(key));
     Ok(block)
 }
 

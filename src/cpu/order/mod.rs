@@ -7,9 +7,11 @@
 //! | `ranks` | Sorts short rows, four at a time |
 //! | `runs` | Sorts each row or group, or finds its first few, and shares that among threads |
 //! | `distinct` | Distinct rows, counts, and the positions of trues |
+//! | `places` | Finds where values belong among sorted keys |
 //! | `quantile` | Interpolates between sorted members |
 
 mod distinct;
+mod places;
 mod quantile;
 pub(super) mod radix;
 mod ranks;
@@ -90,6 +92,14 @@ impl Ordering for Cpu {
 
     fn nearest(&self, job: &Nearest) -> Result<[Buffer; 2]> {
         retried(|| self.find_nearest(job))
+    }
+
+    fn farthest(&self, job: &Farthest) -> Result<Buffer> {
+        retried(|| self.find_farthest(job))
+    }
+
+    fn places(&self, keys: Keys, values: &Buffer, counts_equals: bool) -> Result<Buffer> {
+        self.find_places(keys, values, counts_equals)
     }
 }
 

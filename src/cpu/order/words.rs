@@ -93,7 +93,7 @@ impl Cpu {
     }
 
     /// i64 for keys of 64 bits, else i32.
-    fn as_integers(&self, Keys { values, mut dtype, descending }: Keys) -> Result<Buffer> {
+    pub(super) fn as_integers(&self, Keys { values, mut dtype, descending }: Keys) -> Result<Buffer> {
         let mut values = values.clone();
         if dtype.size() < 4 {
             let wide = if dtype.is_float() { DType::Float32 } else { DType::Int32 };

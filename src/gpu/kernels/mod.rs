@@ -1,6 +1,7 @@
 //! A file for each kernel. Each chooses the variants and sizes of its shaders, and launches them.
 
 mod attend;
+mod farthest;
 mod foreign;
 mod fused;
 mod gather;

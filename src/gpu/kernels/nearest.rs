@@ -3,13 +3,14 @@
 //! measures every point of its cloud (`search_all.wgsl`).
 
 use super::Gpu;
-use super::launch::{LONGEST_SUM, lanes_for, one_each, reading};
+use super::launch::{LONGEST_SUM, one_each, reading};
 use super::order::{keeping, searching};
 use crate::dtype::DType;
 use crate::error;
 use crate::error::Result;
-use crate::gpu::shaders;
-use crate::kernel::{Batch, Buffer, Nearest, Points};
+use crate::gpu::runtime::Grid;
+use crate::gpu::shaders::{self, Keeps};
+use crate::kernel::{Batch, Buffer, Nearest, Points, Wanted};
 use crate::plan;
 
 /// The points in a leaf of the tree.
@@ -20,6 +21,9 @@ const FAN: usize = 16;
 const SHORT_RUN: usize = 256;
 /// This many invocations fill a large GPU.
 const BUSY: usize = 1 << 15;
+/// The queries of a workgroup, and the points in a tile, where every point is measured.
+const QUERIES: usize = 64;
+const TILE: usize = 16;
 /// What looking at a point or a box costs, besides its coordinates, in multiply-adds.
 const LOOK_COST: usize = 16;
 
@@ -49,7 +53,8 @@ impl Gpu {
     pub(super) fn find_nearest(&self, job: &Nearest) -> Result<[Buffer; 2]> {
         let [keys, numbers] =
             if job.wants_tree(3) && job.k > 0 { self.search_tree(job)? } else { self.search_all(job)? };
-        let (visits, clouds) = (keys.size() / 4, job.points.clouds.unwrap_or(job.points.values));
+        let visits = if job.wanted == Wanted::Table { job.result_count() } else { 0 };
+        let clouds = job.points.clouds.unwrap_or(job.points.values);
         shaders::Distances { visits, limit: job.limit as usize, keys: &keys, numbers: &numbers, clouds }
             .launch(&self.driver, one_each(visits));
         Ok([numbers, keys])
@@ -68,14 +73,14 @@ impl Gpu {
                 .launch(&self.driver, one_each(visits));
             known = first;
         }
-        let [keys, numbers] = self.pair_of_lists(visits * job.k)?;
+        let [keys, numbers] = self.pair_of_lists(job.result_count())?;
         // A query goes down the tree about once for each neighbour, and looks at two boxes on each level.
-        let looks = (job.k + LEAF) * (2 * leaves.ilog2() as usize + LEAF);
+        let looks = (usual_count(job) + LEAF) * (2 * leaves.ilog2() as usize + LEAF);
         self.search(job, &numbers, [visits, looks], &|search, visits, ledger| {
             shaders::SearchTree {
                 lanes: 4,
                 visits,
-                best: keeping(job.k),
+                best: best_for(job),
                 search,
                 leaves,
                 leaf: LEAF,
@@ -83,6 +88,7 @@ impl Gpu {
                 boxes,
                 queries: queries.as_ref().unwrap_or(points),
                 ranges: job.ranges,
+                offsets: job.offsets,
                 best_keys: &keys,
                 best_numbers: &numbers,
                 ledger,
@@ -110,44 +116,45 @@ impl Gpu {
 
     fn search_all(&self, job: &Nearest) -> Result<[Buffer; 2]> {
         let (&Nearest { points, k, .. }, queries) = (job, job.query_count());
-        let lanes = lanes_for(DType::Float32, job.width);
+        let blocks = queries.div_ceil(QUERIES);
         // A share has enough points for its list to be much shorter than they are.
-        let shares = (BUSY / queries.max(1)).min(points.count / (8 * k.max(4))).max(1);
-        let (visits, width, [keys, numbers]) =
-            (queries * shares, job.width / lanes, self.pair_of_lists(queries * shares * k)?);
-        // A step goes along its points twice at most, and may sink four entries.
-        let (steps, mut done) = ((2 * LONGEST_SUM / (2 * width + 40)).max(1), 0);
+        let most_shares = if job.wanted == Wanted::Table { points.count / (8 * k.max(4)) } else { 1 };
+        let shares = (BUSY / QUERIES / blocks.max(1)).min(most_shares).max(1);
+        let [keys, numbers] = self.pair_of_lists(job.result_count() * shares)?;
+        // A step goes along its points six times at most, and may sink an entry for each.
+        let (steps, mut done) = ((2 * LONGEST_SUM / (6 * job.width + 10 * TILE)).max(1), 0);
         loop {
-            let looks = (4 * steps).min(points.count.div_ceil(shares));
-            self.search(job, &numbers, [if k > 0 { visits } else { 0 }, looks], &|search, visits, ledger| {
+            let looks = QUERIES * (TILE * steps).min(points.count.div_ceil(shares));
+            self.search(job, &numbers, [if k > 0 { blocks * shares } else { 0 }, looks], &|search, groups, ledger| {
                 shaders::SearchAll {
-                    lanes,
-                    visits,
-                    best: keeping(k),
+                    lanes: 4,
+                    best: best_for(job),
                     search,
-                    width,
+                    width: job.width,
                     query_count: queries,
+                    groups,
                     shares,
                     steps,
                     done,
                     points: points.values,
                     queries: job.queries.unwrap_or(points).values,
                     ranges: job.ranges,
+                    offsets: job.offsets,
                     best_keys: &keys,
                     best_numbers: &numbers,
                     ledger,
                 }
-                .launch(&self.driver, searching(visits));
+                .launch(&self.driver, Grid { size: QUERIES, count: groups });
             });
             done += steps;
-            if done >= points.count.div_ceil(4 * shares) {
+            if done >= points.count.div_ceil(TILE * shares) {
                 break;
             }
         }
         if shares == 1 { Ok([keys, numbers]) } else { self.shortlist(keys, Some(numbers), [queries, shares * k], k) }
     }
 
-    /// Runs `visits` invocations of a search, which each look at about `looks` points or boxes. `launch` makes a dispatch
+    /// Runs `visits` invocations or workgroups of a search, which each look at about `looks` points or boxes. `launch` makes a dispatch
     /// of some of them. `result` fails if the device cuts one short.
     #[inline(never)]
     fn search(
@@ -157,7 +164,9 @@ impl Gpu {
         [visits, looks]: [usize; 2],
         launch: &dyn Fn(shaders::Search, usize, &Buffer),
     ) {
-        let (limit, count, skips_self) = (job.limit as usize, job.points.count, job.skips_self.into());
+        // Lists have their lengths already. They look a little further, in case this shader rounds otherwise.
+        let limit = job.limit.saturating_add(if job.offsets.is_some() { 256 } else { 0 });
+        let (limit, count, skips_self) = (limit as usize, job.points.count, job.skips_self.into());
         self.driver.in_runs(visits, looks as u64 * (job.width + LOOK_COST) as u64, &|run| {
             let describe =
                 Box::new(|_| error!(TooLarge, "this device ends long loops early, and a search was too long"));
@@ -166,4 +175,17 @@ impl Gpu {
             });
         });
     }
+}
+
+fn best_for(job: &Nearest) -> shaders::Best {
+    match job.wanted {
+        Wanted::Table => keeping(job.k),
+        Wanted::Counts => shaders::Best { keeps: Keeps::Counts, room: 1, k: job.k },
+        Wanted::Lists(_) => shaders::Best { keeps: Keeps::Lists, room: 1, k: job.k },
+    }
+}
+
+/// About how many neighbours a query has. Before they are counted, that is a generous guess.
+fn usual_count(job: &Nearest) -> usize {
+    if job.wanted == Wanted::Counts { job.k.min(1024) } else { job.result_count() / job.query_count() }
 }

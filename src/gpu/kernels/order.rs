@@ -1,6 +1,6 @@
 //! The kernels that rest on the sort and the scan: `shaders/sort_keys.wgsl` and the small shaders that finish each op.
 
-use super::launch::{LONGEST_SUM, WORKGROUP, one_each};
+use super::launch::{LONGEST_SUM, WORKGROUP, one_each, reading};
 use super::{Gpu, positions};
 use crate::dtype::DType;
 use crate::ensure;
@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::gpu::runtime::Grid;
 use crate::gpu::shaders;
 use crate::kernel::*;
+use crate::plan::{Fault, describe_unsorted};
 use crate::reduce::Reduce;
 
 /// Up to this many words in a row, comparing every pair in it is quicker than a radix sort of all the rows.
@@ -125,6 +126,35 @@ impl Ordering for Gpu {
     fn nearest(&self, job: &Nearest) -> Result<[Buffer; 2]> {
         self.find_nearest(job)
     }
+
+    fn farthest(&self, job: &Farthest) -> Result<Buffer> {
+        self.find_farthest(job)
+    }
+
+    fn places(&self, keys: Keys, values: &Buffer, counts_equals: bool) -> Result<Buffer> {
+        let (length, count) = (keys.count(), values.size() / keys.dtype.size());
+        let (places, visits) = (self.allocate(count, 4)?, length.max(count));
+        let describe = Box::new(|fault: Fault| describe_unsorted(fault.position));
+        self.check(keys.values, DType::Int32, &places, describe, &|ledger, record| {
+            shaders::Places {
+                lanes: 1,
+                visits,
+                read_keys: reading(keys.dtype, 1),
+                read_values: reading(keys.dtype, 1),
+                is_float: keys.dtype.is_float().into(),
+                counts_equals: counts_equals.into(),
+                length,
+                count,
+                record,
+                keys: keys.values,
+                values,
+                places: &places,
+                ledger,
+            }
+            .launch(&self.driver, one_each(visits));
+        });
+        Ok(places)
+    }
 }
 
 impl Gpu {
@@ -223,6 +253,7 @@ impl Gpu {
 /// A heap of `k` entries. Its room comes in three sizes, to keep the pipelines few.
 pub fn keeping(k: usize) -> shaders::Best {
     shaders::Best {
+        keeps: shaders::Keeps::Table,
         room: if k <= 8 {
             8
         } else if k <= 32 {

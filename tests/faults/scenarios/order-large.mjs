@@ -68,6 +68,13 @@ export default {
     ["nearest", lattice(4, 700, 1001), { k: 8, queries: lattice(3, 5, 1001) }],
   ]),
 
+  "points are sampled, and values are placed among keys": large((n) => [
+    ["farthest", lattice(999, n, 3), { count: 12 }],
+    ["farthest", lattice(99, n >> 4, 2), { count: 300, batch: rising(n >> 4, 1500) }],
+    ["searchSorted", rising(n, 3), whole(n >> 1, n)],
+    ["histogram", floats(n), { bins: 300, range: [-0.5, 0.75] }],
+  ]),
+
   // A quadratic search of these would outlast the test's time limit.
   "equal, collinear and far-flung points do not slow a search": {
     async run({ open, backend }) {
