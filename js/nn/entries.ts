@@ -1,7 +1,7 @@
 // Where a layer's entries come from: what a layer needs of its source, and the source that plain Weights make.
 import type { Engine, NDArray, Tensor } from "../core/index.js";
 import { isRecord } from "../shared/show.js";
-import { type Fail, type Floats, unexpected } from "./check.js";
+import { type Fail, type Floats, reading, unexpected } from "./check.js";
 import type { Weights } from "./files/index.js";
 
 /** Gives an entry's present value. The caller does not dispose of it, and is inside a scope. */
@@ -21,7 +21,8 @@ export interface Description {
 }
 
 export interface Entries {
-  names(): string[];
+  /** Those that start with `prefix`. */
+  names(prefix?: string): string[];
   describe(name: string): Description | undefined;
   /** A buffer is an entry that is not trained. */
   take(name: string, isBuffer: boolean): Parameter;
@@ -36,10 +37,14 @@ export interface LiveEntries extends Entries {
   create(name: string, shape: number[], start: Start): void;
   /** Makes `name` another name of `first`. */
   tie(name: string, first: string): void;
-  /** Refuses to train a checkpoint's entries that may be buffers: no layer has taken them, and no list was given. */
-  checkRolesKnown(fail: Fail, names: string[]): void;
+  /** The name that an entry is trained under, which is another if it is tied. */
+  firstName(name: string): string;
+  /** Whether an entry came with a checkpoint, and neither a layer nor the caller has said if it is a buffer. */
+  mayBeBuffer(name: string): boolean;
   /** A seed for dropout, which is new each time. */
   nextSeed(): number;
+  /** What those seeds come from. With `next`, it is replaced. */
+  random(next?: [seed: number, draws: number]): [seed: number, draws: number];
   /** If `body` throws, the store is put back as it was. */
   transaction<T>(body: () => T): T;
   /** Gives the result of `body`, and the first value of each entry that it has replaced. Call it in a transaction. */
@@ -49,6 +54,9 @@ export interface LiveEntries extends Entries {
 /** The key of a store's `LiveEntries`. It is registered, because strew/train has its own copy of this file. */
 export const liveEntriesOf = (store: unknown): LiveEntries | undefined =>
   (store as Record<symbol, LiveEntries> | null | undefined)?.[Symbol.for("strew.entries")];
+
+export const entriesOf = (fail: Fail, store: unknown): LiveEntries =>
+  reading(fail, () => liveEntriesOf(store)) ?? unexpected(fail, "parameters", store, "what parameters() returns");
 
 export const isFloat = (dtype: string): boolean => /^b?float/.test(dtype);
 
@@ -85,7 +93,7 @@ export function fixedEntries(
   if (!isRecord(weights)) unexpected(fail, "weights", weights, "what readSafetensors or parameters returns");
   const [names, uploaded] = [Object.keys(weights), new Map<NDArray, Parameter>()];
   return {
-    names: () => names,
+    names: (prefix = "") => names.filter((name) => name.startsWith(prefix)),
     describe: (name) => (Object.hasOwn(weights, name) ? describeArray(fail, name, weights[name]) : undefined),
     take(name) {
       const entry = weights[name] as NDArray;

@@ -1,4 +1,5 @@
 // strew/nn: PyTorch Geometric's layers, their parameters and their files, written over strew's public API.
+export { dropout } from "./dropout.js";
 export * from "./files/index.js";
 export type { Layer, LayerOptions, Source } from "./layer.js";
 export { appnp } from "./layers/appnp.js";

@@ -67,8 +67,8 @@ export function openSource(
   }
   const entries: Entries = live ?? fixedEntries(engine, fail, source as Weights, own);
   const start = prefix && `${prefix}.`;
-  const isOwn = (name: string): boolean => name.startsWith(start) && !(inner && name.startsWith(`${start}${inner}.`));
-  const unused = new Set(entries.names().filter(isOwn));
+  const isOwn = (name: string): boolean => !(inner && name.startsWith(`${start}${inner}.`));
+  const unused = new Set(entries.names(start).filter(isOwn));
   const isNew = !!live && unused.size === 0;
   if (isNew && prefix.endsWith(".")) unexpected(fail, "prefix", prefix, "one with no dot at its end");
   const release = (): void => {

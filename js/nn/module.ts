@@ -72,7 +72,7 @@ export class Module<Options extends object = object> {
 
   /** Whether any entry's name goes on with `suffix`. */
   hasUnder(suffix: string): boolean {
-    return this.build.entries.names().some((name) => name.startsWith(this.nameOf(suffix)));
+    return this.build.entries.names(this.nameOf(suffix)).length > 0;
   }
 
   /** The prefixes that end in the layer's own, and those at which it would find this entry. */

@@ -11,18 +11,20 @@ import {
   failing,
   isPlain,
   isTensor,
-  list,
   reading,
   unexpected,
 } from "./check.js";
 import { type Description, describeArray, isFloat, type LiveEntries, uploadFloats } from "./entries.js";
 import { markTied, TIES, type Weights } from "./files/arrays.js";
+import { Journal } from "./journal.js";
 import { FLAG, listOf, numberThat, readOptions } from "./options.js";
 import type { ParameterStore } from "./store.js";
 
 interface Entry {
   readonly tensor: Tensor;
-  readonly isTrainable: boolean;
+  /** A buffer is never trained, and a frozen entry is not for now. */
+  readonly isBuffer: boolean;
+  readonly isFrozen?: boolean;
   /** Whether the caller has listed it as a buffer, which no layer overrules. */
   readonly isListed?: boolean;
   /** Whether it came with a checkpoint, and neither a layer nor the caller has said if it is a buffer. */
@@ -42,6 +44,9 @@ export interface ParametersOptions {
    */
   buffers?: readonly string[];
 }
+
+/** A further name of a tied entry is not. */
+const isTrained = (entry?: Entry | string): boolean => typeof entry === "object" && !entry.isBuffer && !entry.isFrozen;
 
 /** How many stores have been made. Each labels its values with its own number. */
 let stores = 0;
@@ -74,15 +79,13 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
   });
 
   /** A further name of a tied entry holds its first name. */
-  let entries = new Map<string, Entry | string>();
-  /** Each tensor that is an entry's value, or was one when a transaction that is still open began. */
-  const held = new Set<Tensor>();
+  const entries = new Journal<Entry | string>();
   /** While `replacedBy` runs: the name and old value of each entry that is set, in order. */
   let history: [string, Tensor][] | undefined;
   const storeNumber = stores++;
-  let [draws, depth, isDisposed, mayCreate] = [0, 0, false, from === undefined];
+  let [dropoutSeed, draws, depth, isDisposed, mayCreate] = [seed, 0, 0, false, from === undefined];
 
-  function open(): Map<string, Entry | string> {
+  function open(): Journal<Entry | string> {
     return isDisposed ? fail("DISPOSED", "the store has been disposed") : entries;
   }
 
@@ -93,33 +96,39 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
 
   const find = (name: string): Entry | undefined => open().get(firstName(name)) as Entry | undefined;
 
+  const change = (name: string, fields: Partial<Entry>): void =>
+    entries.set(firstName(name), { ...(find(name) as Entry), ...fields });
+
+  /** Disposes of each value that has been replaced, or that came with a change which has been taken back. */
   function releaseUnused(): void {
-    const used = new Set([...entries.values()].map((entry) => (entry as Entry).tensor));
-    for (const tensor of held) if (!used.has(tensor) && held.delete(tensor)) tensor.dispose();
+    for (const [name, ...values] of entries.changes.splice(0)) {
+      const present = isDisposed ? undefined : find(name)?.tensor;
+      for (const { tensor } of values.filter((value) => typeof value === "object"))
+        if (tensor !== present) tensor.dispose();
+    }
   }
 
   function transaction<T>(body: () => T): T {
-    const before = [new Map(open()), draws] as const;
+    const before = [open().changes.length, draws] as const;
     depth++;
     try {
       return body();
     } catch (error) {
-      if (!isDisposed) [entries, draws] = before;
+      entries.undo(before[0]);
+      draws = before[1];
       throw error;
     } finally {
       if (--depth === 0) releaseUnused();
     }
   }
 
-  /** `make` gives a new handle. */
+  /** `make` gives a new handle. Call it in a transaction. */
   function put(name: string, make: () => Tensor, known?: Entry["known"]): void {
     const label = `${storeNumber} ${firstName(name)}`;
     const [tensor, old] = [engine.keep(engine.scope(() => make().detach({ label }))), find(name)];
-    held.add(tensor);
     if (old) history?.push([firstName(name), old.tensor]);
-    const isTrainable = old?.isTrainable ?? tensor.dtype === "float32";
-    entries.set(firstName(name), { ...old, tensor, isTrainable, known: known ?? { isLoaded: old?.known.isLoaded } });
-    if (old && depth === 0 && held.delete(old.tensor)) old.tensor.dispose();
+    const isBuffer = old?.isBuffer ?? tensor.dtype !== "float32";
+    change(name, { tensor, isBuffer, known: known ?? { isLoaded: old?.known.isLoaded } });
   }
 
   function get(name: string): Floats {
@@ -127,33 +136,51 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
     return another(tensor) as Floats;
   }
 
-  function set(name: string, value: Input): void {
+  function set(name: string, value: Input, options?: object): void {
     if (typeof name !== "string") unexpected(fail, "name", name, "a string");
-    const old = find(name)?.tensor;
-    put(name, () => {
-      const given: Tensor = isTensor(value) ? value : engine.tensor(value);
-      if (old) checkShape(fail, name, given.shape, old.shape);
-      const dtype = old?.dtype ?? (isFloat(given.dtype) ? "float32" : given.dtype);
-      if (dtype === "float32" && !isFloat(given.dtype))
-        fail("UNSUPPORTED_DTYPE", `${name} takes floats, not ${given.dtype}`);
-      return engine.cast(given, dtype);
+    const [old, { trainable }] = [find(name)?.tensor, readOptions(fail, options, { trainable: FLAG })];
+    transaction(() => {
+      put(name, () => {
+        const given: Tensor = isTensor(value) ? value : engine.tensor(value);
+        if (old) checkShape(fail, name, given.shape, old.shape);
+        const dtype = old?.dtype ?? (isFloat(given.dtype) ? "float32" : given.dtype);
+        if (dtype === "float32" && !isFloat(given.dtype))
+          fail("UNSUPPORTED_DTYPE", `${name} takes floats, not ${given.dtype}`);
+        return engine.cast(given, dtype);
+      });
+      if (trainable !== undefined) freeze(name, [name], !trainable);
     });
   }
 
+  /** `names` are those that the caller means by `prefix`. One that is named in full is thereby known to be no buffer. */
+  function freeze(prefix: string, names: string[], isFrozen: boolean): void {
+    if (!isFrozen && names.every((name) => find(name)?.isBuffer))
+      fail("BAD_ARGUMENT", `${show(prefix)} has only buffers, which are never trained`);
+    for (const name of names) change(name, { isFrozen, ...(name === prefix && { mayBeBuffer: false }) });
+  }
+
+  function setTrainable(prefix: string, trainable: boolean): void {
+    if (typeof prefix !== "string") unexpected(fail, "prefix", prefix, "a string");
+    if (typeof trainable !== "boolean") unexpected(fail, "trainable", trainable, FLAG[0]);
+    const names = [...(find(prefix) ? [prefix] : []), ...entries.names(prefix.replace(/([^.])$/, "$1."))];
+    if (names.length === 0) fail("BAD_ARGUMENT", `no entry has the prefix ${show(prefix)}`);
+    transaction(() => freeze(prefix, names, !trainable));
+  }
+
   function dispose(): void {
-    [entries, isDisposed] = [new Map(), true];
+    for (const name of entries.names()) entries.set(name, name);
+    isDisposed = true;
     releaseUnused();
   }
 
   const live: LiveEntries = {
-    names: () => [...open().keys()],
+    names: (prefix) => open().names(prefix),
     describe(name) {
       const entry = find(name);
       return entry && { dtype: entry.tensor.dtype, ...entry.known, shape: entry.tensor.shape };
     },
     take(name, isBuffer) {
-      const entry = find(name) as Entry;
-      entries.set(firstName(name), { ...entry, isTrainable: !isBuffer && !entry.isListed, mayBeBuffer: false });
+      change(name, { isBuffer: isBuffer || !!find(name)?.isListed, mayBeBuffer: false });
       return () => get(name);
     },
     building(isFresh, body) {
@@ -174,15 +201,15 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
       const isListed = find(name)?.isListed;
       for (const other of [name, ...live.names().filter((other) => roots.includes(firstName(other)))])
         entries.set(other, first);
-      entries.set(first, isListed ? { ...entry, isListed, isTrainable: false } : entry);
+      entries.set(first, isListed ? { ...entry, isListed, isBuffer: true } : entry);
     },
-    checkRolesKnown(fail, names) {
-      const unknown = names.filter((name) => find(name)?.mayBeBuffer);
-      if (unknown.length === 0) return;
-      const advice = "list those that must not be trained as parameters(engine, {from, buffers}), or give buffers: []";
-      fail("BAD_ARGUMENT", `the loss uses ${list(unknown)}, which a checkpoint does not tell from buffers; ${advice}`);
+    firstName,
+    mayBeBuffer: (name) => !!find(name)?.mayBeBuffer,
+    nextSeed: () => seedFor(~dropoutSeed, String(draws++)),
+    random(next) {
+      if (next) [dropoutSeed, draws] = next;
+      return [dropoutSeed, draws];
     },
-    nextSeed: () => seedFor(~seed, String(draws++)),
     transaction,
     replacedBy(body) {
       const [outer, own] = [history, [] as [string, Tensor][]];
@@ -200,10 +227,11 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
     training: false,
     names(options?: object): string[] {
       const { trainable } = readOptions(fail, options, { trainable: FLAG });
-      return live.names().filter((name) => !trainable || (entries.get(name) as Entry).isTrainable);
+      return live.names().filter((name) => !trainable || isTrained(entries.get(name)));
     },
     get,
     set,
+    setTrainable,
     async stateDict(): Promise<Weights> {
       const firsts = new Map(live.names().map((name) => [name, firstName(name)]));
       const read = async (name: string): Promise<[string, NDArray]> => [
@@ -230,7 +258,7 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
         const digest = described.digest?.() as number;
         const known = { ...described, digest: () => digest };
         put(name, () => (isFloat(known.dtype) ? uploadFloats(engine, entry) : engine.tensor(entry)), known);
-        entries.set(name, { ...(find(name) as Entry), mayBeBuffer: buffers === undefined });
+        change(name, { mayBeBuffer: buffers === undefined });
         // Two copies of a tied tensor stay tied unless the caller has changed one.
         const first = firsts.get(TIES.get(entry));
         const original = first === undefined ? undefined : find(first)?.known;
@@ -239,8 +267,8 @@ export function parameters(engine: Engine, options?: ParametersOptions): Paramet
         else if (TIES.has(entry)) firsts.set(TIES.get(entry), name);
       }
       for (const name of buffers ?? []) {
-        const entry = find(name) ?? fail("BAD_ARGUMENT", `buffers has ${show(name)}, which is no entry of from`);
-        entries.set(firstName(name), { ...entry, isListed: true, isTrainable: false });
+        if (!find(name)) fail("BAD_ARGUMENT", `buffers has ${show(name)}, which is no entry of from`);
+        change(name, { isListed: true, isBuffer: true });
       }
     }),
   );

@@ -9,10 +9,11 @@ import {
   floats,
   isPlain,
   isTensor,
+  list,
   reading,
   unexpected,
 } from "../nn/check.js";
-import { type LiveEntries, liveEntriesOf } from "../nn/entries.js";
+import { entriesOf } from "../nn/entries.js";
 import type { ParameterStore } from "../nn/index.js";
 import { FLAG, readOptions } from "../nn/options.js";
 import { show } from "../shared/show.js";
@@ -28,10 +29,6 @@ export interface Gradients<K extends string = string> {
 export function checkFunction(fail: Fail, name: string, f: unknown): void {
   if (typeof f !== "function") unexpected(fail, name, f, "a function");
 }
-
-export const entriesOf = (fail: Fail, parameters: ParameterStore): LiveEntries =>
-  reading(fail, () => liveEntriesOf(parameters)) ??
-  unexpected(fail, "parameters", parameters, "what parameters() returns");
 
 /** A step would change values that the running loss has used already, and be undone if that loss then fails. */
 export function checkOutsideLoss(fail: Fail, engine: Engine): void {
@@ -102,10 +99,11 @@ export function withGradients<T>(
         `the loss uses only an old value of ${show(names[outdated])}; get it inside the loss, or use stopGradient`,
       );
     const grads = names.flatMap((name, i) => (all[i] ? [[name, all[i]] as const] : []));
-    entries.checkRolesKnown(
-      fail,
-      grads.map(([name]) => name),
-    );
+    const unknown = grads.map(([name]) => name).filter(entries.mayBeBuffer);
+    if (unknown.length > 0) {
+      const advice = "list those that must not be trained as parameters(engine, {from, buffers}), or give buffers: []";
+      fail("BAD_ARGUMENT", `the loss uses ${list(unknown)}, which a checkpoint does not tell from buffers; ${advice}`);
+    }
     if (grads.length === 0)
       fail(
         "BAD_ARGUMENT",

@@ -2,4 +2,12 @@
 export { customGrad } from "./custom.js";
 export { grad, gradients, stopGradient } from "./grad.js";
 export { binaryCrossEntropy, crossEntropy, meanSquaredError } from "./losses.js";
-export { type AdamOptions, adam, adamW, type Optimizer, sgd } from "./optimizers.js";
+export {
+  type AdamOptions,
+  adam,
+  adamW,
+  type Optimizer,
+  type OptimizerOptions,
+  type SgdOptions,
+  sgd,
+} from "./optimizers.js";

@@ -1,14 +1,16 @@
 // Optimizers, with torch's defaults and arithmetic.
 
-import type { Tensor } from "../core/index.js";
+import type { Engine, Tensor } from "../core/index.js";
 import { insideOf } from "../core/inside.js";
-import { type Fail, type Floats, failing, floats, isPlain, isTensor, reading, unexpected } from "../nn/check.js";
-import type { ParameterStore } from "../nn/index.js";
+import { type Floats, failing, floats, isPlain, isTensor, reading, unexpected } from "../nn/check.js";
+import { entriesOf } from "../nn/entries.js";
+import type { ParameterStore, Weights } from "../nn/index.js";
 import { listOf, NOT_NEGATIVE, numberThat, readOptions } from "../nn/options.js";
 import { DISPOSE } from "../shared/dispose.js";
 import type { Usable } from "../shared/platform.js";
 import { show } from "../shared/show.js";
-import { checkOutsideLoss, entriesOf, type Gradients, withGradients } from "./grad.js";
+import { checkOutsideLoss, type Gradients, withGradients } from "./grad.js";
+import { type Kind, loadState, type State, saveState } from "./state.js";
 import { vet } from "./vet.js";
 
 /** It owns its state and outlives any scope. */
@@ -21,37 +23,37 @@ export interface Optimizer extends Usable {
    * A parameter that `loss` does not use is left alone, weight decay included; each counts its own steps.
    */
   minimize(loss: () => Tensor): Tensor<"float32">;
-  /** One step from the caller's gradients, for clipping or freezing. A parameter that has none is left alone. */
+  /** One step from the caller's gradients. A parameter that has none is left alone. */
   step(grads: Record<string, Tensor>): void;
+  /**
+   * All that a run needs besides the weights: moments, step counts, `lr` and the store's random state. It can go through
+   * `writeSafetensors`. A run that is resumed from it and the store's `stateDict()` has the bits of one that never stopped.
+   */
+  stateDict(): Promise<Weights>;
+  /** A state of another kind of optimizer, or of other parameters, is BAD_ARGUMENT, and changes nothing. */
+  loadStateDict(state: Weights): void;
   dispose(): void;
 }
 
-export interface SgdOptions {
+export interface OptimizerOptions {
   /** 0.001 by default. */
   lr?: number;
+  /** torch's `clip_grad_norm_`: before each step, the gradients are scaled down until their joint norm is at most this. */
+  clipNorm?: number;
+}
+
+export interface SgdOptions extends OptimizerOptions {
   momentum?: number;
   weightDecay?: number;
 }
 
-export interface AdamOptions {
-  /** 0.001 by default. */
-  lr?: number;
+export interface AdamOptions extends OptimizerOptions {
   /** [0.9, 0.999] by default. */
   betas?: readonly [number, number];
   /** 1e-8 by default. */
   eps?: number;
   /** 0 by default, but 0.01 for `adamW`. */
   weightDecay?: number;
-}
-
-/** What an optimizer remembers of one parameter. */
-interface State {
-  /**
-   * How many steps it has taken. It is a tensor, since on WebGPU the host does not know which were skipped.
-   * Parameters that have always moved together share one.
-   */
-  steps: Floats;
-  averages: Floats[];
 }
 
 /** Gives a parameter's next value, and then its next averages. It is given no averages at the first step. */
@@ -62,7 +64,17 @@ type Rule = (rate: number, step: Floats) => Update;
 const handlesOf = (states: Map<string, State>): Set<Floats> =>
   new Set([...states.values()].flatMap(({ steps, averages }) => [steps, ...averages]));
 
-function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, rule: Rule): Optimizer {
+const SHARED_OPTIONS = { lr: NOT_NEGATIVE, clipNorm: NOT_NEGATIVE, weightDecay: NOT_NEGATIVE };
+
+function clipped(engine: Engine, grads: Floats[], most: number | undefined): Floats[] {
+  if (most === undefined) return grads;
+  const norm = engine.stack(grads.map((grad) => grad.norm())).norm();
+  const scale = engine.elementwise(most, norm.add(1e-6), { op: "div" }).minimum(1);
+  return grads.map((grad) => grad.mul(scale));
+}
+
+function makeOptimizer(kind: Kind, parameters: ParameterStore, options: OptimizerOptions, rule: Rule): Optimizer {
+  const [fail, { lr = 1e-3, clipNorm }] = [failing(kind.name), options];
   const [entries, { engine }] = [entriesOf(fail, parameters), parameters];
   let states: Map<string, State> | undefined = new Map();
   const open = (): Map<string, State> => states ?? fail("DISPOSED", "the optimizer has been disposed");
@@ -73,6 +85,9 @@ function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, rule:
     for (const handle of handlesOf(states ?? new Map())) if (!kept.has(handle)) handle.dispose();
     states = next;
   }
+
+  const checkedRate = (): number =>
+    NOT_NEGATIVE[1](optimizer.lr, fail) ?? unexpected(fail, "lr", optimizer.lr, NOT_NEGATIVE[0]);
 
   function checkedGradients(grads: Record<string, Tensor>): Map<string, Floats> {
     if (!isPlain(grads) || isTensor(grads)) unexpected(fail, "grads", grads, "an object of gradients by name");
@@ -87,10 +102,10 @@ function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, rule:
   /** Takes a step, and gives a handle on `loss` that tells if it has failed. Call it in a scope and a transaction. */
   function move(grads: Record<string, Tensor>, loss: Floats[] = [], replaced = new Map<string, Tensor>()): Floats[] {
     const next = new Map(open());
-    const rate = NOT_NEGATIVE[1](optimizer.lr, fail) ?? unexpected(fail, "lr", optimizer.lr, NOT_NEGATIVE[0]);
-    const given = checkedGradients(grads);
+    const [rate, given] = [checkedRate(), checkedGradients(grads)];
     if (given.size === 0) return loss;
     const { values, witness, pick } = vet(parameters, [...loss, ...given.values()], replaced, true);
+    const used = clipped(engine, values.slice(loss.length, loss.length + given.size), clipNorm);
 
     const updates = new Map<Floats | undefined, [Update, steps: Floats]>();
     function updateAfter(steps: Floats | undefined): [Update, Floats] {
@@ -103,7 +118,7 @@ function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, rule:
       updates.set(before, [update, steps]);
       const averages = engine.scope(() => {
         const value = parameters.get(name);
-        const [moved, ...kept] = update(value, values[loss.length + i] as Floats, old);
+        const [moved, ...kept] = update(value, used[i] as Floats, old);
         parameters.set(name, pick(moved, value));
         return kept.map((average, k) => pick(average, old[k] ?? 0));
       });
@@ -129,18 +144,31 @@ function makeOptimizer(fail: Fail, parameters: ParameterStore, lr: number, rule:
     return engine.scope(() => withGradients("minimize", parameters, loss, true, finish)[0] as Floats);
   }
 
+  const stateDict = async (): Promise<Weights> => saveState(fail, parameters, kind, checkedRate(), open());
+
+  function loadStateDict(state: Weights): void {
+    checkOutsideLoss(fail, engine);
+    open();
+    engine.scope(() => {
+      const loaded = loadState(fail, parameters, kind, state);
+      replaceStates(loaded.states);
+      entries.random(loaded.random);
+      optimizer.lr = loaded.lr;
+    });
+  }
+
   const dispose = (): void => replaceStates(undefined);
-  const optimizer = { lr, minimize, step, dispose, [DISPOSE]: dispose };
+  const optimizer = { lr, minimize, step, stateDict, loadStateDict, dispose, [DISPOSE]: dispose };
   return optimizer as unknown as Optimizer;
 }
 
 const decayed = (grad: Floats, value: Floats, decay: number): Floats => (decay ? grad.add(value.mul(decay)) : grad);
 
 export function sgd(parameters: ParameterStore, options?: SgdOptions): Optimizer {
-  const fail = failing("sgd");
-  const given = readOptions(fail, options, { lr: NOT_NEGATIVE, momentum: NOT_NEGATIVE, weightDecay: NOT_NEGATIVE });
-  const { lr = 1e-3, momentum = 0, weightDecay = 0 } = given;
-  return makeOptimizer(fail, parameters, lr, (rate) => (value, grad, [before]) => {
+  const given = readOptions(failing("sgd"), options, { ...SHARED_OPTIONS, momentum: NOT_NEGATIVE });
+  const { momentum = 0, weightDecay = 0 } = given;
+  const kind = { name: "sgd", averages: momentum ? ["momentum_buffer"] : [] };
+  return makeOptimizer(kind, parameters, given, (rate) => (value, grad, [before]) => {
     const g = decayed(grad, value, weightDecay);
     const velocity = before ? before.mul(momentum).add(g) : g;
     return [value.sub(velocity.mul(rate)), ...(momentum ? [velocity] : [])];
@@ -151,7 +179,7 @@ export function sgd(parameters: ParameterStore, options?: SgdOptions): Optimizer
 function makeAdam(name: "adam" | "adamW", parameters: ParameterStore, options?: AdamOptions): Optimizer {
   const [fail, shrinks] = [failing(name), name === "adamW"];
   const given = readOptions(fail, options, {
-    lr: NOT_NEGATIVE,
+    ...SHARED_OPTIONS,
     betas: [
       "two numbers from 0 to below 1",
       (value) => {
@@ -160,9 +188,8 @@ function makeAdam(name: "adam" | "adamW", parameters: ParameterStore, options?: 
       },
     ],
     eps: NOT_NEGATIVE,
-    weightDecay: NOT_NEGATIVE,
   });
-  const { lr = 1e-3, betas: [beta1, beta2] = [0.9, 0.999], eps = 1e-8, weightDecay = shrinks ? 0.01 : 0 } = given;
+  const { betas: [beta1, beta2] = [0.9, 0.999], eps = 1e-8, weightDecay = shrinks ? 0.01 : 0 } = given;
   const average = (before: Floats | undefined, now: Floats, beta: number): Floats =>
     before ? before.mul(beta).add(now.mul(1 - beta)) : now.mul(1 - beta);
 
@@ -173,7 +200,7 @@ function makeAdam(name: "adam" | "adamW", parameters: ParameterStore, options?: 
       .elu()
       .neg();
 
-  return makeOptimizer(fail, parameters, lr, (rate, step) => {
+  return makeOptimizer({ name, averages: ["exp_avg", "exp_avg_sq"] }, parameters, given, (rate, step) => {
     const { engine } = parameters;
     // The averages start at 0, which these shares make up for.
     const rootShare = shareOf(beta2, step).sqrt();

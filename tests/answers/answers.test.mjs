@@ -8,7 +8,18 @@ import * as train from "strew/train";
 import { create } from "webgpu";
 import { softwareDriver } from "../support/dawn.mjs";
 
-const FILES = ["answers.mjs", "errors.mjs", "everyday.mjs", "gradients.mjs", "layers.mjs", "padding.mjs", "steps.mjs"];
+const FILES = [
+  "answers.mjs",
+  "errors.mjs",
+  "everyday.mjs",
+  "gradients.mjs",
+  "neighbors.mjs",
+  "resuming.mjs",
+  "tables.mjs",
+  "layers.mjs",
+  "padding.mjs",
+  "steps.mjs",
+];
 
 Object.assign(process.env, await softwareDriver());
 const checkpoint = async (name) =>

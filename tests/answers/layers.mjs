@@ -1,10 +1,43 @@
 // Layers and training that must not guess: more cases of the kinds in answers.mjs.
-import { assert, floats, gives, refuses } from "./check.mjs";
+import { assert, floats, gives, refuses, values } from "./check.mjs";
 
 const SIZES = { inChannels: 2, outChannels: 1 };
 const LINEAR = { "l.weight": floats([1, 2], 1, 2), "l.bias": floats([0]) };
 
 export default {
+  async "rgcnConv gives the same along edges as by sums, and costs as its edges do"({ engine, nn, train }) {
+    const [nodes, edges] = [6, 60];
+    const draw = (limit, seed) => engine.random([edges], { seed }).mul(limit).cast("int32");
+    const [src, dst, types] = [draw(nodes, 1), draw(nodes + 1, 2).sub(1), draw(4, 3)];
+    for (const more of [{}, { numBlocks: 2, aggr: "sum" }, { numBases: 2 }]) {
+      const store = nn.parameters(engine);
+      const layer = nn.rgcnConv(engine, store, "", { inChannels: 4, outChannels: 6, numRelations: 5, ...more });
+      // Nodes with no edges make the pairs of a node and a relation too many.
+      const [few, many] = [nodes, 100].map((numNodes) => {
+        const [graph, x] = [
+          engine.graph({ src, dst, numNodes, bounds: "skip" }),
+          engine.random([numNodes, 4], { seed: 4 }),
+        ];
+        return train.gradients(store, () => layer.forward(x, graph, types).slice({ end: nodes }).sin().sum());
+      });
+      await gives(many.value, await values(few.value));
+      for (const [name, grad] of Object.entries(few.grads)) await gives(many.grads[name], await values(grad));
+    }
+    const layer = nn.rgcnConv(engine, nn.parameters(engine), "", { inChannels: 4, outChannels: 4, numRelations: 500 });
+    const [graph, x] = [engine.graph({ src, dst: src, numNodes: 2000 }), engine.full([2000, 4], 1)];
+    const { steps } = engine.explain(() => layer.forward(x, graph, types));
+    assert(Math.max(...steps.map(({ bytes }) => bytes)) <= 2 * 2000 * 4 * 4, "an array is far larger than the result");
+  },
+
+  async "paddingIdx copies no table, and its row gets no gradient"({ engine, nn, train }) {
+    const store = nn.parameters(engine);
+    const layer = nn.embedding(engine, store, "", { numEmbeddings: 5000, embeddingDim: 2, paddingIdx: -4999 });
+    const { steps } = engine.explain(() => layer.forward([1, 2, 2]));
+    assert(steps.length > 0 && steps.every(({ bytes }) => bytes < 100), "an array is larger than the result");
+    const { grads } = train.gradients(store, () => layer.forward(BigInt64Array.of(1n, 2n, 2n)).sum());
+    await gives(grads.weight.slice({ end: 3 }), [0, 0, 0, 0, 2, 2]);
+  },
+
   async "an RMSNorm is refused, whatever it is called"({ engine, nn, checkpoint }) {
     const file = await checkpoint("models.pt");
     for (const norm of [undefined, "rms_norm"]) {

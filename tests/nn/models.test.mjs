@@ -85,16 +85,20 @@ for (const norm of ["batchNorm", "layerNorm", "graphNorm"]) {
   });
 }
 
-test("rgcnConv gives the same when its relations are too many to take at once", async () => {
-  const [nodes, edgeType] = [1_500_000, [0, 1, 2, 3, 4, 2]];
-  const { layer } = await fresh("rgcnConv", { inChannels: 4, outChannels: 2, numRelations: 5, numBlocks: 2 });
-  const large = layer.forward(
-    engine.concat([x, engine.full([nodes - 5, 4], 0)]),
-    engine.graph({ ...EDGES, numNodes: nodes }),
-    edgeType,
-  );
-  await assertClose(large.slice({ end: 5 }), layer.forward(x, graph, edgeType));
-  assertRefused(() => layer.forward(x, graph, [0, 1, 2, 3, 4, 5]), "INDEX_OUT_OF_RANGE", /is 5/);
+test("rgcnConv gives the same when its relations or edges are too many to take at once", async () => {
+  const [edgeType, wide] = [[0, 1, 2, 3, 4, 2], engine.random([5, 256], { seed: 1 })];
+  const { layer } = await fresh("rgcnConv", { inChannels: 256, outChannels: 2, numRelations: 5, numBlocks: 2 });
+  const padded = (list, count) => [...list, ...Array(count).fill(-1)];
+  for (const numNodes of [14_000, 30_000]) {
+    const [src, dst, types] = [EDGES.src, EDGES.dst, edgeType].map((list) => padded(list, 66_000));
+    const large = layer.forward(
+      engine.concat([wide, engine.full([numNodes - 5, 256], 0)]),
+      engine.graph({ src, dst, numNodes, bounds: "skip" }),
+      types,
+    );
+    await assertClose(large.slice({ end: 5 }), layer.forward(wide, graph, edgeType));
+  }
+  assertRefused(() => layer.forward(wide, graph, [0, 1, 2, 3, 4, 5]), "INDEX_OUT_OF_RANGE", /is 5/);
 });
 
 test("the keys of PyG 2.0's GraphConv and GIN are read", async () => {

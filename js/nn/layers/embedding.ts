@@ -1,5 +1,5 @@
-import type { Engine, Input } from "../../core/index.js";
-import type { Floats } from "../check.js";
+import type { Engine, Input, Tensor } from "../../core/index.js";
+import { type Floats, indices } from "../check.js";
 import type { Start } from "../entries.js";
 import { type Design, type Layer, type LayerOptions, makeLayer, type Source } from "../layer.js";
 import type { Module } from "../module.js";
@@ -25,22 +25,23 @@ export function embeddingDesign(m: Module<EmbeddingOptions>): Design<[index: Inp
   if (paddingIdx !== undefined && (paddingIdx >= rows || paddingIdx < -rows))
     m.fail("BAD_ARGUMENT", `paddingIdx is ${paddingIdx}, but there are ${rows} rows`);
 
-  const withPadding = (table: Floats, padding: () => Floats | number): Floats =>
-    paddingIdx === undefined
-      ? table
-      : engine.where(
-          engine
-            .arange(rows)
-            .eq((paddingIdx + rows) % rows)
-            .reshape([rows, 1]),
-          padding(),
-          table,
-        );
-  const start: Start = (_, shape, seed) => withPadding(engine.random(shape, { seed, distribution: "normal" }), () => 0);
+  /** Rows of the table, with `padding` in place of each that `index` names as padding. */
+  function withPadding(index: Tensor, found: Floats, padding: Floats | number): Floats {
+    if (paddingIdx === undefined) return found;
+    const isPadding = index.cast("int32").eq((paddingIdx + rows) % rows);
+    return engine.where(isPadding.unsqueeze(-1), padding, found);
+  }
+  const start: Start = (_, shape, seed) =>
+    withPadding(engine.arange(rows), engine.random(shape, { seed, distribution: "normal" }), 0);
   const weight = m.take("weight", [rows, outputs], start);
-  // The padding row comes from a handle that no gradient reaches.
-  const table = (): Floats => withPadding(weight(), () => weight().detach());
-  return { outputs, forward: (index) => engine.gather(m.build.live ? table() : weight(), index) };
+  function forward(index: Input): Floats {
+    const found = engine.gather(weight(), index);
+    // Padding comes from a handle that no gradient reaches.
+    return m.build.live && paddingIdx !== undefined
+      ? withPadding(indices(engine, index), found, found.detach())
+      : found;
+  }
+  return { outputs, forward };
 }
 
 /** torch's Embedding: a row for each entry of an index of any shape. */

@@ -32,7 +32,7 @@ function nnConvDesign(m: Module<NnConvOptions>): Design<[x: Nodes, graph: Graph,
   const [{ engine }, nn, { inChannels, outChannels }] = [m, network(m, options.nn), options];
   // Without a root weight and a bias the layer has no entries of its own, but its network's show that it is not new.
   const { entries } = m.build;
-  const isLoaded = entries.names().some((name) => name.startsWith(m.nameOf("nn.")) && entries.describe(name)?.isLoaded);
+  const isLoaded = entries.names(m.nameOf("nn.")).some((name) => entries.describe(name)?.isLoaded);
   m.refusePyg1("lin.weight", "root");
   const usesOwn = m.flag("rootWeight", options.rootWeight, "lin.weight", !isLoaded);
   const hasBias = m.flag("bias", options.bias, "bias", !isLoaded);

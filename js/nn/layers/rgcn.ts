@@ -5,6 +5,7 @@ import type { Module } from "../module.js";
 import { FLAG, SIZE, SUM_OR_MEAN, WIDTHS } from "../options.js";
 import { sideOf, sides } from "../parts/nodes.js";
 import { repeat } from "../parts/steps.js";
+import { tilesOf } from "../parts/tiles.js";
 import { glorot, zeros } from "../starts.js";
 
 export interface RgcnOptions {
@@ -22,8 +23,10 @@ export interface RgcnOptions {
   isSorted?: boolean;
 }
 
-/** Relations are taken so many at a time that their sums, [nodes, relations, inputs], have about this many values. */
+/** Relations, or tiles of edges, are taken so many at a time that their arrays have about this many values. */
 const VALUES_AT_ONCE = 2 ** 24;
+/** Sums for each pair of a node and a relation are made only if there are at most this many pairs for each edge. */
+const PAIRS_FOR_EACH_EDGE = 2;
 
 function rgcnConvDesign(m: Module<RgcnOptions>): Design<[x: Nodes, graph: Graph, edgeType: Input]> {
   const options = m.read({
@@ -87,6 +90,26 @@ function rgcnConvDesign(m: Module<RgcnOptions>): Design<[x: Nodes, graph: Graph,
       .reshape([numDst, outputs]);
   }
 
+  /** Adds what each edge sends to `start`. The edges of a tile have one relation, so a tile is one product. */
+  function sentByEdges(start: Floats, x: Floats, graph: Graph, types: Tensor<"int32">, all: Floats): Floats {
+    const [{ src, dst }, { numDst, numEdges }] = [graph.edges(), graph];
+    const length = Math.min(Math.ceil((numEdges + 1) / relations / 4), 256);
+    const tiles = tilesOf(engine, engine.where(dst.ge(0), types, relations), relations, length);
+    const pairs = reduce === "mean" ? engine.unique(engine.stack([dst, types], { axis: 1 })) : undefined;
+    const counts = pairs?.counts.gather(pairs.inverse).cast("float32");
+    const each = Math.ceil(VALUES_AT_ONCE / (length * (inputs + outputs) + inputs * block[1]));
+    return repeat(engine, start, Math.ceil((tiles.edges.shape[0] as number) / each), (total, turn) => {
+      const part = { start: turn * each, end: (turn + 1) * each };
+      const [edges, matrices] = [tiles.edges.slice(part).reshape([-1]), tiles.groups.slice(part)];
+      const ofEdges = <T extends Tensor>(values: T) => engine.gather(values, edges, { bounds: "skip", fill: -1 });
+      const rows = x.gather(ofEdges(src), { bounds: "skip" }).reshape([-1, length, blocks, block[0]]);
+      const products = rows.transpose({ axes: [2, 0, 1, 3] }).matmul(all.gather(matrices, { axis: 1, bounds: "skip" }));
+      const sent = products.transpose({ axes: [1, 2, 0, 3] }).reshape([-1, outputs]);
+      const shares = counts ? sent.div(ofEdges(counts).unsqueeze(1)) : sent;
+      return total.add(shares.scatter(ofEdges(dst), { size: numDst, bounds: "skip" }));
+    });
+  }
+
   return {
     forward(nodes, graph, edgeType) {
       const [x, own] = sides(m, nodes, graph, { inputs, ownInputs, usesOwn, takesPair: true });
@@ -96,9 +119,12 @@ function rgcnConvDesign(m: Module<RgcnOptions>): Design<[x: Nodes, graph: Graph,
       const types = engine.gather(engine.arange(relations), engine.where(graph.edges().dst.ge(0), given, 0));
       const [all, each] = [weight(), Math.ceil(VALUES_AT_ONCE / (graph.numDst * inputs + 1))];
       const start = root ? own.matmul(root()) : engine.full([graph.numDst, outputs], 0);
-      const out = repeat(engine, start, Math.ceil(relations / each), (total, turn) =>
-        total.add(received(x, graph, types, all, turn * each, Math.min(each, relations - turn * each))),
-      );
+      const out =
+        graph.numDst * relations > PAIRS_FOR_EACH_EDGE * graph.numEdges
+          ? sentByEdges(start, x, graph, types, all)
+          : repeat(engine, start, Math.ceil(relations / each), (total, turn) =>
+              total.add(received(x, graph, types, all, turn * each, Math.min(each, relations - turn * each))),
+            );
       return bias ? out.add(bias()) : out;
     },
   };

@@ -1,6 +1,7 @@
 // Steps that follow one another.
 import type { Engine } from "../../core/index.js";
 import { another, type Floats } from "../check.js";
+import { dropped } from "../dropout.js";
 import type { Module } from "../module.js";
 
 /** Runs `count` steps from `x`, each on the result of the one before. Only that result outlives a step. */
@@ -17,10 +18,4 @@ export function repeat(engine: Engine, x: Floats, count: number, step: (h: Float
 
 export const drops = (m: Module, chance: number | undefined): boolean => !!(chance && m.build.store?.training);
 
-/** While training, zeroes each value by `chance`, and scales the rest up to keep the mean. */
-export function dropout(m: Module, x: Floats, chance = 0): Floats {
-  if (!drops(m, chance)) return x;
-  const { engine, live } = m.build;
-  const isKept = engine.random(x.shape, { seed: live?.nextSeed() as number }).ge(chance);
-  return x.mul(engine.where(isKept, chance < 1 ? 1 / (1 - chance) : 0, 0));
-}
+export const dropout = (m: Module, x: Floats, chance = 0): Floats => dropped(m.build.store, x, chance);
