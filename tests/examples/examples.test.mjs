@@ -4,15 +4,21 @@
 // space. A program with no such comment must still run to its end.
 //
 // A block that is not a whole program for Node opens with ```js fragment. It is only parsed.
-// A block may `fetch` the files of examples/ by name, as a page beside them would.
+// A block may `fetch` the files of examples/ by name, as a page beside them would, and import the packages of libraries/.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { transform } from "esbuild";
 import { inRoot } from "../../scripts/lib/paths.mjs";
 import { run } from "../../scripts/lib/process.mjs";
+import { ensureDependencies } from "../../scripts/tools/npm.mjs";
+import { resolve } from "./libraries/resolve.mjs";
 
 const FETCH_EXAMPLES = new URL("fetch-examples.mjs", import.meta.url).href;
+const LIBRARIES = inRoot("tests/examples/libraries");
+
+await ensureDependencies(LIBRARIES);
+const withLibraries = (source) => source.replace(/(?<= from ")(apache-arrow|three)(?=")/g, resolve);
 
 const filesIn = (folder, ending) =>
   readdirSync(inRoot(folder))
@@ -40,6 +46,9 @@ for (const file of ["README.md", ...filesIn("docs", ".md")]) {
   for (const { 1: fragment, 2: source, index } of text.matchAll(/^```js( fragment)?\r?\n(.*?)^```/gms)) {
     const name = `${file}:${text.slice(0, index).split("\n").length}`;
     if (fragment) test(`${name} parses`, () => transform(source, { format: "esm" }));
-    else test(name, () => checkProgram(source, ["--import", FETCH_EXAMPLES, "--input-type=module", "--eval", source]));
+    else
+      test(name, () =>
+        checkProgram(source, ["--import", FETCH_EXAMPLES, "--input-type=module", "--eval", withLibraries(source)]),
+      );
   }
 }
