@@ -96,10 +96,15 @@ impl Line {
         // SAFETY: the caller's promise.
         unsafe {
             let (top, keeps_gap) = (self.largest(from), zero.less(F32x4::splat(u8::from(log).into())));
-            let sum = self.pass(from, Some(to), |_, x| {
-                let power = exp(x.sub(top));
-                (power, F32x4::select(keeps_gap, x.sub(top), power))
-            });
+            let sum = self.pass(
+                from,
+                Some(to),
+                #[inline(always)]
+                |_, x| {
+                    let power = exp(x.sub(top));
+                    (power, F32x4::select(keeps_gap, x.sub(top), power))
+                },
+            );
             let sum = F32x4::select(sum.equals(zero), one, sum);
             let (scale, shift) = if log { (one, functions::log(sum)) } else { (one.div(sum), zero) };
             self.pass(to, Some(to), |_, x| (zero, x.mul(scale).sub(shift)));

@@ -35,7 +35,8 @@ export function edgeFeatures(m: Checker, graph: Graph, edgeAttr: Input | undefin
   const given = floats(m, "edgeAttr", edgeAttr);
   const rows = given.shape.length === 1 ? given.reshape([...given.shape, 1]) : given;
   checkShape(m.fail, "edgeAttr", rows.shape, [graph.numEdges, width ?? "features"]);
-  return m.engine.where(graph.edges().dst.ge(0).reshape([graph.numEdges, 1]), rows, 0);
+  const isReal = graph.edges().dst.realRows();
+  return isReal ? m.engine.where(isReal.reshape([graph.numEdges, 1]), rows, 0) : rows;
 }
 
 /** As `edgeFeatures`, for a layer that has them only if it has an `edgeDim`. */

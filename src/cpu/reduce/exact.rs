@@ -35,6 +35,7 @@ struct Total {
 }
 
 impl Total {
+    #[inline(always)]
     fn new(low_bits: i64, estimate: Option<f64>) -> Self {
         // Only a product that overflowed float64 and then met a 0 is NaN, and its low bits are 0.
         let estimate = estimate.filter(|estimate| !estimate.is_nan());
@@ -43,6 +44,7 @@ impl Total {
 
     /// The total divided by `count`: as the bits of a float64 if `result` is a float, and otherwise rounded down.
     /// `None` if `result` cannot hold it.
+    #[inline(always)]
     fn over(self, count: u32, result: DType) -> Option<i64> {
         if result.is_float() {
             return Some(((self.wraps * WRAP + self.low_bits as f64) / f64::from(count)).to_bits() as i64);
@@ -84,10 +86,11 @@ impl Cpu {
         let estimates = estimates.transpose()?;
         let mut estimates = estimates.as_ref().map_or(&[][..], |(block, _)| block.items::<f64>()).iter().copied();
         let offsets = (reduce == Reduce::Mean || fill.is_some()).then(|| self.offsets(job.groups)).transpose()?;
-        let mut counts = offsets.as_ref().map_or(&[][..], words).windows(2).map(|ends| ends[1] - ends[0]).cycle();
+        let (offsets, mut group) = (offsets.as_ref().map(words), 0);
 
         for row in totals.items_mut::<i64>().chunks_mut(job.width.max(1)) {
-            let count = counts.next().unwrap_or(1);
+            let count = offsets.map_or(1, |offsets| offsets[group + 1] - offsets[group]);
+            group = if group + 1 == job.groups.count() { 0 } else { group + 1 };
             let divisor = if reduce == Reduce::Mean && count > 0 { count + u32::from(job.include_self) } else { 1 };
             for slot in row {
                 let total = Total::new(*slot, estimates.next());
