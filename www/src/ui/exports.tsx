@@ -32,22 +32,23 @@ export function ExportButton({ children, run }: { children: ComponentChildren; r
 }
 
 export function CopyButton({ label, text }: { label: string; text(): string }) {
-  const [outcome, setOutcome] = useState("");
+  // An object, so that a second copy starts the wait again.
+  const [outcome, setOutcome] = useState<{ words: string } | null>(null);
   useEffect(() => {
-    const timer = setTimeout(() => setOutcome(""), 2500);
+    const timer = setTimeout(() => setOutcome(null), 2500);
     return () => clearTimeout(timer);
   }, [outcome]);
   const copy = async (): Promise<void> => {
     try {
       await navigator.clipboard.writeText(text());
-      setOutcome("Copied");
+      setOutcome({ words: "Copied" });
     } catch {
-      setOutcome("The browser refused the clipboard");
+      setOutcome({ words: "The browser refused the clipboard" });
     }
   };
   return (
     <span class="field">
-      <span aria-live="polite">{outcome}</span>
+      <span aria-live="polite">{outcome?.words}</span>
       <ExportButton run={copy}>{label}</ExportButton>
     </span>
   );
