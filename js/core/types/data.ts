@@ -2,7 +2,7 @@
 
 import type { Float16Values, Usable, WebGpuBuffer } from "../../shared/platform.js";
 import type { DTypeName } from "../generated/names.js";
-import type { Methods } from "./ops.js";
+import type { Methods } from "./methods.js";
 
 /** The typed array that holds each dtype. */
 interface ArrayClasses {
@@ -107,7 +107,7 @@ export interface Tensor<D extends DType = DType> extends Methods<D>, Usable {
 }
 
 /** How a typed array is read when no dtype is named. */
-interface NaturalDType {
+export interface NaturalDType {
   Uint8Array: "uint8";
   Uint8ClampedArray: "uint8";
   Int8Array: "int8";

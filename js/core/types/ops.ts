@@ -1,4 +1,4 @@
-// The ops. Each is declared once, for both ways of calling it. The methods of a tensor follow.
+// The ops. Each is declared once, for both ways of calling it.
 import type { EdgeOpName, NormalizeName } from "../generated/names.js";
 import type { DType, DTypeOf, HostInput, Input, ResultArray, Tensor, TypedArray } from "./data.js";
 import type { GraphInput, GraphSource } from "./graph.js";
@@ -22,7 +22,6 @@ import type {
   HeteroWinners,
   MatmulOptions,
   MessageOptions,
-  NanOptions,
   NormalizeOptions,
   NormOptions,
   OneHotOptions,
@@ -354,41 +353,3 @@ export interface HostOps extends Signatures<"host", HostInput, GraphSource<HostI
 
 /** The functions whose result is bool. */
 export type Test = "isNaN" | "isFinite" | "not" | "eq" | "ne" | "lt" | "le" | "gt" | "ge" | "and" | "or";
-
-type Along = Omit<AcrossOptions & ReduceOptions, "reduce">;
-type Totals = "sum" | "prod" | "mean";
-
-/** Each is the op of that name with this tensor first, so that formulas read left to right: `x.sub(mean).pow(2).sum()`. */
-export interface Methods<D extends DType = DType>
-  extends Record<Exclude<Unary, Test>, () => Tensor<D>>,
-    Record<Extract<Unary, Test>, () => Tensor<"bool">>,
-    Record<Exclude<Binary, Test>, (other: Input) => Tensor<D>>,
-    Record<Extract<Binary, Test>, (other: Input) => Tensor<"bool">>,
-    Record<Activation, (options?: { slope?: number }) => Tensor<"float32">>,
-    Record<Exclude<Reduce, Totals | "replace">, (options?: Along) => Tensor<D>>,
-    Record<"argmin" | "argmax", (options?: AlongOptions & NanOptions) => Tensor<"int32">> {
-  sum<To extends DType = never>(options?: Along & { dtype?: To }): Tensor<ReducedDType<D, "sum", To>>;
-  prod<To extends DType = never>(options?: Along & { dtype?: To }): Tensor<ReducedDType<D, "prod", To>>;
-  mean<To extends DType = never>(options?: Along & { dtype?: To }): Tensor<ReducedDType<D, "mean", To>>;
-  gather(index: Input, options?: AxisOptions & BoundsOptions & FillOptions): Tensor<D>;
-  scatter(index: Input, options: ScatterOptions & { base: Input }): Tensor<D>;
-  scatter<R extends Reduce = "sum", To extends DType = never>(
-    index: Input,
-    options?: ScatterOptions & { reduce?: R; dtype?: To },
-  ): Tensor<ReducedDType<D, R, To>>;
-  linear(weight: Input, options?: BiasOptions): Tensor<"float32">;
-  matmul(other: Input, options?: MatmulOptions): Tensor<"float32">;
-  softmax(options?: SoftmaxOptions): Tensor<D>;
-  clamp(options: ClampOptions): Tensor<D>;
-  norm(options?: NormOptions): Tensor<D>;
-  normalize(options?: NormalizeOptions): Tensor<D>;
-  cross(other: Input): Tensor<D>;
-  oneHot(options: OneHotOptions): Tensor<"float32">;
-  split(options: SplitOptions): Tensor<D>[];
-  histogram(options: HistogramOptions & { weights?: undefined }): Tensor<"int32">;
-  histogram(options: HistogramOptions & { weights: Input }): Tensor<"float32">;
-  cast<To extends DType>(dtype: To): Tensor<To>;
-  slice(options: SliceOptions): Tensor<D>;
-  transpose(options?: TransposeOptions): Tensor<D>;
-  broadcastTo(shape: readonly number[]): Tensor<D>;
-}

@@ -100,3 +100,18 @@ typeOf(await engine.full([], 1, { dtype: "int64" }).item()).is<bigint>(true);
 typeOf(await x.argmax().item()).is<number>(true);
 // @ts-expect-error: a method's name is its reduction.
 x.sum({ reduce: "max" });
+
+// A method that would throw for dtypes that are known does not compile. One whose dtypes are not known does.
+// @ts-expect-error: the tensor is float32, and this is int32.
+x.add(counts);
+// @ts-expect-error: the same, for a typed array.
+x.lt(new Int32Array(1));
+// @ts-expect-error: div does not take int32.
+counts.div(2);
+// @ts-expect-error: nor does sqrt.
+counts.sqrt();
+// @ts-expect-error: add does not take bool.
+counts.gt(1).add(1);
+anyTensor.div(2).add(x).mul(anyTensor).add(new Float32Array(1));
+export const scaled = <D extends Tensor["dtype"]>(a: Tensor<D>, b: Tensor<D>): Tensor<D> => a.mul(b).div(2).sqrt();
+export const added = <T extends Tensor>(a: T) => x.add(a);
