@@ -69,6 +69,23 @@ fn formulas_agree_with_the_model() {
     crate::formulas::agree_with_the_model(&open().0, 120, 1..60_000);
 }
 
+/// In a tree and in tiles. The coordinates are whole numbers, so both round alike.
+#[test]
+fn neighbour_graphs_and_samples_agree_with_the_cpu() {
+    for (count, width, radius) in [(20_000, 3, 6.5), (700, 9, 90.0)] {
+        let points: Vec<_> =
+            (0..count * width).map(|i| ((i as u32).pow(2).wrapping_mul(0x9e37_79b1) >> 25) as f32).collect();
+        let batch: Vec<_> = (0..count as i32).map(|i| i / 15_000).collect();
+        let [on_gpu, on_cpu] = [open().0, Engine::cpu()].map(|engine| {
+            let points = engine.tensor(&points, &[count, width]).unwrap();
+            let options = strew::NeighborGraphOptions::default().radius(radius).batch(&batch);
+            let edges = block_on(engine.neighbor_graph(&points, options)).unwrap().edges().unwrap();
+            [Ok(edges.src), Ok(edges.dst), engine.farthest(&points, 300, Default::default())].map(values::<i32>)
+        });
+        assert!(on_cpu[0].len() > count && on_gpu == on_cpu, "{width} dimensions");
+    }
+}
+
 /// Groups either side of every window and block, at offsets that fit none, and hubs that need two and three levels.
 #[test]
 fn long_groups_are_folded_whole_and_in_order() {
