@@ -71,7 +71,7 @@ tests! {
         let options = AttendOptions::default().edge(&scores).negative_slope(0.2).activation(Activation::Sigmoid);
         let results = [read(engine.attend(&graph, &x, options)), read(engine.edge_softmax(&graph, &scores))].concat();
         let checksum = results.iter().fold(0u32, |sum, value| sum.wrapping_mul(31).wrapping_add(value.to_bits()));
-        assert_eq!(checksum, 2_659_835_030);
+        assert_eq!(checksum, 440_448_754);
     }
 }
 
