@@ -138,12 +138,13 @@ fn steps(shader: &Shader, text: &mut String) -> String {
         steps.push(match part {
             Part::End => continue,
             Part::Text(piece) if piece.is_empty() => continue,
-            Part::Text(piece) => {
+            Part::Text(piece) | Part::Alias(piece) => {
+                let kind = if matches!(part, Part::Text(_)) { "Text" } else { "Alias" };
                 let start = text.find(piece).unwrap_or_else(|| {
                     text.push_str(piece);
                     text.len() - piece.len()
                 });
-                format!("Step::Text {{ start: {start}, length: {} }},", piece.len())
+                format!("Step::{kind} {{ start: {start}, length: {} }},", piece.len())
             }
             Part::Value(name) => match find(name) {
                 (input, at) if is_expression(input) => format!("Step::Expression({at}),"),

@@ -5,6 +5,8 @@ use std::fs;
 /// A piece of a shader's text, or an instruction on how to put the text together.
 pub enum Part {
     Text(String),
+    /// What `$` stands for in the text from here on.
+    Alias(String),
     /// The value of the variant of this name.
     Value(String),
     /// A name, and what it must equal. Without that it must be true, or be a binding that is given.
@@ -63,9 +65,10 @@ impl Shader {
         let source =
             fs::read_to_string(format!("shaders/{path}.wgsl")).unwrap_or_else(|error| panic!("{path}: {error}"));
         // Each file starts a new piece of text, so that shaders share the pieces of their imports.
-        self.parts.push(Part::Text(String::new()));
-        for line in source.replace('$', alias).lines() {
-            let line = line.split("//").next().unwrap_or_default().trim();
+        self.parts.push(if alias.is_empty() { Part::Text(String::new()) } else { Part::Alias(alias.into()) });
+        for line in source.lines() {
+            let text = line.split("//").next().unwrap_or_default().trim();
+            let line = &text.replace('$', alias)[..];
             let mut input = |role, declaration: &str| {
                 let (name, kind) = declaration.split_once(": ").unwrap_or_else(|| panic!("{path}: no type in {line}"));
                 self.inputs.push(Input {
@@ -78,12 +81,15 @@ impl Shader {
                 (String::from(name), String::from(kind))
             };
             match line.split_once(' ').unwrap_or((line, "")) {
-                ("#import", what) => self.import(what),
+                ("#import", what) => {
+                    assert!(alias.is_empty() || !what.contains(" as "), "{path}: one alias inside another");
+                    self.import(what);
+                }
                 ("#parameter", declaration) => drop(input(Role::Parameter, declaration)),
                 ("#variant", declaration) => {
                     let (name, kind) = input(Role::Variant, declaration);
                     if kind == "u32" || kind == "bool" {
-                        self.text(&format!("const {name} = {kind}"));
+                        self.text(&text.replace("#variant", "const").replace(':', " ="));
                         self.parts.push(Part::Value(name));
                         self.line(";");
                     }
@@ -107,11 +113,11 @@ impl Shader {
                         Role::Binding { number: number.parse().expect("a number"), is_written, is_optional },
                         declaration,
                     );
-                    self.line(line);
+                    self.line(text);
                 }
                 _ => {
                     assert!(!line.starts_with('#'), "{path}: unknown directive {line}");
-                    self.line(line);
+                    self.line(text);
                 }
             }
         }

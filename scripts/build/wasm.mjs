@@ -12,14 +12,7 @@ import { sysroot, WASM_TARGET } from "../tools/rust.mjs";
 const KEPT_APART = "--no-inline=*multiply_tile*";
 /** A large function that is inlined into its one caller gains no speed, and compresses worse. */
 const FEW_INLINED = "--one-caller-inline-max-function-size=60";
-const WASM_OPT_FLAGS = [
-  KEPT_APART,
-  FEW_INLINED,
-  "-O3",
-  "--reorder-functions-by-name",
-  "--strip-debug",
-  "--strip-producers",
-];
+const LAST_PASSES = ["--reorder-functions-by-name", "--strip-debug", "--strip-producers"];
 const WASM_FEATURES = [
   "simd",
   "bulk-memory",
@@ -44,17 +37,21 @@ const shortPaths = () => [
 const LITTLE_INLINING = ["inline-threshold=10", "inlinehint-threshold=60", "inline-cold-callsite-threshold=0"].map(
   (option) => `-Cllvm-args=-${option}`,
 );
+/** Functions are sorted by name, and with their types in their names, those that are alike lie together. */
+const FULL_NAMES = "-Csymbol-mangling-version=v0";
 
 const PLAIN = {
   name: "plain",
   file: "strew.wasm",
   scripts: [],
   cargo: ["--features", "js"],
-  rustc: LITTLE_INLINING,
+  rustc: [...LITTLE_INLINING, FULL_NAMES],
+  passes: ["-O3"],
   features: WASM_FEATURES,
 };
 
 const THREADS = {
+  ...PLAIN,
   name: "threads",
   file: "strew-threads.wasm",
   scripts: ["threads", "worker"],
@@ -62,7 +59,7 @@ const THREADS = {
   cargo: ["--features", "js,threads", "-Zbuild-std=std,panic_abort"],
   env: { RUSTC_BOOTSTRAP: "1" },
   rustc: [
-    ...LITTLE_INLINING,
+    ...PLAIN.rustc,
     "-Ctarget-feature=+simd128,+atomics,+bulk-memory",
     ...["--shared-memory", "--import-memory", `--max-memory=${2 ** 32}`].map((flag) => `-Clink-arg=${flag}`),
     ...THREAD_EXPORTS.map((name) => `-Clink-arg=--export=${name}`),
@@ -77,7 +74,8 @@ const WEBGPU = {
   scripts: ["webgpu"],
   // Its hot loops are shaders, so its Rust can be compiled for size.
   cargo: ["--features", "js,gpu", "--config", 'profile.release.package.strew.opt-level="z"'],
-  rustc: [],
+  rustc: [FULL_NAMES],
+  passes: ["-Oz", "--flatten", "--rereloop", "-Oz"],
 };
 
 /** Each holds one back end, so that a page downloads only what it uses. `scripts` are the files of js/core that go with it. */
@@ -95,10 +93,19 @@ async function compile({ name, cargo, rustc, env }) {
 }
 
 /** Leaves the glue in `folder`, and the optimised file at `out`. */
-async function finish(compiled, features, folder, out) {
+async function finish(compiled, { features, passes }, folder, out) {
   const enabled = features.map((feature) => `--enable-${feature}`);
   await run("wasm-bindgen", [...BINDGEN_FLAGS, "--out-dir", folder, compiled]);
-  const args = [join(folder, "strew_bg.wasm"), ...WASM_OPT_FLAGS, ...enabled, "-o", out];
+  const args = [
+    join(folder, "strew_bg.wasm"),
+    KEPT_APART,
+    FEW_INLINED,
+    ...passes,
+    ...LAST_PASSES,
+    ...enabled,
+    "-o",
+    out,
+  ];
   await run(...packageBin("binaryen", "wasm-opt", args));
 }
 
@@ -115,7 +122,7 @@ export async function buildWasm(variant) {
 
   if (!existsSync(stamp) || (await readFile(stamp, "utf8")) !== digest) {
     await rm(stamp, { force: true });
-    await finish(compiled, variant.features, folder, optimised);
+    await finish(compiled, variant, folder, optimised);
     await writeFile(stamp, digest);
   }
   return [variant.file, await readFile(optimised)];

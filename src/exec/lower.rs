@@ -17,7 +17,7 @@ pub(super) struct Lowered {
     /// The storage of each of the program's outputs.
     pub outputs: Vec<Rc<Storage>>,
     /// The value of each storage and index, by address.
-    values: FxHashMap<*const (), Value>,
+    values: FxHashMap<usize, Value>,
     /// The program's number for each set of skipped elements.
     skips: FxHashMap<usize, usize>,
 }
@@ -43,9 +43,11 @@ impl Lowered {
     /// A program whose outputs are the results of `calls` that none of them reads.
     pub fn for_last_of(calls: Vec<Rc<Call>>) -> Self {
         let args = calls.iter().flat_map(|call| &call.args).filter_map(Arg::array);
-        let read = FxHashSet::from_iter(args.map(|tensor| Rc::as_ptr(&tensor.storage)));
+        let read = FxHashSet::from_iter(args.map(|tensor| Rc::as_ptr(&tensor.storage).addr()));
         let results = calls.iter().flat_map(|call| &call.results).map(|(_, storage)| storage);
-        Self::for_these(results.filter(|storage| !read.contains(&storage.as_ptr())).filter_map(Weak::upgrade).collect())
+        Self::for_these(
+            results.filter(|storage| !read.contains(&storage.as_ptr().addr())).filter_map(Weak::upgrade).collect(),
+        )
     }
 
     /// A program whose outputs are the results that something other than `calls` holds.
@@ -67,7 +69,7 @@ impl Lowered {
                 let value = lowered.program.new_value(*kind);
                 lowered.inputs.push(None);
                 if storage.upgrade().is_some_and(|storage| storage.values.get().is_none()) {
-                    lowered.values.insert(storage.as_ptr().cast(), value);
+                    lowered.values.insert(storage.as_ptr().addr(), value);
                     lowered.waiting.push((value, storage.clone()));
                 }
                 results.push(value);
@@ -94,8 +96,8 @@ impl Lowered {
             })
         };
         match arg {
-            Arg::Array(tensor) => Operand::Array(value_at(Rc::as_ptr(&tensor.storage).cast()), tensor.shape),
-            Arg::Index(index) => Operand::Index(value_at(Rc::as_ptr(&index.grouping).cast())),
+            Arg::Array(tensor) => Operand::Array(value_at(Rc::as_ptr(&tensor.storage).addr()), tensor.shape),
+            Arg::Index(index) => Operand::Index(value_at(Rc::as_ptr(&index.grouping).addr())),
             Arg::Number(number) => Operand::Number(*number),
             Arg::Absent => Operand::Absent,
         }
@@ -103,7 +105,7 @@ impl Lowered {
 
     /// Makes an output of a storage, if it is waiting.
     fn give(&mut self, storage: &Rc<Storage>) {
-        if let (None, Some(&value)) = (storage.values.get(), self.values.get(&Rc::as_ptr(storage).cast())) {
+        if let (None, Some(&value)) = (storage.values.get(), self.values.get(&Rc::as_ptr(storage).addr())) {
             self.program.outputs.push(value);
             self.outputs.push(storage.clone());
         }

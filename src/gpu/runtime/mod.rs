@@ -38,8 +38,8 @@ use crate::error::Code;
 use crate::kernel::{Buffer, Usage};
 use batch::Batch;
 use faults::{Event, Faults};
-use lru::LruCache;
 use pipelines::Pipelines;
+use pipelines::Recent;
 use pool::{Kind, Lease, Pool, Slot, capacity_for};
 use status::Status;
 use std::cell::{Cell, RefCell};
@@ -69,7 +69,7 @@ pub struct Driver {
     fixtures: RefCell<[Option<Rc<Slot>>; 2]>,
     /// The parts of callers' buffers that shaders used last.
     borrowed: RefCell<Vec<Rc<Slot>>>,
-    constants: RefCell<LruCache<[u32; 2], Buffer>>,
+    constants: RefCell<Recent<[u32; 2], Buffer>>,
     slots_made: Cell<u64>,
     batch: RefCell<Batch>,
     /// The name of the op that is under way, for messages.
@@ -93,7 +93,7 @@ impl Driver {
             pipelines: RefCell::default(),
             fixtures: RefCell::default(),
             borrowed: RefCell::default(),
-            constants: RefCell::new(LruCache::new(CONSTANTS)),
+            constants: RefCell::new(Recent::with_hasher(CONSTANTS, Default::default())),
             slots_made: Cell::new(0),
             batch: RefCell::default(),
             op: Cell::new(""),

@@ -2,10 +2,12 @@
 
 use super::pool::Slot;
 use super::shader::{Launch, PARAMETER_WORDS};
-use lru::LruCache;
+use rustc_hash::FxBuildHasher;
 use std::cell::OnceCell;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::rc::Rc;
+
+pub type Recent<K, V> = lru::LruCache<K, V, FxBuildHasher>;
 
 const PIPELINES: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 /// For each place in a submit.
@@ -28,17 +30,17 @@ pub struct Pipeline {
 
 pub struct Pipelines {
     made: u64,
-    pipelines: LruCache<Vec<usize>, Rc<Pipeline>>,
+    pipelines: Recent<Vec<usize>, Rc<Pipeline>>,
     /// For each place in a submit, by the ids of the pipeline and the slots.
     ///
     /// The place decides where the dispatch's parameters are, and that offset is part of the bind group: Deno 2.8 reads
     /// the dynamic offsets that wgpu passes as 0.
-    bind_groups: Vec<LruCache<Vec<u64>, wgpu::BindGroup>>,
+    bind_groups: Vec<Recent<Vec<u64>, wgpu::BindGroup>>,
 }
 
 impl Default for Pipelines {
     fn default() -> Self {
-        Self { made: 0, pipelines: LruCache::new(PIPELINES), bind_groups: Vec::new() }
+        Self { made: 0, pipelines: Recent::with_hasher(PIPELINES, FxBuildHasher), bind_groups: Vec::new() }
     }
 }
 
@@ -68,7 +70,7 @@ impl Pipelines {
         key.extend([pipeline.id, parameters.id]);
         slots.iter().for_each(|slot| key.push(slot.id));
         if place == self.bind_groups.len() {
-            self.bind_groups.push(LruCache::new(BIND_GROUPS));
+            self.bind_groups.push(Recent::with_hasher(BIND_GROUPS, FxBuildHasher));
         }
         let group = self.bind_groups[place].get_or_insert(key, || {
             let entry = |binding, buffer, offset, size| wgpu::BindGroupEntry {

@@ -18,6 +18,11 @@ pub enum Step {
         start: u32,
         length: u16,
     },
+    /// What `$` stands for in later text.
+    Alias {
+        start: u32,
+        length: u16,
+    },
     Number(u8),
     Expression(u8),
     /// Unless the condition holds, the next `skip` steps are left out.
@@ -112,15 +117,18 @@ impl Launch<'_> {
     }
 
     pub fn source(&self) -> String {
-        let (mut source, mut at) = (String::new(), 0);
+        let (mut source, mut alias, mut at) = (String::new(), "", 0);
+        let text = |start: u32, length: u16| self.shader.text.get(start as usize..(start + u32::from(length)) as usize);
         while let Some(&step) = self.shader.steps.get(at) {
             at += 1;
             let mut skip_unless = |holds: bool, skip: u8| at += if holds { 0 } else { usize::from(skip) };
             match step {
                 Step::Text { start, length } => {
-                    source +=
-                        self.shader.text.get(start as usize..(start + u32::from(length)) as usize).unwrap_or_default();
+                    for letter in text(start, length).unwrap_or_default().chars() {
+                        if letter == '$' { source += alias } else { source.push(letter) }
+                    }
                 }
+                Step::Alias { start, length } => alias = text(start, length).unwrap_or_default(),
                 Step::Number(number) => _ = write!(source, "({})", self.numbers[usize::from(number)]),
                 Step::Expression(number) => _ = write!(source, "({})", self.expressions[usize::from(number)]),
                 Step::IfEqual { number, value, skip } => {

@@ -127,7 +127,7 @@ pub fn open_checks(statuses: &[Status]) -> Option<Vec<Rc<Cell<Record>>>> {
         if status.failure().is_some() {
             return None;
         }
-        if status.is_in_doubt() && seen.insert(Rc::as_ptr(&status.0)) {
+        if status.is_in_doubt() && seen.insert(Rc::as_ptr(&status.0).addr()) {
             for doubt in status.0.doubts.borrow().iter() {
                 match doubt {
                     Doubt::Check(record) => checks.extend(record.upgrade()),
