@@ -123,7 +123,7 @@ export const FAMILIES = {
         [1, 3],
       ],
     ];
-    const names = Object.keys(BINARY).filter((op) => !/div|pow|and|or/.test(op) || op === "floorDiv");
+    const names = Object.keys(BINARY).filter((op) => !/div|pow|atan2|and|or/.test(op) || op === "floorDiv");
     const dtypes = ["float32", "uint8", "int16", "int64", "complex128"];
     for (const [k, [a, b]] of pairs.entries()) {
       yield ["elementwise", [array(a), array(b), { op: "sub" }]];

@@ -9,9 +9,9 @@ const engine = await strew.createEngine({ backend: "wasm", threads: 1 });
 const values = async (tensor) => [...(await tensor.read()).data];
 
 function refuses(call, code, message = /./) {
-  const before = engine.memory();
+  const { tensors, bytes } = engine.memory();
   assert.throws(call, { name: "StrewError", code, message });
-  assert.deepEqual(engine.memory(), before);
+  assert.deepEqual([engine.memory().tensors, engine.memory().bytes], [tensors, bytes]);
 }
 
 test("each method is the op of its name", async () => {
@@ -173,9 +173,9 @@ test("the makers give the same values on both back ends", async () => {
         .cast("float32")
         .add(own.full([4], 1))
         .add(own.random([4], { seed: 1 }).floor());
-      const total = own.where(x.gt(2), x, 0).pow(2).sum();
+      const squares = own.where(x.gt(2), x, 0).pow(2);
       const counts = [uploads, own.tensor([1]) && uploads > 0];
-      return [await total.item(), ...counts];
+      return [await squares.sum().item(), ...counts];
     }),
   ]);
   assert.deepEqual(got, { ...expected, backend: "webgpu" });

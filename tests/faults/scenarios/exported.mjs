@@ -39,7 +39,8 @@ export default {
   "a bad input of an exported model is named, with its port or its node and module": {
     async run({ open }) {
       const engine = await open();
-      const { model, x } = await gcn(engine);
+      // The older exporter puts the module's path in a node's name.
+      const { model, x } = await gcn(engine, "gcn.script");
       const edge_index = [
         [0, 1],
         [1, 2],
@@ -54,7 +55,7 @@ export default {
           [1, 7],
         ],
       };
-      await rejects(readAll(model.run(outside)), "INDEX_OUT_OF_RANGE", /node ".+" \(\w+, in ".+"\)/);
+      await rejects(readAll(model.run(outside)), "INDEX_OUT_OF_RANGE", /node "\/layer\/\w+" \(\w+\)/);
       await engine.sync().catch(() => {});
       model.dispose();
       await rejects(model.run({ x, edge_index }), "DISPOSED");
