@@ -3,7 +3,7 @@ import type { Engine, Input, Tensor } from "../core/index.js";
 import { insideOf } from "../core/inside.js";
 import { another } from "../nn/check.js";
 import { refuse } from "../nn/files/errors.js";
-import type { Entry, Memory, Store } from "./memory.js";
+import type { Entry, Memory, Reads, Store } from "./memory.js";
 import {
   converted,
   countOf,
@@ -35,8 +35,12 @@ export class Context {
   readonly engine: Engine;
   /** The stores of the inputs, by id. That of the sizes has 0. */
   readonly stores = new Map<number, Store>();
+  /** While a model loads, nothing is read. */
+  isLoading = false;
+  /** The float inputs that are Tensors, with undefined for one from the host. */
+  readonly floatInputs: (Tensor | undefined)[] = [];
   /** What has been read of values that depend on floats. */
-  readonly #passing = new Map<unknown, Pick<Entry, "items">>();
+  #passing: Reads | undefined;
 
   constructor(readonly memory: Memory) {
     this.engine = memory.engine;
@@ -138,17 +142,26 @@ export class Context {
     return values;
   }
 
+  #passingPlace(): Pick<Entry, "items"> {
+    this.#passing ??= this.memory.readsOf(this.floatInputs, [...this.stores.values()]);
+    const place = this.#passing.get(this.turn) ?? {};
+    this.#passing.set(this.turn, place);
+    return place;
+  }
+
   /** The elements of a value, which are read back if they are on the engine. */
   items(value: Value): Item[] {
     if (countOf(value.shape) > LONGEST_READ) misfit(`an input of shape [${value.shape}] is used as a list of sizes`);
     if (value.items) return itemsOf(value);
+    if (this.isLoading) throw WAITING;
     const [entry] = this.#entry("read", [value], 0) ?? [];
-    const place = entry ?? this.#passing.get(this.turn) ?? {};
-    if (!entry) this.#passing.set(this.turn, place);
+    const place = entry ?? this.#passingPlace();
     this.turn += "+";
     if (place.items) return place.items;
     if (!this.reads) {
-      const advice = entry ? "call run first, with the same integer inputs" : "they depend on floats, so call run";
+      const advice = entry
+        ? "call run first, with the same integer inputs"
+        : "they depend on floats, so call run first, with the same Tensors. Inside grad they are never the same";
       refuse("BAD_ARGUMENT", `a size depends on values that have not been read: ${advice}`);
     }
     const note = ({ data }: { data: Iterable<Item> }): void => {

@@ -91,7 +91,10 @@ export function valuesOf(c: Context, ports: Declared[], feeds: Feeds): Map<strin
     // Unlike a reshape, this refuses another engine's tensor.
     const own = engine.broadcastTo(tensor, tensor.shape);
     checkShape(own.shape, port, sizes);
-    if (port.dtype === "float32" || /float|complex/.test(own.dtype)) return narrowed(c, own, port);
+    if (port.dtype === "float32" || /float|complex/.test(own.dtype)) {
+      c.floatInputs.push(tensor === input ? tensor : undefined);
+      return narrowed(c, own, port);
+    }
     const store = integers ? memory.ofArray(`${own.shape}`, integers) : memory.ofHandle(graph ?? tensor);
     c.stores.set(store.id, store);
     const given = { ...onEngine(own), origin: { id: store.id, owner: store.id } };
@@ -106,6 +109,7 @@ export function valuesOf(c: Context, ports: Declared[], feeds: Feeds): Map<strin
     const value = blaming(c.label, () => fed(port, input));
     values.set(port.name, { ...value, tensor: another(value.tensor as Tensor) });
   }
-  c.stores.set(0, memory.ofArray([...values.values()].map(({ shape }) => shape).join(";"), new Int32Array()));
+  const shapes = [...values.values()].map(({ shape }) => shape).join(";");
+  c.stores.set(0, memory.ofSizes(shapes, [...c.stores.values()]));
   return values;
 }

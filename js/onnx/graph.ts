@@ -6,6 +6,7 @@ import { counter, LIMITS } from "./limits.js";
 import type { Message } from "./message.js";
 import { OPS } from "./ops/index.js";
 import type { AttributeType, Body, Node, Op } from "./ops/op.js";
+import { withSumsMarked } from "./sums.js";
 import type { Kind, Value } from "./value.js";
 import { kindOf } from "./weights.js";
 
@@ -77,6 +78,7 @@ function checkOps(graph: Message): void {
 class Reader {
   /** Nodes that do the same to their inputs have the same number. */
   readonly #signatures = new Map<string, number>();
+  #nodes = 0;
 
   constructor(readonly weight: (array: Message) => Value) {}
 
@@ -109,7 +111,7 @@ class Reader {
     });
     const outputs = graph.messages(12).map((port) => port.text(1));
     blaming("an output", () => outputs.forEach(need));
-    return { nodes, constants, outputs, captured: [...captured] };
+    return withSumsMarked({ nodes, constants, outputs, captured: [...captured] });
   }
 
   #node(node: Message, label: string, isDefined: (name: string) => boolean): Node {
@@ -141,7 +143,16 @@ class Reader {
     op.check?.(attributes);
     const key = signature.join("|");
     this.#signatures.set(key, this.#signatures.get(key) ?? this.#signatures.size);
-    return { label, op, inputs, outputs, reads, attributes, signature: this.#signatures.get(key) as number };
+    return {
+      id: this.#nodes++,
+      label,
+      op,
+      inputs,
+      outputs,
+      reads,
+      attributes,
+      signature: this.#signatures.get(key) as number,
+    };
   }
 
   #attribute(field: Message, type: AttributeType, isDefined: (name: string) => boolean): unknown {

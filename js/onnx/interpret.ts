@@ -9,6 +9,14 @@ import { checkedShape, countOf, type Value } from "./value.js";
 /** Undefined for a value that waits for a read. */
 type Lookup = (name: string) => Value | undefined;
 
+/** What one pass over a model may do. */
+export interface Allowance {
+  /** Is told the size of each array that is made of constants alone. */
+  expand(elements: number): void;
+  /** A node that it turns down is left out, with all that depends on it. */
+  admits(node: Node, reads: Value[]): boolean;
+}
+
 /** The nodes that `wanted` depend on, each with the values that no later one reads. */
 function schedule(body: Body, wanted: readonly string[]): [Node, string[]][] {
   const [needed, steps] = [new Set(wanted), [] as [Node, string[]][]];
@@ -22,20 +30,20 @@ function schedule(body: Body, wanted: readonly string[]): [Node, string[]][] {
 
 /**
  * Gives the `wanted` values, or undefined for each that waits for a read. Nodes that do not wait go on, so that one
- * attempt begins all the reads that it can. `expand` is told the size of each array that is made of constants alone.
+ * attempt begins all the reads that it can.
  */
 export function interpret(
   c: Context,
   body: Body,
   wanted: readonly string[],
   outer: Lookup,
-  expand: (elements: number) => void,
+  allowance: Allowance,
 ): (Value | undefined)[] {
   const made = new Map<string, Value | undefined>();
   const find: Lookup = (name) => body.constants.get(name) ?? (made.has(name) ? made.get(name) : outer(name));
 
   function branch(inner: Body): Value[] {
-    const values = interpret(c, inner, inner.outputs, find, expand);
+    const values = interpret(c, inner, inner.outputs, find, allowance);
     if (values.includes(undefined)) throw WAITING;
     return values as Value[];
   }
@@ -43,7 +51,7 @@ export function interpret(
   function run(node: Node): Value[] {
     const { op, attributes, outputs, label, signature } = node;
     const [inputs, reads] = [node.inputs.map((name) => (name ? find(name) : undefined)), node.reads.map(find)];
-    Object.assign(c, { label, turn: `${signature} ${outputs}` });
+    Object.assign(c, { label, turn: `${node.id}` });
     const make = (): Value[] => [op.run(c, inputs as never, attributes, { outputs: outputs.length, branch })].flat();
     // What a branch makes is remembered node by node.
     const values = op.branches
@@ -53,7 +61,7 @@ export function interpret(
     const isConstant = reads.every((value) => value?.isConstant);
     return values.slice(0, outputs.length).map((value) => {
       const count = countOf(checkedShape(value.shape));
-      if (isConstant) expand(count);
+      if (isConstant) allowance.expand(count);
       // Each value has a handle of its own, which goes after its last use.
       return { ...value, isConstant, tensor: value.tensor && another(value.tensor) };
     });
@@ -62,7 +70,9 @@ export function interpret(
   for (const [node, ended] of schedule(body, wanted)) {
     let values: Value[] = [];
     try {
-      if (node.reads.every(find)) values = blaming(node.label, () => c.engine.scope(() => run(node)));
+      const reads = node.reads.map(find);
+      if (!reads.includes(undefined) && allowance.admits(node, reads as Value[]))
+        values = blaming(node.label, () => c.engine.scope(() => run(node)));
     } catch (error) {
       if (error !== WAITING) throw error;
     }

@@ -11,6 +11,8 @@ export const LIMITS = {
   nesting: 16,
   /** The elements of all the arrays that are worked out from constants alone. */
   expansion: 2 ** 27,
+  /** Of a GRU or an LSTM. */
+  steps: 2 ** 16,
 };
 
 /** Gives a function that adds to a count, and refuses the file once that is past `limit`. */

@@ -15,8 +15,13 @@ export interface Entry {
   items?: Item[];
 }
 
+/** What a call has read of values that depend on floats, by the turn of each read. */
+export type Reads = Map<string, Pick<Entry, "items">>;
+
 export class Store {
   readonly entries = new Map<string, Entry>();
+  /** The stores of the sizes that its input has been run with. Its entries refer to theirs. */
+  readonly sizes = new Map<string, Store>();
 
   /** Host arrays have no lifetime that tensors could share, so their stores keep only what was read. */
   constructor(
@@ -44,6 +49,7 @@ export class Memory {
   /** Weak, so that a handle that is never disposed takes its store with it. */
   readonly #stores = new Set<WeakRef<Store>>();
   readonly #collected = new FinalizationRegistry<WeakRef<Store>>((store) => this.#stores.delete(store));
+  readonly #lastReads = new WeakMap<Tensor, { inputs: WeakRef<object>[]; reads: Reads }>();
   /** Latest first. */
   #ofArrays: { name: string; data: Int32Array; store: Store }[] = [];
 
@@ -80,6 +86,24 @@ export class Memory {
     });
     this.#ofArrays = [latest, ...others];
     return latest.store;
+  }
+
+  /** The store of a call's sizes. It lasts as long as any of the stores of the call's `inputs`. */
+  ofSizes(name: string, inputs: Store[]): Store {
+    const oldest = inputs.filter(({ sizes }) => sizes.has(name)).sort((a, b) => a.id - b.id)[0];
+    const store = oldest?.sizes.get(name) ?? this.ofArray(name, new Int32Array());
+    for (const { sizes } of inputs) if (!sizes.has(name)) sizes.set(name, store);
+    return store;
+  }
+
+  /** A float Tensor remembers the reads of the last call that had it as its first float input. */
+  readsOf(floats: (Tensor | undefined)[], stores: Store[]): Reads {
+    if (!floats[0] || floats.includes(undefined)) return new Map();
+    const [inputs, last] = [[...floats, ...stores], this.#lastReads.get(floats[0])];
+    if (last?.inputs.every((input, at) => input.deref() === inputs[at])) return last.reads;
+    const reads: Reads = new Map();
+    this.#lastReads.set(floats[0], { inputs: inputs.map((input) => new WeakRef(input as object)), reads });
+    return reads;
   }
 
   release(): void {

@@ -13,7 +13,7 @@ import { traced } from "../shared/trace.js";
 import { Context } from "./context.js";
 import { type Feeds, valuesOf } from "./feeds.js";
 import { type Declared, type Model, readModel } from "./graph.js";
-import { interpret } from "./interpret.js";
+import { type Allowance, interpret } from "./interpret.js";
 import { counter, LIMITS } from "./limits.js";
 import { forget, Memory, Store } from "./memory.js";
 import { Message } from "./message.js";
@@ -65,24 +65,38 @@ function decode(bytes: ArrayBuffer | Uint8Array): Message {
   return new Message(file, counter(LIMITS.fields, "protobuf fields"));
 }
 
-/** Runs the nodes that need no input. That checks them, and the few numbers that they give need not be worked out again. */
+const allowance = (admits: Allowance["admits"] = () => true): Allowance => ({
+  expand: counter(LIMITS.expansion, "elements in arrays that are made of constants"),
+  admits,
+});
+
+/** How many elements the nodes that run at loading may read in all. */
+const FOLDED_READS = 2 ** 28;
+
+/**
+ * Runs the nodes that need no input. That checks them, and the few numbers that they give need not be worked out again.
+ * Loading must be quick whatever the file holds, so slow work is left to the runs.
+ */
 function foldConstants(model: Model, memory: Memory): void {
   const [c, names] = [new Context(memory), model.nodes.flatMap(({ outputs }) => outputs).filter(Boolean)];
   c.stores.set(0, new Store(0, false));
-  c.reads = [];
-  let values: (Value | undefined)[];
+  c.isLoading = true;
+  let [values, left] = [[] as (Value | undefined)[], FOLDED_READS];
+  const isQuick: Allowance["admits"] = ({ op }, reads) => {
+    const cost = op.isCostly ? Infinity : reads.reduce((total, { shape }) => total + countOf(shape), 0);
+    if (cost > left) return false;
+    left -= cost;
+    return true;
+  };
   try {
-    values = interpret(c, model, names, () => undefined, expansion());
+    values = interpret(c, model, names, () => undefined, allowance(isQuick));
   } catch (error) {
     // With no input involved, the fault is the file's.
     if (error instanceof StrewError && error.code !== "OUT_OF_MEMORY") badFile(error.message);
     throw error;
   }
-  for (const read of c.reads) read.catch(() => {});
   for (const [at, value] of values.entries()) if (value?.items) model.constants.set(names[at] as string, value);
 }
-
-const expansion = () => counter(LIMITS.expansion, "elements in arrays that are made of constants");
 
 function outputOf(c: Context, value: Value): Tensor {
   const { dtype, shape, items } = value;
@@ -148,7 +162,7 @@ class Loaded {
 
   /** Undefined if an output waits for a read. */
   #attempt(c: Context, inputs: Map<string, Value>, wanted: readonly string[]): Record<string, Tensor> | undefined {
-    const values = interpret(c, this.model, wanted, (name) => inputs.get(name), expansion());
+    const values = interpret(c, this.model, wanted, (name) => inputs.get(name), allowance());
     if (values.includes(undefined)) return undefined;
     return Object.fromEntries(wanted.map((name, at) => [name, outputOf(c, values[at] as Value)]));
   }

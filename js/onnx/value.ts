@@ -39,6 +39,8 @@ export interface Origin {
 export const FEW = 64;
 
 export const countOf = (shape: Shape): number => shape.reduce((count, size) => count * size, 1);
+/** As `countOf`, but for an empty array what its other axes span, which loops may still go through. */
+export const spanOf = (shape: Shape): number => countOf(shape.map((size) => size || 1));
 export const isSame = (a: Shape, b: Shape): boolean =>
   a.length === b.length && a.every((size, axis) => size === b[axis]);
 export const upTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
@@ -57,7 +59,7 @@ export const misfit = (message: string): never => refuse("SHAPE_MISMATCH", messa
 
 export function checkedShape(shape: Shape): Shape {
   if (shape.some((size) => !Number.isInteger(size) || size < 0)) misfit(`${show(shape)} is no shape`);
-  if (shape.length > 8 || countOf(shape.map((size) => size || 1)) >= 2 ** 31)
+  if (shape.length > 8 || spanOf(shape) >= 2 ** 31)
     refuse("TOO_LARGE", `shape ${show(shape)} has over 8 axes or 2147483647 elements`);
   return shape;
 }
@@ -126,4 +128,4 @@ export function itemsOf(value: Value, shape = value.shape): Item[] {
 
 /** Whether these values can be worked on on the host, to a result of this many elements. */
 export const areOnHost = (values: Value[], count: number): boolean =>
-  count <= FEW && values.every(({ items, shape }) => items && countOf(shape) <= FEW);
+  count <= FEW && values.every(({ items, shape }) => items && spanOf(shape) <= FEW);

@@ -5,7 +5,7 @@ import { badFile } from "../nn/files/errors.js";
 import { show } from "../shared/show.js";
 import { counter, LIMITS } from "./limits.js";
 import type { Message } from "./message.js";
-import { countOf, FEW, heldAs, type Item, type Kind, onEngine, onHost, type Value } from "./value.js";
+import { FEW, filled, heldAs, type Item, type Kind, onEngine, onHost, spanOf, type Value } from "./value.js";
 
 /** By ONNX's number for each. */
 const DTYPES: Record<number, DType | undefined> = {
@@ -59,13 +59,15 @@ export function weightReader(engine: Engine, files: ExternalData): (array: Messa
     const [name, dtype, kind] = [array.text(8), dtypeOf(array.integer(2)), kindOf(array.integer(2))];
     const shape = array.integers(1).map(Number);
     const length = byteLengthOf(name, dtype, shape);
-    count(4 * countOf(shape.map((size) => size || 1)));
+    count(4 * spanOf(shape));
     const bytes =
       array.integer(14) === 1
         ? externalBytes(array, files, length)
         : (array.chunks(9).at(-1) ?? listedBytes(array, dtype));
     if (bytes.length !== length)
       badFile(`${show(name)} has ${bytes.length} bytes, but ${dtype} ${show(shape)} takes ${length}`);
+    // A model of fixed sizes stores the zeros that its scatters start from, and those are faster if known.
+    if (length > 0 && bytes.every((byte) => byte === 0)) return filled(0, kind, shape);
     const stored = arrayOf(bytes.slice(), shape, dtype);
     if (!dtype.endsWith("float16") && stored.data.length <= (kind === "float32" ? 1 : FEW))
       return onHost([...stored.data] as Item[], kind, shape);

@@ -39,34 +39,57 @@ function trailing(x: Value, first: number): { axis: number[]; keepDims: true; fi
   return { axis: upTo(x.shape.length).slice(axisOf(first, x.shape.length)), keepDims: true, fill: NaN };
 }
 
+const costly = { isCostly: true };
 const epsilon = float(1e-5);
 /** Everything is worked out in float32. */
 const stash_type = int(1, [1, 10, 11, 16]);
 
 export const DENSE: Record<string, Op> = {
-  MatMul: op(2, {}, (c, [a, b]) => {
-    const [isRow, isColumn] = [a.shape.length === 1, b.shape.length === 1];
-    const result = product(
-      c,
-      isRow ? reshape(c, a, [1, ...a.shape]) : a,
-      isColumn ? reshape(c, b, [...b.shape, 1]) : b,
-    );
-    const [rows, columns] = result.shape.slice(-2) as [number, number];
-    return reshape(c, result, [...result.shape.slice(0, -2), ...(isRow ? [] : [rows]), ...(isColumn ? [] : [columns])]);
-  }),
-  Gemm: op([2, 3], { alpha: float(1), beta: float(1), transA: flag(), transB: flag() }, (c, [a, b, bias], given) => {
-    if (a.shape.length !== 2 || b.shape.length !== 2)
-      misfit(`${show(a.shape)} and ${show(b.shape)} are not two matrices`);
-    const result = scaled(c, product(c, a, b, { transposeA: !!given.transA, transposeB: !!given.transB }), given.alpha);
-    return bias && given.beta !== 0 ? add(c, result, scaled(c, bias, given.beta)) : result;
-  }),
-  Einsum: op([1, Infinity], { equation: required("text") }, (c, inputs, { equation }) =>
-    onEngine(
-      c.engine.einsum(
-        equation,
-        (inputs as Value[]).map((x) => c.floats(x)),
+  MatMul: op(
+    2,
+    {},
+    (c, [a, b]) => {
+      const [isRow, isColumn] = [a.shape.length === 1, b.shape.length === 1];
+      const result = product(
+        c,
+        isRow ? reshape(c, a, [1, ...a.shape]) : a,
+        isColumn ? reshape(c, b, [...b.shape, 1]) : b,
+      );
+      const [rows, columns] = result.shape.slice(-2) as [number, number];
+      return reshape(c, result, [
+        ...result.shape.slice(0, -2),
+        ...(isRow ? [] : [rows]),
+        ...(isColumn ? [] : [columns]),
+      ]);
+    },
+    costly,
+  ),
+  Gemm: op(
+    [2, 3],
+    { alpha: float(1), beta: float(1), transA: flag(), transB: flag() },
+    (c, [a, b, bias], given) => {
+      if (a.shape.length !== 2 || b.shape.length !== 2)
+        misfit(`${show(a.shape)} and ${show(b.shape)} are not two matrices`);
+      const result = scaled(
+        c,
+        product(c, a, b, { transposeA: !!given.transA, transposeB: !!given.transB }),
+        given.alpha,
+      );
+      return bias && given.beta !== 0 ? add(c, result, scaled(c, bias, given.beta)) : result;
+    },
+    costly,
+  ),
+  Einsum: op(
+    [1, Infinity],
+    { equation: required("text") },
+    (c, inputs, { equation }) =>
+      onEngine(
+        c.engine.einsum(
+          equation,
+          (inputs as Value[]).map((x) => c.floats(x)),
+        ),
       ),
-    ),
+    costly,
   ),
   BatchNormalization: op(
     5,

@@ -6,6 +6,7 @@ import type { Tensor } from "../../core/index.js";
 import { show } from "../../shared/show.js";
 import type { Context } from "../context.js";
 import {
+  areOnHost,
   axisOf,
   countOf,
   filled,
@@ -98,9 +99,58 @@ function scatterSlices(c: Context, base: Value, list: Value, updates: Value, axi
   };
 }
 
+function scatterElements(
+  c: Context,
+  base: Value,
+  index: Value,
+  updates: Value,
+  axis: number,
+  reduce: Reduction,
+): Value {
+  if (!isSame(index.shape, updates.shape))
+    misfit(`its index is ${show(index.shape)}, but its updates are ${show(updates.shape)}`);
+  const list = slicesNamed(index, base, axis);
+  if (list) return scatterSlices(c, base, list, updates, axis, reduce);
+  const places = c.index(index, base.shape[axis] as number);
+  return onBase(c, base, updates, reduce, (src, base) =>
+    c.engine.scatterElements(src, places, { axis, reduce, base, bounds: "wrap" }),
+  );
+}
+
+function scatterND(c: Context, base: Value, index: Value, updates: Value, reduce: Reduction): Value {
+  const [count, row] = [countOf(index.shape), base.shape.slice(1)];
+  if (index.shape.at(-1) === 1 && base.shape.length > 0 && isSame(updates.shape, [...index.shape.slice(0, -1), ...row]))
+    return scatterSlices(c, base, reshape(c, index, [count]), reshape(c, updates, [count, ...row]), 0, reduce);
+  return onBase(c, base, updates, reduce, (src, base) =>
+    c.engine.scatterND(src, c.tensor(index), { reduce, base, bounds: "wrap" }),
+  );
+}
+
+const isZero = (value: Value): boolean => !!value.items?.every((item) => Number(item) === 0);
+
+/**
+ * `addend` is given if the scatter may stand for a sum: see sums.ts. ONNX leaves open what a repeated index does here.
+ * No model adds its scatter to zeros but through that exporter, so then it is a sum. Otherwise the file cannot tell.
+ */
+function scattering(
+  c: Context,
+  [base, index, updates, addend]: [Value, Value, Value, ...(Value | undefined)[]],
+  reduce: Reduction,
+  scatter: (base: Value, index: Value, updates: Value, reduce: Reduction) => Value,
+): Value {
+  if (!addend || !isZero(base) || !isSame(addend.shape, base.shape)) return scatter(base, index, updates, reduce);
+  if (isZero(addend)) return scatter(base, index, updates, "sum");
+  const counts = scatter(filled(0, "int64", base.shape), index, filled(1, "int64", updates.shape), "sum");
+  const problem =
+    "its index names a place twice, and the file does not say whether to add or to replace. torch's older exporter " +
+    "writes index_add and index_put like this; use scatter_add, and export with opset_version=18";
+  const result = scatter(base, index, updates, reduce);
+  return onEngine(c.guard(c.tensor(result), c.core(counts).gt(1), problem), result.dtype);
+}
+
 /** The flat positions of the elements that are not 0. Their number has to be read back. */
 function nonZero(c: Context, x: Value): Value {
-  if (x.items && countOf(x.shape) <= 64)
+  if (areOnHost([x], 0))
     return onHost(
       itemsOf(x).flatMap((item, at) => (Number(item) === 0 ? [] : [at])),
       "int64",
@@ -131,29 +181,14 @@ export const INDEXING: Record<string, Op> = {
       x.dtype,
     );
   }),
-  ScatterElements: op(3, { axis: int(0), reduction }, (c, [base, index, updates], given) => {
-    const [axis, reduce] = [axisOf(given.axis, base.shape.length), REDUCTIONS[given.reduction]];
-    if (!isSame(index.shape, updates.shape))
-      misfit(`its index is ${show(index.shape)}, but its updates are ${show(updates.shape)}`);
-    const list = slicesNamed(index, base, axis);
-    if (list) return scatterSlices(c, base, list, updates, axis, reduce);
-    const places = c.index(index, base.shape[axis] as number);
-    return onBase(c, base, updates, reduce, (src, base) =>
-      c.engine.scatterElements(src, places, { axis, reduce, base, bounds: "wrap" }),
-    );
-  }),
-  ScatterND: op(3, { reduction }, (c, [base, index, updates], given) => {
-    const [reduce, count, row] = [REDUCTIONS[given.reduction], countOf(index.shape), base.shape.slice(1)];
-    if (
-      index.shape.at(-1) === 1 &&
-      base.shape.length > 0 &&
-      isSame(updates.shape, [...index.shape.slice(0, -1), ...row])
-    )
-      return scatterSlices(c, base, reshape(c, index, [count]), reshape(c, updates, [count, ...row]), 0, reduce);
-    return onBase(c, base, updates, reduce, (src, base) =>
-      c.engine.scatterND(src, c.tensor(index), { reduce, base, bounds: "wrap" }),
-    );
-  }),
+  ScatterElements: op(3, { axis: int(0), reduction }, (c, inputs, { axis, reduction }) =>
+    scattering(c, inputs, REDUCTIONS[reduction], (base, index, updates, reduce) =>
+      scatterElements(c, base, index, updates, axisOf(axis, base.shape.length), reduce),
+    ),
+  ),
+  ScatterND: op(3, { reduction }, (c, inputs, { reduction }) =>
+    scattering(c, inputs, REDUCTIONS[reduction], (...given) => scatterND(c, ...given)),
+  ),
   NonZero: op(1, {}, (c, [x]) => {
     const places = nonZero(c, x);
     const row = reshape(c, places, [1, ...places.shape]);

@@ -23,6 +23,8 @@ export interface Body {
 }
 
 export interface Node {
+  /** No other node of the model has it, in any branch. */
+  id: number;
   /** How errors speak of it. */
   label: string;
   op: Op;
@@ -52,6 +54,8 @@ export interface Op {
   /** Refuses attributes that do not go together. */
   check?(attributes: Record<string, unknown>): void;
   branches?: boolean;
+  /** Whether its work may be far more than its inputs and outputs have elements. */
+  isCostly?: boolean;
 }
 
 /** The inputs of an op that needs `N`. */

@@ -1,8 +1,9 @@
 // GRU and LSTM, as a loop of ordinary ops.
 import type { Tensor } from "../../core/index.js";
-import { badFile } from "../../nn/files/errors.js";
+import { badFile, refuse } from "../../nn/files/errors.js";
 import { show } from "../../shared/show.js";
 import type { Context } from "../context.js";
+import { LIMITS } from "../limits.js";
 import { misfit, onEngine, upTo, type Value } from "../value.js";
 import { choice, flag, int, type Op, op, optional } from "./op.js";
 
@@ -69,6 +70,7 @@ function unroll(c: Context, inputs: (Value | undefined)[], settings: Shared, gat
   const [length, batch] = sequence.shape as [number, number];
   if (sequence.shape.length !== 3 || (settings.hidden_size ?? hidden) !== hidden)
     misfit(`its input is ${show(sequence.shape)}, and its hidden size ${hidden}`);
+  if (length > LIMITS.steps) refuse("TOO_LARGE", `its sequence has ${length} steps, and the limit is ${LIMITS.steps}`);
   const lengths = inputs[4] && c.tensor(inputs[4]).reshape([batch, 1]);
   const at = (values: Tensor, start: number): Tensor => values.slice({ start, end: start + 1 }).squeeze(0);
 
@@ -114,11 +116,13 @@ export const RECURRENT: Record<string, Op> = {
     (c, inputs, given) => unroll(c, inputs, given, 3, gru(given.linear_before_reset)),
     {
       outputs: 2,
+      isCostly: true,
       check: usual(["Sigmoid", "Tanh"]),
     },
   ),
   LSTM: op([3, 8], { ...SHARED, input_forget: int(0, [0]) }, (c, inputs, given) => unroll(c, inputs, given, 4, lstm), {
     outputs: 3,
+    isCostly: true,
     check: usual(["Sigmoid", "Tanh", "Tanh"]),
   }),
 };
