@@ -16,12 +16,23 @@ Inputs = dict[str, torch.Tensor]
 
 
 def export(model: torch.nn.Module, example: Inputs, other: Inputs, path: str) -> str:
-    """`example` and `other` are the arguments of `model.forward`, by name and in order, for two graphs.
+    """`example` and `other` are the arguments of `model.forward`, by name, for two graphs.
 
     Every size that differs between the two may vary in the file, so they must differ in nodes, edges and graphs.
     No such size may be 0 or 1. Gives the name of the exporter that worked.
     """
-    model.eval()
+
+    class Named(torch.nn.Module):
+        """The exporters pass inputs by place, which would put `batch` where `forward` has an unused `edge_weight`."""
+
+        def __init__(self) -> None:
+            super().__init__()
+            self.model = model
+
+        def forward(self, *values: torch.Tensor) -> object:
+            return self.model(**dict(zip(example, values)))
+
+    named = Named().eval()
     axes = {
         name: {axis: f"{name}_{axis}" for axis, size in enumerate(value.shape) if size != other[name].shape[axis]}
         for name, value in example.items()
@@ -29,14 +40,16 @@ def export(model: torch.nn.Module, example: Inputs, other: Inputs, path: str) ->
     if not any(axes.values()):
         raise ValueError("the two graphs must have different sizes")
     with torch.no_grad():
-        wanted = model(*other.values())
-    wanted = [wanted] if isinstance(wanted, torch.Tensor) else list(wanted)
-    names = ["out"] + [f"out{number}" for number in range(1, len(wanted))]
-    arguments, common = (model, tuple(example.values())), {"input_names": list(example), "output_names": names}
+        wanted = model(**other)
+    if not isinstance(wanted, dict):
+        outputs = [wanted] if isinstance(wanted, torch.Tensor) else wanted
+        wanted = {f"out{number or ''}": output for number, output in enumerate(outputs)}
+    names = list(wanted)
+    arguments, common = (named, tuple(example.values())), {"input_names": list(example), "output_names": names}
 
     def dynamo() -> bytes:
-        shapes = [{axis: torch.export.Dim.DYNAMIC for axis in varying} for varying in axes.values()]
-        program = torch.onnx.export(*arguments, **common, dynamo=True, dynamic_shapes=shapes, opset_version=18)
+        shapes = tuple({axis: torch.export.Dim.DYNAMIC for axis in varying} for varying in axes.values())
+        program = torch.onnx.export(*arguments, **common, dynamo=True, dynamic_shapes=(shapes,), opset_version=18)
         # Stack traces would publish the paths of your files.
         for node in program.model.graph.all_nodes():
             node.metadata_props.pop("pkg.torch.onnx.stack_trace", None)
@@ -53,7 +66,7 @@ def export(model: torch.nn.Module, example: Inputs, other: Inputs, path: str) ->
             file = exporter()
             session = onnxruntime.InferenceSession(file)
             feeds = {port.name: other[port.name].detach().numpy() for port in session.get_inputs()}
-            for got, want in zip(session.run(names, feeds), wanted, strict=True):
+            for got, want in zip(session.run(names, feeds), wanted.values(), strict=True):
                 torch.testing.assert_close(torch.from_numpy(got), want, rtol=1e-3, atol=1e-4)
         except Exception as error:
             failures.append(f"{exporter.__name__}: {str(error)[:500]}")

@@ -38,7 +38,7 @@ test("it finds an exporter that works, and keeps no file that gives other number
   const { stdout } = await run(python, ["tests/onnx/export_others.py", folder], { show: null });
   assert.deepEqual(stdout.match(/^REFUSED.*/gm), ["REFUSED frozen No export gave the model's answers."]);
   assert.ok(!existsSync(join(folder, "frozen.onnx")));
-  for (const name of ["gat", "max"]) {
+  for (const name of ["gat", "max", "named"]) {
     const { x, edge_index, ...wanted } = readSafetensors(readFileSync(join(folder, `${name}.safetensors`)));
     const outputs = await load(`${name}.onnx`).run({ x, edge_index });
     assert.deepEqual(Object.keys(outputs).sort(), Object.keys(wanted).sort());

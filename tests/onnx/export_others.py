@@ -19,7 +19,7 @@ class Model(torch.nn.Module):
         super().__init__()
         self.layer, self.after = layer, after
 
-    def forward(self, x, edge_index):
+    def forward(self, x, unused=None, edge_index=None):
         return self.after(self.layer(x, edge_index))
 
 
@@ -32,7 +32,8 @@ folder = Path(sys.argv[1])
 for name, model in {
     "gat": Model(nn.GATConv(4, 3, heads=2)),
     "max": Model(nn.SAGEConv(4, 3, aggr="max"), lambda out: (out, out.argmax(1))),
-    "frozen": Model(nn.SAGEConv(4, 3), lambda out: out * out.detach().numpy().sum()),
+    "named": Model(nn.SAGEConv(4, 3), lambda out: {"scores": out, "mean": out.mean(0)}),
+    "frozen": Model(nn.SAGEConv(4, 3), lambda out: out * len(set(out.flatten().tolist()))),
 }.items():
     try:
         export(model, graph(10, 30), graph(17, 45), str(folder / f"{name}.onnx"))
@@ -41,5 +42,6 @@ for name, model in {
         continue
     third = graph(6, 50)
     outputs = model(**third)
-    outputs = dict(zip(["out", "out1"], outputs if isinstance(outputs, tuple) else [outputs]))
+    if not isinstance(outputs, dict):
+        outputs = dict(zip(["out", "out1"], outputs if isinstance(outputs, tuple) else [outputs]))
     save_file({key: value.detach() for key, value in (third | outputs).items()}, folder / f"{name}.safetensors")
