@@ -65,6 +65,7 @@ impl Operand {
     }
 
     /// The picked rows, counted from row `origin`, if they lie side by side and need no widening.
+    #[inline(always)]
     fn in_place(&self, origin: usize, picks: Picks) -> Option<&[u8]> {
         let (Picks::Run { first, count }, None) = (picks, self.widen) else { return None };
         Some(self.rows(origin).part(first..first + count).items)

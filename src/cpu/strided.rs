@@ -37,6 +37,20 @@ impl Mover for Splat {
     }
 }
 
+/// Three copies of one word, as for a point in space.
+struct Thrice;
+
+impl Mover for Thrice {
+    #[inline(always)]
+    unsafe fn copy(out: *mut u8, from: *const u8, _: usize) {
+        // SAFETY: the source is one word, and the destination three.
+        unsafe {
+            let word = from.cast::<u32>().read_unaligned();
+            unroll!(k < 3 => out.cast::<u32>().add(k).write_unaligned(word));
+        }
+    }
+}
+
 /// `line(out, x, count, from, to, bytes)` copies `count` runs of `bytes`, which lie `from` apart and go `to` apart.
 type Line = unsafe fn(*mut u8, *const u8, usize, usize, usize, usize);
 
@@ -184,7 +198,7 @@ pub fn copy_strided<T: Pod>(out: Slots<T>, x: &[T], walk: &Walk, run: usize) {
 #[inline(never)]
 unsafe fn copy_box(out: *mut u8, x: *const u8, walk: &Walk, size: usize) {
     let mut walk = *walk;
-    let repeats = if size == 4 && walk.last().is_some_and(|last| last.size >= 4) { walk.pop(0, 1) } else { None };
+    let repeats = if size == 4 && walk.last().is_some_and(|last| last.size >= 3) { walk.pop(0, 1) } else { None };
     let run = size * repeats.or_else(|| walk.pop(1, 1)).unwrap_or(1);
     let mut in_squares = size == 4 && run == 4 && walk.len() > 1;
     // The axis along which the source is side by side goes last, and that of the destination before it.
@@ -195,7 +209,11 @@ unsafe fn copy_box(out: *mut u8, x: *const u8, walk: &Walk, size: usize) {
             None => in_squares = false,
         }
     }
-    let line = if repeats.is_some() { line::<Splat, 1> } else { line_for(run) };
+    let line = match repeats {
+        Some(3) => line::<Thrice, 4>,
+        Some(_) => line::<Splat, 1>,
+        None => line_for(run),
+    };
     let copier = Copier { line, run, size, in_squares };
     // SAFETY: the caller's promise.
     unsafe { if walk.is_empty() { (copier.line)(out, x, 1, 0, 0, run) } else { copier.halve(out, x, &mut walk) } }

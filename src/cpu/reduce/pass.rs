@@ -98,6 +98,7 @@ pub struct Members<'a> {
 
 impl Route {
     /// The members at as many steps from `first` on as there are targets.
+    #[inline(always)]
     pub fn members<'a>(&'a self, first: usize, targets: &'a [u32]) -> Members<'a> {
         let picks = |map: Option<&'a Input<u32>>| Picks::of(map.map(|map| &**map), first, targets.len());
         Members {
