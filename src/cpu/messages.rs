@@ -123,7 +123,12 @@ pub struct Batch<'a> {
 impl Messages {
     /// Whether rows can be folded where they lie. Single values are quicker to fold once they have been gathered.
     pub fn need_no_scratch(&self) -> bool {
-        self.partner.is_none() && self.x.widen.is_none() && self.x.width > 1
+        self.are_rows_of_x() && self.x.width > 1
+    }
+
+    #[inline(always)]
+    pub fn are_rows_of_x(&self) -> bool {
+        self.partner.is_none() && self.x.widen.is_none()
     }
 
     /// Gives the messages side by side. Or, if rows of `x` can be used where they lie, gives `x` and their numbers.

@@ -51,7 +51,8 @@ impl<T: Scalar> Direct<T> {
     ) {
         let (pass, own) = (&self.pass, totals.place.first..totals.place.first + totals.values.len() / self.pass.width);
         let mut lists = [const { [const { MaybeUninit::uninit() }; BATCH] }; 2];
-        for (first, keys) in (elements.start..).step_by(pass.batch).zip(self.keys[elements].chunks(pass.batch)) {
+        let batch = if !filters && pass.needs_no_batches() { 64 * BATCH } else { pass.batch };
+        for (first, keys) in (elements.start..).step_by(batch).zip(self.keys[elements].chunks(batch)) {
             let members = if filters {
                 let [targets, kept] = select(keys, first as u32, &own, &mut lists);
                 Members { targets, elements: Picks::At(kept), rows: Picks::At(kept) }

@@ -124,6 +124,13 @@ impl<T: Scalar> Pass<T> {
         Scratch::new(team, if streams && !self.messages.need_no_scratch() { self.batch * self.row_bytes() } else { 0 })
     }
 
+    /// Whether rows are read in order, where they lie, and nothing depends on how many come at a time.
+    #[inline(always)]
+    pub fn needs_no_batches(&self) -> bool {
+        let is_in_order = self.route.rows.is_none() && self.route.elements.is_none();
+        is_in_order && self.messages.are_rows_of_x() && !self.touches_out && !self.folds_wide
+    }
+
     /// Whether a group that turns out empty already holds what it should.
     pub fn starts_as_background(&self) -> bool {
         self.include_self || self.base.is_none() && bytemuck::bytes_of(&self.fill) == bytemuck::bytes_of(&self.identity)
@@ -163,7 +170,7 @@ impl<T: Scalar> Pass<T> {
         Totals { place, values, winners, met_nan: false }
     }
 
-    /// Folds no more than a batch of members into their targets.
+    /// Folds members into their targets: no more than a batch, unless it `needs_no_batches`.
     ///
     /// # Safety
     /// The members are elements of this fold that are in a group, and each target is a row of the totals.
