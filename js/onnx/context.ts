@@ -13,6 +13,7 @@ import {
   itemsOf,
   type Kind,
   misfit,
+  moved,
   onEngine,
   type Shape,
   type Value,
@@ -48,9 +49,9 @@ export class Context {
 
   /** The elements of a value in its `own` shape, which the engine's ops broadcast. */
   core(value: Value): Tensor {
-    const { items, own, dtype, tensor, isSaturated } = value;
+    const { items, own, dtype, tensor, lead = 0, isSaturated } = value;
     if (isSaturated) refuse("ARITHMETIC", "an input has the least or greatest int64, but integers must fit in 32 bits");
-    if (tensor) return tensor;
+    if (tensor) return moved(tensor, 0, lead);
     const [data, options] = [(items as Item[]).map((item) => plain(item)), { dtype: heldAs(dtype) }];
     return data.length === 1
       ? this.engine.full(own, data[0] as number, options)

@@ -21,6 +21,11 @@ export interface Value {
   own: Shape;
   items?: readonly Item[];
   tensor?: Tensor;
+  /**
+   * The axis that `tensor` has moved to the front, if any; only floats have one. The engine fuses work on rows, so a
+   * gather from [batch, nodes, features] gives [edges, batch, features], and pointwise ops and scatters take it so.
+   */
+  lead?: number;
   /** Set if it depends on no float input, so that work on it can be remembered. */
   origin?: Origin;
   /** Whether it depends on no input at all, not even on a size. */
@@ -103,6 +108,13 @@ export const onEngine = (tensor: Tensor, dtype = tensor.dtype as Kind): Value =>
   own: tensor.shape,
   tensor,
 });
+
+/** Moves an axis to another place. */
+export function moved(tensor: Tensor, from: number, to: number): Tensor {
+  if (from === to) return tensor;
+  const others = replaced(upTo(tensor.shape.length), from);
+  return tensor.transpose({ axes: [...others.slice(0, to), from, ...others.slice(to)] });
+}
 
 /** One item in every place. */
 export const filled = (item: Item, dtype: Kind, shape: Shape = []): Value => ({

@@ -80,3 +80,35 @@ test("a few bytes cannot ask for a loop of millions of steps", async () => {
   const { y } = await load([2 ** 30, 1, 0], node("Concat", ["a", "a"], ["y"], { axis: 2n })).run({});
   assert.deepEqual(y.shape, [2 ** 30, 1, 0]);
 });
+
+test("messages on a batch of features make no array with a row for each edge", async () => {
+  const nodes = [
+    node("Gather", ["x", "src"], ["sent"], { axis: 1n }),
+    node("Mul", ["weight", "sent"], ["scaled"]),
+    node("Shape", ["scaled"], ["edges"]),
+    node("Expand", ["dst", "edges"], ["index"]),
+    node("Shape", ["x"], ["nodes"]),
+    node("ConstantOfShape", ["nodes"], ["zeros"]),
+    node("ScatterElements", ["zeros", "index", "scaled"], ["y"], { axis: 1n, reduction: "add" }),
+  ];
+  const [inputs, count] = [
+    [
+      port("x", "float32", [2, 3, 8]),
+      port("weight", "float32", ["n", 1]),
+      port("src", "int64"),
+      port("dst", "int64", ["n", 1]),
+    ],
+    6000,
+  ];
+  const loaded = loadOnnx(engine, model(nodes, { inputs }));
+  const src = engine.arange(count).mod(3);
+  const x = engine.arange(48).cast("float32").reshape([2, 3, 8]);
+  const feeds = { x, weight: engine.full([count, 1], 0.5), src, dst: src.add(1).mod(3).reshape([count, 1]) };
+  const sender = (at) => at + (at % 24 < 8 ? 16 : -8);
+  assert.deepEqual(
+    await numbers((await loaded.run(feeds)).y),
+    Array.from({ length: 48 }, (_, at) => 1000 * sender(at)),
+  );
+  const { steps } = engine.explain(() => loaded.forward(feeds));
+  assert.ok(steps.length > 0 && steps.every(({ bytes }) => bytes < count * 16), JSON.stringify(steps));
+});

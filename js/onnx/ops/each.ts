@@ -11,6 +11,7 @@ import {
   type Item,
   itemsOf,
   type Kind,
+  moved,
   onHost,
   padded,
   upTo,
@@ -46,11 +47,16 @@ export function each(
       shape,
     };
   }
-  const aligned = (input: Input): Input =>
-    typeof input === "number" ? input : (input as Tensor).reshape(padded((input as Tensor).shape, shape.length));
-  const operands = inputs.map((value, at) => aligned(at === 0 ? c.core(value) : c.operand(value)));
-  const tensor = ofTensors(...(operands as [Tensor, ...never[]]));
-  return { dtype, shape, own: tensor.shape, tensor };
+  const isTurned = (value: Value): boolean => !!value.lead && value.shape.length === shape.length;
+  const lead = (dtype === "float32" && inputs.find(isTurned)?.lead) || 0;
+  const operands = inputs.map((value, at): Input => {
+    if (isTurned(value) && value.lead === lead) return value.tensor as Tensor;
+    const input = at === 0 ? c.core(value) : c.operand(value);
+    return typeof input === "number"
+      ? input
+      : moved((input as Tensor).reshape(padded(value.own, shape.length)), lead, 0);
+  });
+  return { dtype, shape, own, lead, tensor: ofTensors(...(operands as [Tensor, ...never[]])) };
 }
 
 export function sharedKind(inputs: Value[]): Kind {

@@ -13,6 +13,7 @@ import {
   isSame,
   itemsOf,
   misfit,
+  moved,
   onEngine,
   ones,
   onHost,
@@ -65,6 +66,11 @@ function scatterSlices(c: Context, base: Value, list: Value, updates: Value, axi
   )
     return onBase(c, base, updates, reduce, (src, base) => src.scatter(index, { ...options, base }));
 
+  function scattered(fill?: number): Value {
+    const lead = updates.lead === axis && isSame(updates.own, updates.shape) ? axis : 0;
+    const rows = lead ? (updates.tensor as Tensor) : c.tensor(updates);
+    return onEngine(moved(rows.scatter(index, { ...options, axis: axis - lead, size, fill }), 0, lead), dtype);
+  }
   const counts = (): Value =>
     onEngine(
       c.engine.bincount(index, { size, bounds: "wrap" }).reshape(replaced(ones(base.shape.length), axis, size)),
@@ -74,7 +80,7 @@ function scatterSlices(c: Context, base: Value, list: Value, updates: Value, axi
     const isCount = Number.isFinite(Number(constant));
     const sums = isCount
       ? { ...multiply(c, cast(c, counts(), dtype), filled(constant as number, dtype)), shape: base.shape }
-      : onEngine(c.tensor(updates).scatter(index, { ...options, size }), dtype);
+      : scattered();
     return Number(repeatedIn(base)) === 0 ? sums : add(c, sums, base);
   }
   const isMax = reduce === "max";
@@ -86,7 +92,7 @@ function scatterSlices(c: Context, base: Value, list: Value, updates: Value, axi
     return { ...choose(c, isNamed, extreme(c, isMax, base, bound), base), isSaturated: repeatedIn(bound) !== constant };
   }
   const fill = dtype === "float32" ? (isMax ? -Infinity : Infinity) : isMax ? -(2 ** 31) : 2 ** 31 - 1;
-  const found = onEngine(c.tensor(updates).scatter(index, { ...options, size, fill }), dtype);
+  const found = scattered(fill);
   const result = extreme(c, isMax, found, { ...base, isSaturated: false });
   if (!base.isSaturated) return result;
   const isEnd = c

@@ -14,6 +14,7 @@ import {
   isSame,
   itemsOf,
   misfit,
+  moved,
   onEngine,
   ones,
   onHost,
@@ -41,7 +42,7 @@ export function reshape(c: Context, x: Value, shape: Shape): Value {
     : countOf(x.own) === 1
       ? ones(shape.length)
       : undefined;
-  if (own) return { ...x, shape, own, tensor: x.tensor?.reshape(own) };
+  if (own) return { ...x, shape, own, lead: 0, tensor: x.tensor && moved(x.tensor, 0, x.lead ?? 0).reshape(own) };
   return areOnHost([x], 0) ? onHost(itemsOf(x), x.dtype, shape) : onEngine(c.tensor(x).reshape(shape), x.dtype);
 }
 
@@ -68,7 +69,10 @@ export function take(c: Context, x: Value, index: Value, axis: number): Value {
     );
   }
   if (places?.length === 1) return reshape(c, slice(c, x, axis, places[0] as number, 1), shape);
-  return onEngine(c.tensor(x).gather(c.index(index, size), { axis, bounds: "wrap" }), x.dtype);
+  const isToEdges = x.dtype === "float32" && index.shape.length === 1 && countOf(index.shape) > size;
+  const lead = isToEdges && axis < x.shape.length - 1 ? axis : 0;
+  const tensor = moved(c.tensor(x), lead, 0).gather(c.index(index, size), { axis: axis - lead, bounds: "wrap" });
+  return { dtype: x.dtype, shape, own: shape, lead, tensor };
 }
 
 /** `count` slices, which exist. */
@@ -194,8 +198,8 @@ export const SHAPES: Record<string, Op> = {
   Transpose: op(1, { perm: optional("ints") }, (c, [x], { perm = upTo(x.shape.length).reverse() }) => {
     const axes = axesOf(perm, x.shape.length);
     if (axes.length !== x.shape.length) misfit(`${show(perm)} is no order of the axes of ${show(x.shape)}`);
-    const moved = (sizes: Shape): Shape => axes.map((axis) => sizes[axis] as number);
-    const [shape, own] = [moved(x.shape), moved(x.own)];
+    const turned = (sizes: Shape): Shape => axes.map((axis) => sizes[axis] as number);
+    const [shape, own] = [turned(x.shape), turned(x.own)];
     if (x.items && own.filter((size) => size > 1).length < 2) return { ...x, shape, own };
     if (!areOnHost([x], 0)) return { dtype: x.dtype, shape, own, tensor: c.core(x).transpose({ axes }) };
     const items = itemsOf(x);
