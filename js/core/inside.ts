@@ -32,6 +32,8 @@ export interface Inside {
   call<T extends Tensor>(op: "linked", x: T): T;
   /** `x` itself, unless any of the bool `flags` is true: then ARITHMETIC or INDEX_OUT_OF_RANGE, with this message. */
   call<T extends Tensor>(op: "guardSum" | "guardIndex", x: T, flags: Tensor, options: { message: string }): T;
+  /** For each handle that `grad` has given its function, the caller's Tensor that has the same values. */
+  readonly originals: WeakMap<object, Tensor>;
   readonly lifetimes: {
     /** As a scope, but when `body` returns, the handles that it made are given to the caller and not disposed. */
     collect<T>(body: () => T): [T, Set<{ dispose(): void }>];

@@ -21,6 +21,8 @@ const OPAQUE = /^(Map|Set|Promise|Date|String|Number|Boolean|(Shared)?ArrayBuffe
 export class Owner implements Keeper, Inside {
   readonly core: Core;
   readonly lifetimes: Lifetimes;
+  /** See `Inside`. */
+  readonly originals = new WeakMap<object, object>();
   readonly #ops: Runtime["ops"];
   readonly #guard: Guard;
   /** Present on WebGPU. */

@@ -162,7 +162,7 @@ export class Context {
     if (!this.reads) {
       const advice = entry
         ? "call run first, with the same integer inputs"
-        : "they depend on floats, so call run first, with the same Tensors. Inside grad they are never the same";
+        : "they depend on floats, so call run first, with the same Tensors";
       refuse("BAD_ARGUMENT", `a size depends on values that have not been read: ${advice}`);
     }
     const note = ({ data }: { data: Iterable<Item> }): void => {

@@ -1,5 +1,6 @@
 // Checks a caller's inputs against the model's ports, and makes values of them.
 import type { Engine, Graph, HostInput, Input, Tensor } from "../core/index.js";
+import { insideOf } from "../core/inside.js";
 import { another, hasMethod, isPlain, isTensor } from "../nn/check.js";
 import { refuse } from "../nn/files/errors.js";
 import { DTYPE_OF_CLASS, tagOf } from "../shared/dtypes.js";
@@ -92,7 +93,7 @@ export function valuesOf(c: Context, ports: Declared[], feeds: Feeds): Map<strin
     const own = engine.broadcastTo(tensor, tensor.shape);
     checkShape(own.shape, port, sizes);
     if (port.dtype === "float32" || /float|complex/.test(own.dtype)) {
-      c.floatInputs.push(tensor === input ? tensor : undefined);
+      c.floatInputs.push(tensor === input ? (insideOf(engine).originals.get(tensor) ?? tensor) : undefined);
       return narrowed(c, own, port);
     }
     const store = integers ? memory.ofArray(`${own.shape}`, integers) : memory.ofHandle(graph ?? tensor);

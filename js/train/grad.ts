@@ -54,11 +54,16 @@ export function grad<K extends string>(
   if (!isPlain(inputs) || isTensor(inputs)) unexpected(fail, "inputs", inputs, "an object of named inputs");
   return engine.scope(() => {
     const m = { engine, fail };
-    const named = reading(fail, () => Object.entries(inputs)).map(
+    const entries = reading(fail, () => Object.entries<Input>(inputs));
+    const named = entries.map(
       ([name, input]) => [name, insideOf(engine).call("linked", floats(m, `inputs.${name}`, input))] as const,
     );
     // `f` gets handles of its own, which it may dispose.
     const given = Object.fromEntries(named.map(([name, x]) => [name, x.reshape(x.shape)])) as Record<K, Floats>;
+    const { originals } = insideOf(engine);
+    for (const [name, input] of entries) {
+      if (isTensor(input)) originals.set(given[name as K], originals.get(input) ?? input);
+    }
     const { value, grads } = differentiate(
       m,
       () => f(given),

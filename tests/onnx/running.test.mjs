@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { createEngine } from "strew";
 import { loadOnnx } from "strew/onnx";
+import { grad } from "strew/train";
 import { graph, model, node, port, weight } from "./forge.mjs";
 
 const engine = await createEngine({ backend: "wasm", threads: 1 });
@@ -55,6 +56,7 @@ test("forward knows a size that depends on floats only for the Tensors that run 
   const x = engine.tensor([1, -2, 3]);
   await loaded.run({ x });
   assert.deepEqual(await numbers(loaded.forward({ x }).y), [1, 3]);
+  assert.deepEqual(await numbers(grad(engine, (feeds) => loaded.forward(feeds).y.sum(), { x }).grads.x), [1, 0, 1]);
   assert.throws(() => loaded.forward({ x: x.neg() }), { code: "BAD_ARGUMENT", message: /call run/ });
 });
 
