@@ -21,8 +21,7 @@ const OPAQUE = /^(Map|Set|Promise|Date|String|Number|Boolean|(Shared)?ArrayBuffe
 export class Owner implements Keeper, Inside {
   readonly core: Core;
   readonly lifetimes: Lifetimes;
-  /** See `Inside`. */
-  readonly originals = new WeakMap<object, object>();
+  readonly originals: Inside["originals"] = new WeakMap();
   readonly #ops: Runtime["ops"];
   readonly #guard: Guard;
   /** Present on WebGPU. */
