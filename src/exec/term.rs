@@ -174,7 +174,7 @@ formulas! {
     abs = Unary::Abs, exp = Unary::Exp, sqrt = Unary::Sqrt, is_nan = Unary::IsNan, is_finite = Unary::IsFinite;
     eq = Binary::Eq, ne = Binary::Ne, lt = Binary::Lt, le = Binary::Le, gt = Binary::Gt, ge = Binary::Ge,
     and = Binary::And, or = Binary::Or, min = Binary::Minimum, max = Binary::Maximum, pow = Binary::Pow,
-    floor_div = Binary::FloorDiv, over_or_zero = Helper::DivOrZero, times_or_zero = Helper::TimesOrZero
+    over_or_zero = Helper::DivOrZero, times_or_zero = Helper::TimesOrZero
 }
 
 macro_rules! operators {

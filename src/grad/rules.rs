@@ -12,15 +12,13 @@ pub fn gradient<'a>(primitive: &Primitive, step: &Step<'a>, at: usize) -> Term<'
         Primitive::Formula { function, .. } => pointwise::partial(function, &step.operands, at, g, y).sum_to(&shape),
         Primitive::Cast(_) | Primitive::Guard(_) => g,
 
-        Primitive::Slice { start, step: 1, count } => {
-            let zeros = |length| sheet.zeros(&[shape[0], length, shape[2]]);
-            sheet.apply(Primitive::Concat, &[zeros(start), g, zeros(shape[1] - start - count)])
-        }
         Primitive::Slice { start, step, count } => {
-            let (past_start, step) = (sheet.positions(shape[1]) - start as f64, step as f64);
-            let whole_steps = past_start.floor_div(step);
-            let taken = (whole_steps * step).eq(past_start).choose(whole_steps, -1.0);
-            g.spread(taken.then(|taken| taken.as_skipping_index(count)), 0.0)
+            let [outer, length, inner] = shape.dims();
+            // Zeros go after each slice that was taken, and then around them all.
+            let spaced = between_zeros(g, [outer * count, 1, inner], [0, step - 1]).view(&[outer, count * step, inner]);
+            let span = (count * step).min(length - start);
+            let spaced = if span < count * step { spaced.slice(0, span) } else { spaced };
+            between_zeros(spaced, [outer, span, inner], [start, length - start - span])
         }
         Primitive::Concat => g.slice(step.operands[..at].iter().map(|part| part.shape()[1]).sum(), shape[1]),
         Primitive::Transpose { ref axes } => {
@@ -63,4 +61,12 @@ pub fn gradient<'a>(primitive: &Primitive, step: &Step<'a>, at: usize) -> Term<'
             unreachable!("it takes no floats, or gives none")
         }
     }
+}
+
+/// `x`, which has these dimensions, with so many slices of zeros before and after it along the middle one.
+fn between_zeros(x: Term, dims: [usize; 3], [before, after]: [usize; 2]) -> Term {
+    // An empty part would keep the step out of a fused region.
+    let zeros = |length| (length > 0).then(|| x.sheet.zeros(&[dims[0], length, dims[2]]));
+    let parts = Vec::from_iter([zeros(before), Some(x.view(&dims)), zeros(after)].into_iter().flatten());
+    if parts.len() == 1 { x } else { x.sheet.apply(Primitive::Concat, &parts) }
 }

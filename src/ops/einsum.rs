@@ -219,7 +219,9 @@ impl Equation {
         let matrices = |x: &Factor<'a>, free: &[Label], length: usize, ends_inside: bool| {
             let (first, second) = if ends_inside { (free, &inner[..]) } else { (&inner[..], free) };
             let dims = if ends_inside { [pairs, length, depth] } else { [pairs, depth, length] };
-            Ok(self.arrange(x, &[&batch, first, second].concat())?.view(&dims))
+            // The passes know a single product by its two dimensions.
+            let dims = &dims[usize::from(pairs == 1 && depth > 1)..];
+            Ok(self.arrange(x, &[&batch, first, second].concat())?.view(dims))
         };
         let sheet = a.values.sheet;
         // Many products that each have one row or one column would fill no tile. They are formulas, which fuse.

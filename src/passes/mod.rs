@@ -19,7 +19,10 @@ use rewrite::rewrite;
 /// All the passes, in order. A value keeps its number and its meaning, though the plan may no longer make it.
 pub fn plan(program: &mut Program) {
     simplify::prune(program);
-    rewrite(program, &[simplify::constants, expand::softmax, expand::spread, hoist::to_nodes, hoist::past_sums]);
+    rewrite(
+        program,
+        &[simplify::constants, expand::softmax, expand::spread, expand::on_base, hoist::to_nodes, hoist::past_sums],
+    );
     simplify::prune(program);
     rewrite(program, &[join::aggregate, join::dots]);
     simplify::prune(program);

@@ -7,13 +7,14 @@ pub fn by_need(program: &mut Program) {
     let mut left = Vec::from_iter(program.steps.drain(..).map(Some));
     let mut waiting = Vec::from_iter((0..left.len()).rev());
     while let Some(&at) = waiting.last() {
+        let count = waiting.len();
         let needed = left[at].iter().flat_map(Step::values).filter_map(|value| makers[value]);
-        match needed.filter(|&maker| left[maker].is_some()).min() {
-            Some(maker) => waiting.push(maker),
-            None => {
-                program.steps.extend(left[at].take());
-                waiting.pop();
-            }
+        waiting.extend(needed.filter(|&maker| left[maker].is_some()));
+        // The first operand's step goes first.
+        waiting[count..].reverse();
+        if waiting.len() == count {
+            program.steps.extend(left[at].take());
+            waiting.pop();
         }
     }
 }

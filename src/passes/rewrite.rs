@@ -2,6 +2,7 @@
 //! earlier one is not added twice.
 
 use super::domains::Edges;
+use super::rows::MOST_OPERANDS;
 use crate::dtype::DType::Float32;
 use crate::ir::{Function, Operand, Primitive, Program, Reducing, Step, Type, Value};
 use crate::shape::Shape;
@@ -66,7 +67,8 @@ impl Rewriter<'_> {
     /// The step whose first result an operand is.
     pub fn maker(&self, operand: &Operand) -> Option<Step> {
         let value = operand.value()?;
-        Some(&self.program.steps[*self.makers.get(&value)?]).filter(|step| step.results[0] == value).cloned()
+        let step = &self.program.steps[*self.makers.get(&value)?];
+        (step.results[0] == value && step.operands.len() <= MOST_OPERANDS).then(|| step.clone())
     }
 
     /// The steps that follow also do the work of `step`.

@@ -12,6 +12,9 @@ use rustc_hash::FxHashMap;
 /// The longest sum along a row that is added up term by term. See `cpu::long_sums`.
 const LONGEST_FOLD: usize = 256;
 
+/// The passes leave a concatenation of more parts as it is, so that planning takes linear time.
+pub const MOST_OPERANDS: usize = 64;
+
 #[derive(Clone, Copy)]
 pub enum Made {
     /// The step's result has a row for each row.
@@ -45,6 +48,7 @@ impl Sheet {
 
     /// Adds a step's terms. If it does not work on these rows, the answer is `None` and the sheet is of no more use.
     pub fn translate(&mut self, program: &Program, step: &Step) -> Option<Made> {
+        (step.operands.len() <= MOST_OPERANDS).then_some(())?;
         let arrays = step.values().chain(step.results.iter().copied()).map(|value| &program.types[value]);
         let fits = |kind: &Type| kind.groups.is_some() || matches!(kind.dtype, Float32 | Int32 | Bool);
         arrays.into_iter().all(|kind| kind.shape.count() > 0 && fits(kind)).then_some(())?;

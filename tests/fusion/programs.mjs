@@ -60,7 +60,7 @@ function rowOps(engine, { next, below, pick }, { like, weight }) {
     linear,
     beside,
     (x) => linear(beside(x)),
-    (x) => x.slice({ axis: 1, start: below(x.shape[1]), step: pick([1, 1, 2]) }),
+    (x) => x.slice({ axis: 1, start: below(x.shape[1]), step: pick([1, 1, 2, 3, -1]) }),
     (x) => heads(x)[pick(["sum", "mean", "max", "min"])]({ axis: pick([1, 2]) }),
     (x) => flat(heads(x).transpose({ axes: [0, 2, 1] })),
     (x) => heads(x.mul(like(x.shape[1]))).sum({ axis: 2 }),
@@ -68,6 +68,8 @@ function rowOps(engine, { next, below, pick }, { like, weight }) {
     (x, split = heads(x)) => flat(like(split.shape[1]).reshape([x.shape[0], 1, split.shape[1]]).matmul(split)),
     (x) => flat(engine.softmax(heads(x), { axis: pick([1, 2]), log: next() < 0.5 })),
     (x) => engine.layerNorm(x, { weight: weight(x.shape[1]), bias: weight(x.shape[1]), eps: 0.5 }),
+    (x) => x.mul(x.var({ axis: pick([0, 1]), keepDims: true, fill: 0, correction: below(2) })),
+    (x) => engine.einsum("ri,oi->ro", [x, weight(pick(WIDTHS), x.shape[1])]),
     (x) => x.sub(x.mean({ axis: 0, keepDims: true, fill: 0 })),
     (x) => x.add(x.mul(x).mean({ fill: 0 })),
   ];
@@ -97,6 +99,7 @@ function build(engine, roll, { nodes, edges, graph, bounds, ends }, x, weight, m
   const toNodes = [
     (e) => engine.scatter(e, pick(ends), { size: nodes, bounds, reduce: reduce() }),
     (e) => engine.scatter(e, pick(ends), { size: nodes, bounds, reduce: pick(["var", "max", "sum"]), fill: 2 }),
+    (e) => engine.scatter(e, pick(ends), { base: node(e.shape[1]), bounds }),
     (e) => engine.aggregate(graph, null, { edge: e, reduce: reduce(), bias: weight(e.shape[1]), activation: "tanh" }),
     (e) => engine.aggregate(graph, node(e.shape[1]), { edge: e, reduce: reduce(), combine: pick(["mul", "add"]) }),
     (e) =>
@@ -112,6 +115,8 @@ function build(engine, roll, { nodes, edges, graph, bounds, ends }, x, weight, m
     put(atEdges, pick(toEdges)(recent(atNodes)));
     for (let step = below(6); step > 0; step--) put(atEdges, pick(edgeOps)(recent(atEdges)));
     if (next() < 0.3) put(atEdges, engine.edgeSoftmax(graph, atEdges.at(-1)).mul(recent([atEdges.at(-1)])));
+    if (bounds === "error" && next() < 0.2)
+      put(atEdges, engine.scatterSoftmax(atEdges.at(-1), pick(ends), { size: nodes, log: true }));
     put(atNodes, pick(toNodes)(atEdges.at(-1)).mul(0.1).tanh());
   }
   return [atNodes.at(-1), ...(next() < 0.3 ? [pick(atEdges)] : [])];

@@ -29,6 +29,19 @@ const LAYERS = {
     return reduce(key.mul(softmax(query.add(key).tanh().sum({ axis: 2 })).reshape([-1, 2, 1])), "sum");
   },
   "a standard deviation": ({ own, sent, reduce }) => reduce(own.mul(sent), "std"),
+  "a gate by halves, and every other column": ({ own, sent, reduce }) => {
+    const [gate, value] = own.mul(sent).split({ parts: 2, axis: 1 });
+    return reduce(gate.sigmoid().mul(value).slice({ axis: 1, step: 2 }), "sum");
+  },
+  "an einsum, on a base": ({ engine, own, sent, w, x, dst, bounds }) =>
+    engine
+      .einsum("ei,io->eo", [own.mul(sent), w.slice({ end: WIDTH })])
+      .relu()
+      .scatter(dst, { base: x, bounds }),
+  "a norm along rows": ({ own, sent, reduce }, rows = own.mul(sent)) =>
+    reduce(rows.div(rows.std({ axis: 1, keepDims: true }).add(1)), "sum"),
+  "a norm over the edges": ({ own, sent, reduce }, rows = own.mul(sent)) =>
+    reduce(rows.div(rows.var({ axis: 0 }).add(1)), "sum"),
   dropout: ({ engine, sent, reduce }) =>
     reduce(engine.where(engine.random(sent.shape, { seed: 1 }).ge(0.5), sent, 0), "sum"),
 };
@@ -44,7 +57,7 @@ function largestArray(engine, train, layer, isPadded) {
   const [x, w] = [NODES, 2 * WIDTH].map((rows) => engine.random([rows, WIDTH], { seed: rows }).sub(0.5));
   const loss = ({ x, w }) =>
     layer({
-      engine,
+      ...{ engine, x, w, bounds, dst: ends.dst },
       own: x.gather(ends.dst, { bounds }),
       sent: x.gather(ends.src, { bounds }),
       lin: (rows) => rows.matmul(w.slice({ end: rows.shape[1] })),

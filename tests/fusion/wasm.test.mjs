@@ -27,6 +27,17 @@ test("random programs have the same bits on three threads", async () => {
   }
 });
 
+test("a stack of 20,000 states is planned and run", async () => {
+  const engine = await strew.createEngine(OPTIONS);
+  let x = engine.tensor([0]);
+  const next = () => {
+    x = x.add(1);
+    return x;
+  };
+  const { data } = await engine.scope(() => engine.stack(Array.from({ length: 20_000 }, next))).read();
+  assert.ok(data.length === 20_000 && data.every((value, i) => value === i + 1));
+});
+
 test("a scope of 100,000 ops is a few hundred kernels", async () => {
   const engine = await strew.createEngine(OPTIONS);
   const { result, steps } = engine.explain(() => {

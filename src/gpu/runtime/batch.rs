@@ -185,9 +185,9 @@ impl Driver {
         let serials = self.batch.borrow().unaudited..serial + 1;
         let unaudited = if is_audited { serials.end } else { serials.start };
         let mut batch = self.batch.replace(Batch { serial: serial + 1, unaudited, ..Batch::default() });
-        self.seal(&mut batch, &ledger);
 
         let scopes = Scopes::open(&self.device);
+        self.seal(&mut batch, &ledger);
         let head = Page::head(serial, !batch.dispatches.is_empty());
         self.queue.write_buffer(&ledger.buffer, page_at(serial), bytemuck::cast_slice(&head));
         let (has_commands, mut audit_end) = (batch.has_work() || is_audited, 0);
@@ -226,7 +226,7 @@ impl Driver {
 
     /// Ends the dispatches, if there are any, with one that proves that they ran.
     fn seal(&self, batch: &mut Batch, ledger: &Rc<Slot>) {
-        if batch.reports.is_empty() && !batch.dispatches.is_empty() {
+        if !batch.dispatches.is_empty() {
             let (page, bound) = ([page_at(batch.serial) as u32 / 4], Buffer::new(Lease::of(ledger.clone())));
             let (parameters, buffers) = ([&[][..], &page], &[Some(&bound)]);
             let launch = Launch {
@@ -238,7 +238,10 @@ impl Driver {
                 generated: None,
                 workgroups: 1,
             };
-            batch.dispatches.push(self.dispatch(&launch, vec![ledger.clone()]));
+            let seal = self.dispatch(&launch, vec![ledger.clone()]);
+            // The first frames often end in reports. It is compiled even so, since a later frame would wait for that.
+            seal.pipeline.compiled(&self.device);
+            batch.dispatches.extend(batch.reports.is_empty().then_some(seal));
         }
         for report in std::mem::take(&mut batch.reports) {
             report.slots.iter().for_each(|slot| slot.is_reserved.set(false));

@@ -28,6 +28,12 @@ pub struct Pipeline {
     compiled: OnceCell<(wgpu::BindGroupLayout, wgpu::ComputePipeline)>,
 }
 
+impl Pipeline {
+    pub fn compiled(&self, device: &wgpu::Device) -> &(wgpu::BindGroupLayout, wgpu::ComputePipeline) {
+        self.compiled.get_or_init(|| compile(device, self))
+    }
+}
+
 pub struct Pipelines {
     made: u64,
     pipelines: Recent<Vec<usize>, Rc<Pipeline>>,
@@ -65,7 +71,7 @@ impl Pipelines {
         slots: &[Rc<Slot>],
     ) {
         const SIZE: u64 = 4 * PARAMETER_WORDS as u64;
-        let (layout, compiled) = pipeline.compiled.get_or_init(|| compile(device, pipeline));
+        let (layout, compiled) = pipeline.compiled(device);
         let mut key = Vec::with_capacity(2 + slots.len());
         key.extend([pipeline.id, parameters.id]);
         slots.iter().for_each(|slot| key.push(slot.id));

@@ -48,7 +48,7 @@ export default {
   ]),
 
   "long, wide and segmented tables are scanned": large((n) => [
-    ["scan", whole(2 ** 31, n), { exclusive: true, offsets: [0, 1024, 1024, 1025, 5000, n] }],
+    ["scan", whole(2 ** 31, n), { dtype: "int32", exclusive: true, offsets: [0, 1024, 1024, 1025, 5000, n] }],
     ["scan", floats(n >> 4, 3), { reduce: "max" }],
     ["scan", lattice(9, 3, n >> 8, 70), { axis: 1, offsets: [0, 32, 33, n >> 8] }],
     ["scan", floats(n >> 1, 3), { axis: 1, reduce: "min" }],
