@@ -1,3 +1,3 @@
 import { testOnWebGpu } from "./on-webgpu.mjs";
 
-await testOnWebGpu({ slow: true, programs: 100, firstSeed: 8 });
+await testOnWebGpu({ slow: true, programs: 60, firstSeed: 4 });

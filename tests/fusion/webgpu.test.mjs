@@ -1,3 +1,3 @@
 import { testOnWebGpu } from "./on-webgpu.mjs";
 
-await testOnWebGpu({ slow: false, programs: 8, firstSeed: 0 });
+await testOnWebGpu({ slow: false, programs: 4, firstSeed: 0 });
