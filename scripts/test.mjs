@@ -30,15 +30,20 @@ async function perform({ name, run }, isBackground = false) {
   return counts.failed === 0;
 }
 
-/** Browsers and servers leave cores idle for much of their time, so cargo's steps run beside them and use that up. */
+/**
+ * Browsers and servers leave cores idle for much of their time, so cargo's steps run beside them and use that up.
+ * Once those have ended, their lane takes other steps from the end of the list.
+ */
 async function performAll(steps) {
   const [rust, others] = [steps.filter(({ isRust }) => isRust), steps.filter(({ isRust }) => !isRust)];
   // System packages are installed first, since apt-get cannot run twice at once.
   for (const { prepare } of rust) await prepare?.();
-  const inTurn = async (lane, isBackground) => {
-    for (const step of lane) await perform(step, isBackground);
+  const inTurn = async (next, isBackground) => {
+    for (let step = next(); step; step = next()) await perform(step, isBackground);
   };
-  await Promise.all([inTurn(others, false), inTurn(rust, others.length > 0)]);
+  const [hasOthers, hasRust] = [others.length > 0, rust.length > 0];
+  const nextBehind = () => rust.shift() ?? (hasRust ? others.pop() : undefined);
+  await Promise.all([inTurn(() => others.shift(), false), inTurn(nextBehind, hasOthers)]);
 }
 
 function summarise() {
@@ -62,7 +67,8 @@ await main(async () => {
   await ensureRust();
   if (needsDemo) await ensureDependencies(inRoot("www"));
   if (values["no-build"] || (await perform(BUILD))) {
-    await performAll(needsDemo ? [DEMO_BUILD, ...steps] : steps);
+    if (needsDemo) await perform(DEMO_BUILD);
+    await performAll(steps);
   }
   summarise();
 });

@@ -55,7 +55,7 @@ export default {
           [1, 7],
         ],
       };
-      await rejects(readAll(model.run(outside)), "INDEX_OUT_OF_RANGE", /node "\/layer\/\w+" \(\w+\)/);
+      await rejects(readAll(model.run(outside)), "INDEX_OUT_OF_RANGE", /node "\/layer\/convs\.\d\/[\w/]+" \(\w+\)/);
       await engine.sync().catch(() => {});
       model.dispose();
       await rejects(model.run({ x, edge_index }), "DISPOSED");
