@@ -14,7 +14,7 @@ await page.goto(server.url);
 
 const inPage = async ([module, ...args]) => (await import(module)).default(...args);
 const run = (options) => page.evaluate(inPage, [PAGE, CASE_FILES, options]);
-// "computed" does all that "resident" does.
-testModes("Chromium", { backend: "webgpu" }, ["engine", "computed", "oneCall"], run);
+// browsers.full.mjs has WebGPU's other modes.
+testModes("Chromium", { backend: "webgpu" }, ["engine"], run);
 testModes("Chromium", { backend: "wasm", threads: 1 }, ["engine", "resident", "computed", "oneCall"], run);
 testModes("Firefox", { backend: "wasm", threads: 2 }, ["engine"], (options) => runInFirefox(PAGE, CASE_FILES, options));

@@ -1,13 +1,3 @@
 import { testScenarios } from "./suite.mjs";
 
-await testScenarios(
-  "arguments",
-  "lifetimes",
-  "graphs",
-  "devices",
-  "interop",
-  "dropped",
-  "skipped-steps",
-  "counts",
-  "exported",
-);
+await testScenarios("arguments", "lifetimes", "graphs", "devices", "interop", "exported");

@@ -1,0 +1,3 @@
+import { testScenarios } from "./suite.mjs";
+
+await testScenarios("dropped", "skipped-steps", "counts");
