@@ -26,8 +26,7 @@ fn wide_rows(to: &Rewriter, step: &Step) -> Option<[Operand; 2]> {
 }
 
 /// How far each member is from the largest of its group, the exponential of that, and each group's sum of those.
-/// A group of only minus
-/// infinity has a sum of 0.
+/// A group of only minus infinity has a sum of 0.
 fn below_largest(to: &mut Rewriter, x: Operand, index: Operand) -> [Operand; 3] {
     let largest = to.reduce(Reduce::Max, x, index);
     let shift = to.formula(Binary::Maximum, &[largest, number(f32::MIN.into())]);
